@@ -1,0 +1,32 @@
+// Reading a profile of any format.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "profile/base/executor.h"
+#include "profile/base/limits.h"
+#include "profile/base/result.h"
+#include "profile/formats/input.h"
+#include "profile/model/profile.h"
+
+namespace profscope {
+
+struct ReadOptions {
+  Limits limits{};
+  Executor* executor = &serial_executor();
+  std::string time_label{};  // KEY[:UNIT]
+  std::string span_start = "START ";
+  std::string span_stop = "STOP ";
+  // The content of the file beside the source that has this extension, such as ".prof".
+  std::function<std::optional<std::string>(std::string_view extension)> read_sibling{};
+};
+
+// Tells the format by content. An error gives the place and the cause; the caller adds the name.
+Result<Profile> read_profile(Input& input, const ReadOptions& options = {});
+Result<Profile> read_profile(std::string_view bytes, const ReadOptions& options = {});
+
+}  // namespace profscope

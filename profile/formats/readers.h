@@ -1,0 +1,51 @@
+// One detector and one reader for each format. read.cpp lists them in the order that they are
+// tried.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "profile/formats/read.h"
+
+namespace profscope {
+
+// `head` is the first 64 kB of the input, or all of it if that is less.
+using FormatDetector = bool(std::string_view head);
+using FormatReader = Result<Profile>(Input& input, const ReadOptions& options);
+
+FormatDetector is_pprof;
+FormatReader read_pprof;
+
+FormatDetector is_legacy_cpu;  // binary: gperftools, old Go and Java
+FormatReader read_legacy_cpu;
+FormatDetector is_legacy_text;  // heap, growth, contention, thread and count profiles
+FormatReader read_legacy_text;
+FormatDetector is_jemalloc;
+FormatReader read_jemalloc;
+FormatDetector is_goroutine_dump;
+FormatReader read_goroutine_dump;
+FormatDetector is_perf_script;
+FormatReader read_perf_script;
+FormatDetector is_folded;
+FormatReader read_folded;
+FormatDetector is_cpuprofile;
+FormatReader read_cpuprofile;
+FormatDetector is_speedscope;
+FormatReader read_speedscope;
+
+FormatDetector is_ghc_hp;
+FormatReader read_ghc_hp;
+FormatDetector is_ghc_prof;  // text or JSON
+FormatReader read_ghc_prof;
+FormatDetector is_ghc_eventlog;
+FormatReader read_ghc_eventlog;
+
+FormatDetector is_regions;
+FormatReader read_regions;
+FormatDetector is_saved_page;
+FormatReader read_saved_page;
+
+// What an input of no known format looks like: "an HTML page", "an ELF executable".
+std::string describe_content(std::string_view head);
+
+}  // namespace profscope

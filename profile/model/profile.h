@@ -1,0 +1,199 @@
+// The one model that every format lands in. See docs/architecture.md.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/base/table.h"
+#include "profile/model/labels.h"
+#include "profile/model/strings.h"
+
+namespace profscope {
+
+enum class MappingId : uint32_t {};
+enum class FunctionId : uint32_t {};
+enum class LocationId : uint32_t {};
+enum class TrackId : uint32_t {};
+
+// Times are nanoseconds from the profile's start.
+inline constexpr int64_t kNoTime = INT64_MIN;
+
+// pprof's mark on the negated samples of a -diff_base profile. Its value is "true".
+inline constexpr std::string_view kBaseLabelKey = "pprof::base";
+
+struct SampleType {
+  std::string type{};
+  std::string unit{};
+  // A gauge's samples add up within one census, never across two. Others are counters.
+  bool is_gauge = false;
+  // Values are fixed point with this many decimal places.
+  int decimals = 0;
+};
+
+// `file_id` in the three structs below is the ID that the file gave, which -raw shows.
+
+struct Mapping {
+  uint64_t file_id = 0;
+  uint64_t start = 0;
+  uint64_t limit = 0;
+  uint64_t offset = 0;
+  StringId file{};
+  StringId build_id{};
+  bool has_functions = false;
+  bool has_filenames = false;
+  bool has_line_numbers = false;
+  bool has_inline_frames = false;
+};
+
+struct Function {
+  uint64_t file_id = 0;
+  StringId name{};
+  StringId system_name{};
+  StringId file{};
+  int64_t start_line = 0;
+};
+
+struct Line {
+  FunctionId function{};
+  int64_t line = 0;
+  int64_t column = 0;
+  bool operator==(const Line&) const = default;
+};
+
+struct Location {
+  uint64_t file_id = 0;
+  uint64_t address = 0;
+  MappingId mapping = kNone<MappingId>;
+  uint32_t first_line = 0;  // in Profile::lines
+  uint32_t line_count = 0;  // 0 until it is symbolized
+  bool is_folded = false;
+};
+
+using Stacks = ListTable<uint32_t, LocationId>;  // one per row, leaf first
+
+// A run of samples: what versions of a profile share, and the unit of parallel work.
+struct SampleChunk {
+  std::shared_ptr<const Stacks> stacks;  // shared again when only values or labels change
+  std::vector<int64_t> values;           // row by row, one for each sample type
+  std::vector<LabelSetId> labels;
+  std::vector<int64_t> times;  // empty when no row has a time
+
+  uint32_t size() const { return static_cast<uint32_t>(labels.size()); }
+  std::span<const LocationId> stack(uint32_t row) const { return (*stacks)[row]; }
+  std::span<const int64_t> row_values(uint32_t row, size_t type_count) const {
+    return {values.data() + row * type_count, type_count};
+  }
+  int64_t time(uint32_t row) const { return times.empty() ? kNoTime : times[row]; }
+};
+
+// One instant at which the gauges were read. Its samples carry exactly its time.
+struct Census {
+  int64_t time = 0;
+  bool failed = false;  // the reading could not be taken: a gap, not a zero
+};
+
+// A row of the timeline.
+struct Track {
+  enum class Kind : uint8_t { kThread, kProcessor, kSpans };
+  StringId name{};
+  Kind kind = Kind::kThread;
+  StringId thread{};  // the value of the thread label on its samples, as text, if it has any
+};
+
+// Two intervals of one track either nest or do not overlap.
+struct Interval {
+  enum class Kind : uint8_t { kSpan, kRunning, kGc, kBlocked, kIdle };
+  int64_t start = 0;
+  int64_t end = 0;
+  TrackId track{};
+  StringId name{};
+  LabelSetId labels{};
+  Kind kind = Kind::kSpan;
+};
+
+struct Marker {
+  enum class Kind : uint8_t { kMarker, kMessage };  // charts draw markers; lists show both
+  int64_t time = 0;
+  TrackId track = kNone<TrackId>;
+  StringId name{};
+  Kind kind = Kind::kMarker;
+};
+
+// A point of a named series that has no stacks, such as the heap's size.
+struct Reading {
+  int64_t time = 0;
+  int64_t value = 0;
+  StringId name{};
+  StringId unit{};
+};
+
+// In no particular order.
+struct EventChunk {
+  std::vector<Interval> intervals;
+  std::vector<Marker> markers;
+  std::vector<Reading> readings;
+};
+
+// The numeric label that the time column was read from: number * scale = origin + time.
+struct TimeLabel {
+  StringId key{};
+  StringId unit{};
+  int64_t scale = 1;
+  int64_t origin = 0;
+
+  Label at(int64_t time) const { return Label::of_number(key, (origin + time) / scale, unit); }
+};
+
+// A copy duplicates the tables and shares the chunks. Queries take it as const.
+struct Profile {
+  std::vector<SampleType> sample_types;
+  std::string default_sample_type;
+  SampleType period_type;
+  int64_t period = 0;
+  int64_t time_nanos = 0;  // since the epoch; 0 if unknown
+  int64_t duration_nanos = 0;
+  std::vector<std::string> comments;
+  std::string doc_url;
+  std::string drop_frames;
+  std::string keep_frames;
+
+  StringTable strings;
+  Table<MappingId, Mapping> mappings;  // the main binary first
+  Table<FunctionId, Function> functions;
+  Table<LocationId, Location> locations;
+  std::vector<Line> lines;
+  LabelSetTable label_sets;
+  std::vector<std::shared_ptr<const SampleChunk>> chunks;
+
+  std::optional<TimeLabel> time_label;
+  bool time_is_sample_end = false;  // otherwise a sample's time is when it began
+  std::vector<Census> censuses;     // times strictly increase
+  Table<TrackId, Track> tracks;
+  std::vector<std::shared_ptr<const EventChunk>> events;
+
+  bool normalized = false;         // -normalize was applied when it was loaded
+  std::vector<std::string> notes;  // what the user should know about how it was read
+
+  std::string_view text(StringId id) const { return strings[id]; }
+  // The innermost inlined function first.
+  std::span<const Line> lines_of(LocationId id) const {
+    return {lines.data() + locations[id].first_line, locations[id].line_count};
+  }
+  // `new_lines` must not point into this profile.
+  void set_lines(LocationId id, std::span<const Line> new_lines);
+
+  size_t sample_count() const;
+  bool has_times() const;  // on any sample, census or event
+  // The end of the time axis: past every sample, census and event.
+  int64_t end_time() const;
+  // Whether any sample belongs to a -diff_base profile.
+  bool is_comparison() const;
+  bool is_base(LabelSetId labels) const;
+};
+
+}  // namespace profscope

@@ -1,0 +1,26 @@
+// The HTTP client.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "profile/base/result.h"
+#include "server/flags.h"
+#include "server/load/load.h"
+
+namespace profscope {
+
+// The source as a URL, with a scheme; nothing if it names a file.
+std::optional<std::string> source_url(std::string_view source);
+
+// `url` as it may be logged or saved.
+std::string without_credentials(std::string_view url);
+
+// The body of a GET, or of a POST of `post_body`. Honours the proxy variables and the flags for
+// TLS, headers, sockets, timeouts and redirects. A failure gives the server's own text.
+Result<std::string> fetch_url(const std::string& url, const Flags& flags,
+                              const LoadObserver& observer,
+                              std::optional<std::string_view> post_body = std::nullopt);
+
+}  // namespace profscope

@@ -1,0 +1,75 @@
+// The options of the program, as opposed to those of a query. flags.cpp says what each means.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "profile/base/limits.h"
+#include "profile/query/option_table.h"
+#include "profile/query/options.h"
+#include "symbolize/symbolize.h"
+
+namespace profscope {
+
+struct Flags {
+  std::string output;
+  bool no_source = false;
+
+  std::vector<std::string> base;
+  std::vector<std::string> diff_base;
+  std::string add_comment;
+  std::string buildid;
+  bool all_frames = false;
+  bool strict = false;
+  std::string time_label;
+  std::string span_start = "START ";
+  std::string span_stop = "STOP ";
+  bool demo = false;
+
+  std::string symbolize;
+  SymbolOptions symbols;
+  std::vector<std::string> source_map;
+
+  int64_t seconds = -1;
+  int64_t timeout = -1;
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_ca;
+  std::vector<std::string> header;
+  std::string unix_socket;
+
+  std::string http;
+  bool no_browser = false;
+  std::vector<std::string> allow_host;
+  bool allow_remote_changes = false;
+
+  bool follow = false;
+  std::string every;
+  bool snapshots = false;
+  int64_t window = 0;
+
+  bool gdb = false;
+  bool gdb_script = false;
+  std::vector<std::string> region;
+
+  Limits limits;
+  int64_t max_redirects = 10;
+  int64_t max_request_size = int64_t{1} << 20;
+  int64_t max_upload_size = int64_t{2} << 30;
+  int64_t max_connections = 1024;
+  int64_t max_page_size = int64_t{100} << 20;
+};
+
+// The rows point into `flags`.
+std::vector<Option> flag_table(Flags& flags);
+
+// What the command line asked for.
+struct Invocation {
+  Flags flags;
+  Options options;
+  std::vector<std::string> sources;  // without the binary, which is flags.symbols.binary
+  std::vector<std::string> program;  // what follows "--" for -gdb and -region
+};
+
+}  // namespace profscope

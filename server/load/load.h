@@ -1,0 +1,55 @@
+// Sources -> one symbolized profile.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "profile/base/result.h"
+#include "profile/model/profile.h"
+#include "profile/query/query.h"
+#include "server/flags.h"
+#include "symbolize/symbolize.h"
+
+namespace profscope {
+
+struct Source {
+  std::string location;                          // a path, a URL, or "-"
+  std::shared_ptr<const std::string> content{};  // an upload; `location` is then only its name
+};
+
+// The callbacks may be called from any thread.
+struct LoadObserver {
+  // `fraction` is negative when unknown.
+  std::function<void(const std::string& activity, double fraction)> progress =
+      [](const std::string&, double) {};
+  // What is worth a line on standard error but is not among the profile's notes.
+  std::function<void(const std::string& message)> inform = [](const std::string&) {};
+  const std::atomic<bool>* cancel = nullptr;
+};
+
+struct LoadRequest {
+  std::vector<Source> sources;
+  Flags flags;  // its `base` and `diff_base` are loaded too
+  bool normalize = false;
+  bool save_fetched = true;  // keep a copy of what was fetched under PPROF_TMPDIR
+};
+
+struct LoadedProfile {
+  std::shared_ptr<const Profile> profile;  // its notes name the sources that failed
+  std::string name;                        // for headers; never holds credentials
+  SymbolSearches symbols{};
+  // Source text that came with it: from a saved page, or the demo's.
+  std::shared_ptr<CodeProvider> bundled_code{};
+  size_t source_count = 1;
+};
+
+Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserver& observer = {});
+
+// Where queries on it get source and assembly: its bundled code, or else this machine.
+Result<std::shared_ptr<CodeProvider>> code_for(const LoadedProfile& loaded, const Flags& flags,
+                                               const Options& options);
+
+}  // namespace profscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/base/result.h"
+#include "profile/query/query.h"
+#include "server/flags.h"
+#include "server/load/load.h"
+
+namespace profscope {
+
+struct SavedPage {
+  std::string html;
+  std::vector<std::string> source_files;  // those that went in
+};
+
+// One HTML file. It opens on `fragment` ("/top?f=parse"), or if that is empty, on the first
+// screen with the query's options.
+Result<SavedPage> export_page(const LoadedProfile& loaded, const Query& query, const Flags& flags,
+                              std::string_view fragment = {});
+
+}  // namespace profscope
