@@ -10,3 +10,5 @@ add_custom_command(OUTPUT ${web_output}/app.js ${web_output}/app.css
   DEPENDS ${web_sources} VERBATIM)
 profscope_asset(web/app.js ${web_output}/app.js)
 profscope_asset(web/app.css ${web_output}/app.css)
+profscope_asset(web/viz-global.js ${PROJECT_SOURCE_DIR}/third_party/viz/viz-global.js)
+profscope_asset_folder(licences ${PROJECT_SOURCE_DIR}/third_party LICENSE*)

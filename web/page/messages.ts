@@ -1,0 +1,7 @@
+// What a saved page and its worker say to each other. Each request gets one reply, in order.
+
+export type WorkerRequest =
+  | { kind: "open"; engine: string; profile: string; excerpts: string; options: string }
+  | { kind: "view"; view: string; parameters: string };
+
+export type WorkerReply = { value: unknown } | { error: string };
