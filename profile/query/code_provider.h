@@ -1,0 +1,95 @@
+// Where listings get source text and machine code: this machine's files, or a saved page's.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/base/result.h"
+#include "profile/model/profile.h"
+
+namespace profscope {
+
+// Both ends are included. Lines count from 1.
+struct LineRange {
+  int64_t first = 1;
+  int64_t last = 0;
+};
+
+struct SourceRequest {
+  std::string_view path;      // as the profile names it
+  std::string_view build_id;  // of a binary that was built from it, if one is known
+  LineRange range;
+};
+
+struct SourceLine {
+  int64_t number = 0;
+  std::string text;
+};
+
+struct SourceText {
+  std::string local_path;          // empty if there is no file to use
+  int64_t line_count = 0;          // of the whole file
+  std::vector<SourceLine> lines;   // those of the range that exist, in order
+  std::vector<std::string> tried;  // after a miss: each place, and what was wrong with it
+  std::vector<std::string> ties;   // files that match equally well, of which none was used
+};
+
+// A mapping, with its text in place of string IDs.
+struct MappedFile {
+  std::string_view file;
+  std::string_view build_id;
+  uint64_t start = 0;
+  uint64_t limit = 0;
+  uint64_t offset = 0;
+
+  static MappedFile of(const Profile& profile, MappingId id) {
+    if (id == kNone<MappingId>) return {};
+    const Mapping& mapping = profile.mappings[id];
+    return {profile.text(mapping.file), profile.text(mapping.build_id), mapping.start,
+            mapping.limit, mapping.offset};
+  }
+};
+
+struct SourcePosition {
+  std::string function;
+  std::string file;
+  int64_t line = 0;
+  bool operator==(const SourcePosition&) const = default;
+};
+
+struct Instruction {
+  uint64_t address = 0;  // in the binary
+  std::string text;
+  std::vector<SourcePosition> positions;  // the innermost inlined function first
+};
+
+// The machine code of one symbol.
+struct Routine {
+  std::string name;
+  uint64_t start = 0;  // in the binary
+  uint64_t end = 0;
+  uint64_t bias = 0;  // an address in the profile, less the same one in the binary
+  std::vector<Instruction> instructions;
+
+  bool holds(uint64_t sampled) const { return sampled - bias >= start && sampled - bias < end; }
+};
+
+enum class AssemblySyntax : uint8_t { kDefault, kIntel };
+
+// Safe to use from several threads.
+class CodeProvider {
+ public:
+  virtual ~CodeProvider() = default;
+
+  virtual SourceText source(const SourceRequest& request) = 0;
+
+  // The routines that hold any of the profile's `addresses`, each once, in address order.
+  virtual Result<std::vector<Routine>> routines(const MappedFile& mapping,
+                                                std::span<const uint64_t> addresses,
+                                                AssemblySyntax syntax) = 0;
+};
+
+}  // namespace profscope
