@@ -1,0 +1,86 @@
+// Says what a file of no known format looks like.
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "profile/base/text.h"
+#include "profile/formats/readers.h"
+#include "profile/formats/text/lines.h"
+
+namespace profscope {
+namespace {
+
+struct Signature {
+  std::string_view bytes;
+  std::string_view description;
+};
+
+constexpr auto kFileSignatures = std::to_array<Signature>({
+    {"\177ELF", "an ELF executable or library"},
+    {"\xCF\xFA\xED\xFE", "a Mach-O executable or library"},
+    {"\xCA\xFE\xBA\xBE", "a Java class or a Mach-O executable"},
+    {"MZ\x90", "a Windows executable"},
+    {"PERFILE2", "perf.data; convert it with `perf script`"},
+    {{"FLR\0", 4}, "a Java Flight Recorder file; convert it to pprof or folded stacks"},
+    {"JAVA PROFILE", "a Java heap dump"},
+    {"go 1.", "a Go execution trace; extract a profile with `go tool trace -pprof`"},
+    {"# callgrind format", "a callgrind file"},
+    {"PK\x03\x04", "a zip archive; unpack it first"},
+    {"BZh", "bzip2 data; decompress it first"},
+    {"\3757zXZ", "xz data; decompress it first"},
+    {"\x89PNG", "a PNG image"},
+    {"\xFF\xD8\xFF", "a JPEG image"},
+    {"GIF8", "a GIF image"},
+    {"%PDF", "a PDF document"},
+    {"SQLite format", "an SQLite database"},
+    {"#!", "a script"},
+    {"HTTP/", "an HTTP reply with its headers"},
+    {"version https://git-lfs", "a Git LFS pointer; run `git lfs pull`"},
+});
+
+std::string describe_markup(std::string_view text) {
+  const auto has = [&](std::string_view part) { return contains_ignoring_case(text, part); };
+  if (!has("<html") && !has("<!doctype html") && !has("<body") && !has("<form")) {
+    return has("<svg") ? "an SVG image" : "an XML document";
+  }
+  const bool is_login = has("password") || has("login") || has("log in") || has("sign in");
+  std::string description = is_login ? "an HTML login page" : "an HTML page";
+  if (const size_t tag = to_lower(text).find("<title>"); tag != std::string::npos) {
+    const std::string_view title = text.substr(tag + std::string_view("<title>").size());
+    description += " titled " + quote(trim(title.substr(0, title.find('<'))));
+  }
+  return description;
+}
+
+bool looks_like_json(std::string_view text) {
+  if (!consume_prefix(text, "{") && !consume_prefix(text, "[")) return false;
+  return trim(text).find_first_of("\"{[]}0123456789") == 0;
+}
+
+bool has_control_bytes(std::string_view text) {
+  return std::any_of(text.begin(), text.end(), [](char c) {
+    return static_cast<unsigned char>(c) < ' ' && !is_space(c) && c != '\033';
+  });
+}
+
+}  // namespace
+
+std::string describe_content(std::string_view head) {
+  if (head.empty()) return "an empty file";
+  for (const Signature& signature : kFileSignatures) {
+    if (head.starts_with(signature.bytes)) return std::string(signature.description);
+  }
+  constexpr size_t kTarMagicOffset = 257;
+  if (head.find("ustar") == kTarMagicOffset) return "a tar archive; unpack it first";
+  if (has_control_bytes(head)) return "binary data";
+
+  std::string_view text = trim(head);
+  if (text.empty()) return "a blank file";
+  if (text.starts_with('<')) return describe_markup(text);
+  if (!looks_like_json(text)) return "text that begins " + quote(take_line(text));
+  if (contains(text, "\"traceEvents\"") || contains(text, "\"ph\"")) return "a JSON event trace";
+  return "JSON that begins " + quote(text.substr(0, 60));
+}
+
+}  // namespace profscope

@@ -1,0 +1,192 @@
+// The text of `perf script`: a header line for each sample, then its frames, leaf first.
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "profile/base/text.h"
+#include "profile/formats/perf/script_lines.h"
+#include "profile/formats/perf/script_stack.h"
+#include "profile/formats/readers.h"
+#include "profile/formats/text/lines.h"
+#include "profile/formats/text/text_cache.h"
+#include "profile/model/builder.h"
+#include "profile/model/edit.h"
+
+namespace profscope {
+namespace {
+
+// Each event is a column of every sample, so their number must be bounded.
+constexpr size_t kMaxPerfEvents = 1024;
+
+class PerfScriptReader {
+ public:
+  PerfScriptReader(Input& input, const Limits& limits) : lines_(input, limits), limits_(limits) {
+    builder_.add_sample_type({"samples", "count"});
+  }
+
+  Result<Profile> read() && {
+    TRY(read_lines(lines_, builder_.profile(), [&](std::string_view line) {
+      return lines_.is_unterminated() ? add_last_line(line) : add_line(line);
+    }));
+    finish_sample();
+    Profile profile = std::move(builder_).finish();
+    if (profile.sample_types.size() > 1) profile.default_sample_type = profile.sample_types[1].type;
+    if (first_time_ <= last_time_) start_times_at_zero(profile);
+    return profile;
+  }
+
+ private:
+  struct Sample {
+    size_t type = 0;
+    int64_t value = 1;
+    int64_t time = kNoTime;
+    LabelSetId labels{};
+    bool has_call_graph = false;
+  };
+
+  Status add_line(std::string_view line) {
+    if (line.starts_with('\t') && add_frame(line))
+      return check_stack_depth(stack_.depth(), limits_);
+    if (trim(line).empty()) {
+      finish_sample();
+      return {};
+    }
+    if (line.starts_with('#') || line.starts_with("PERF_RECORD_")) return {};
+    if (const std::optional<PerfHeader> header = parse_perf_header(line)) {
+      finish_sample();
+      return start_sample(*header);
+    }
+    if (add_frame(line)) return check_stack_depth(stack_.depth(), limits_);
+    if (sample_ && is_space(line.front()) && stack_.add_source_line(line)) return {};
+    return unexpected_line(sample_ ? "a frame, as in \"4005b1 main (/bin/app)\""
+                                   : "a sample, as in \"app 977 7628.0425: cycles:\"",
+                           line);
+  }
+
+  // A line cut short may still parse. A whole one ends with its object, in brackets.
+  Status add_last_line(std::string_view line) {
+    const std::optional<PerfHeader> header = parse_perf_header(line);
+    const std::optional<PerfFrame> frame = parse_perf_frame(header ? header->rest : line);
+    if (frame && frame->has_suffix) return add_line(line);
+    // After a call graph, only a blank line would have shown it to be whole.
+    if (sample_ && (sample_->has_call_graph || stack_.depth() == 0) && !header) sample_.reset();
+    return fail("cut off");
+  }
+
+  bool add_frame(std::string_view line) {
+    if (!sample_ || !is_space(line.front())) return false;
+    if (sample_->has_call_graph) return stack_.add_frame(line);
+    if (!parse_perf_frame(line)) return false;
+    // What looked like a frame in the header was something else, such as a data address.
+    stack_.clear();
+    sample_->has_call_graph = true;
+    return stack_.add_frame(line);
+  }
+
+  Status start_sample(const PerfHeader& header) {
+    if (header.rest.starts_with("PERF_RECORD_")) return {};
+    TRY_ASSIGN(const size_t type, sample_type(header));
+    sample_ = Sample{
+        .type = type,
+        .value = header.period.value_or(1),
+        .time = header.nanoseconds.value_or(kNoTime),
+        .labels = labels_.get(header.task, [&](std::string_view task) { return labels_of(task); })};
+    stack_.clear();
+    // A tracepoint's fields differ from line to line, and must stay out of the cache of frames.
+    if (parse_perf_frame(header.rest)) stack_.add_frame(header.rest);
+    return {};
+  }
+
+  // 0, the count of samples, if the line gives neither an event nor a period.
+  Result<size_t> sample_type(const PerfHeader& header) {
+    if (header.event.empty() && !header.period) return size_t{0};
+    const std::string_view name = header.event.empty() ? "period" : header.event;
+    const std::vector<SampleType>& types = builder_.profile().sample_types;
+    for (size_t index = 1; index < types.size(); ++index) {
+      if (types[index].type == name) return index;
+    }
+    if (types.size() > kMaxPerfEvents) return fail("more than {} kinds of event", kMaxPerfEvents);
+    const bool is_clock = name.starts_with("cpu-clock") || name.starts_with("task-clock");
+    return builder_.add_sample_type(
+        {std::string(name), is_clock && header.period ? "nanoseconds" : "count"});
+  }
+
+  LabelSetId labels_of(std::string_view text) {
+    const PerfTask task = parse_perf_task(text);
+    std::vector<Label> labels;
+    if (!task.command.empty()) labels.push_back(builder_.text_label("comm", task.command));
+    if (task.pid) labels.push_back(builder_.number_label("pid", *task.pid));
+    if (task.tid) labels.push_back(builder_.number_label("tid", *task.tid));
+    if (task.cpu) labels.push_back(builder_.number_label("cpu", *task.cpu));
+    return builder_.labels(labels);
+  }
+
+  void finish_sample() {
+    if (!sample_) return;
+    values_.assign(sample_->type + 1, 0);
+    values_.front() = 1;
+    values_.back() = sample_->value;
+    if (sample_->time != kNoTime) {
+      first_time_ = std::min(first_time_, sample_->time);
+      last_time_ = std::max(last_time_, sample_->time);
+    }
+    builder_.add_sample(stack_.locations(), values_, sample_->labels, sample_->time);
+    sample_.reset();
+  }
+
+  // Afterwards, because samples from several processors may be out of order.
+  void start_times_at_zero(Profile& profile) const {
+    profile.duration_nanos = last_time_ - first_time_;
+    edit_chunks(profile, [&](SampleChunk& chunk) {
+      for (int64_t& time : chunk.times) {
+        if (time != kNoTime) time -= first_time_;
+      }
+    });
+  }
+
+  LineReader lines_;
+  const Limits& limits_;
+  ProfileBuilder builder_;
+  PerfStack stack_{builder_};
+  TextCache<LabelSetId> labels_;
+  std::optional<Sample> sample_;
+  std::vector<int64_t> values_;
+  int64_t first_time_ = INT64_MAX;
+  int64_t last_time_ = 0;
+};
+
+bool begins_perf_sample(std::string_view line, std::string_view next_line) {
+  const std::optional<PerfHeader> header = parse_perf_header(line);
+  if (!header) return false;
+  if (header->nanoseconds && parse_perf_task(header->task).tid && !header->event.empty()) {
+    return true;
+  }
+  // With so few fields, only a frame tells it from other text.
+  const std::optional<PerfFrame> own = parse_perf_frame(header->rest);
+  const std::optional<PerfFrame> next = parse_perf_frame(next_line);
+  return (own && (own->has_suffix || header->nanoseconds)) ||
+         (next && (next->has_suffix || next_line.starts_with('\t')));
+}
+
+}  // namespace
+
+// Looks past a few lines that do not fit, so that the reader can name them.
+bool is_perf_script(std::string_view head) {
+  if (head.starts_with("# ========") && contains(head, "# captured on")) return true;
+  for (int tries = 0; tries < 20 && !head.empty(); ++tries) {
+    const std::string_view line = take_content_line(head);
+    std::string_view rest = head;
+    if (begins_perf_sample(line, take_line(rest))) return true;
+  }
+  return false;
+}
+
+Result<Profile> read_perf_script(Input& input, const ReadOptions& options) {
+  return PerfScriptReader(input, options.limits).read();
+}
+
+}  // namespace profscope

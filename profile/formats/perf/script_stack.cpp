@@ -1,0 +1,110 @@
+#include "profile/formats/perf/script_stack.h"
+
+#include <string>
+
+#include "profile/base/text.h"
+
+namespace profscope {
+namespace {
+
+// What stands for a frame with no symbol: "[libjvm.so]".
+std::string perf_placeholder(std::string_view object) {
+  if (object.empty()) return "[unknown]";
+  return object.starts_with('[') ? std::string(object) : fmt::format("[{}]", base_name(object));
+}
+
+}  // namespace
+
+bool PerfStack::add_frame(std::string_view line) {
+  const std::optional<Frame>& frame =
+      frame_cache_.get(line, [&](std::string_view text) { return make_frame(text); });
+  if (frame) frames_.push_back(*frame);
+  return frame.has_value();
+}
+
+bool PerfStack::add_source_line(std::string_view line) {
+  const std::optional<PerfSourceLine> source = parse_perf_source_line(line);
+  if (!source || frames_.empty()) return false;
+  Frame& frame = frames_.back();
+  frame.is_inlined |= source->is_inlined;
+  if (source->file.empty()) return true;
+
+  const Profile& profile = builder_.profile();
+  const std::span<const Line> lines = profile.lines_of(frame.location);
+  lines_.assign(lines.begin(), lines.end());
+  Function function = profile.functions[lines_.front().function];
+  function.file_id = 0;
+  function.file = builder_.string(source->file);
+  lines_.front() = {builder_.function(function), source->line};
+  const Location location = profile.locations[frame.location];
+  frame.location = builder_.location(location.mapping, location.address, lines_);
+  return true;
+}
+
+std::span<const LocationId> PerfStack::locations() {
+  if (frames_.empty()) add_frame("0 [unknown]");
+  const auto address = [&](size_t index) {
+    return builder_.profile().locations[frames_[index].location].address;
+  };
+  locations_.clear();
+  for (size_t first = 0; first < frames_.size();) {
+    size_t end = first + 1;
+    while (frames_[end - 1].is_inlined && end < frames_.size() && address(end) == address(first)) {
+      ++end;
+    }
+    locations_.push_back(end == first + 1 ? frames_[first].location
+                                          : join(std::span(frames_).subspan(first, end - first)));
+    first = end;
+  }
+  return locations_;
+}
+
+std::optional<PerfStack::Frame> PerfStack::make_frame(std::string_view line) {
+  const std::optional<PerfFrame> frame = parse_perf_frame(line);
+  if (!frame) return std::nullopt;
+  lines_.clear();
+  add_lines(*frame);
+  return Frame{builder_.location(mapping(frame->object), frame->address, lines_),
+               frame->is_inlined};
+}
+
+// perf has found the symbols, and does not say where an object was loaded.
+MappingId PerfStack::mapping(std::string_view object) {
+  if (object.empty()) return kNone<MappingId>;
+  return mappings_.get(object, [&](std::string_view file) {
+    return builder_.add_mapping(
+        {.limit = UINT64_MAX, .file = builder_.string(file), .has_functions = true});
+  });
+}
+
+// Only a name that is still mangled has a system name, so that the others stay as perf wrote them.
+void PerfStack::add_line(std::string_view name) {
+  const StringId text = builder_.string(name);
+  const StringId system_name = name.starts_with("_Z") ? text : StringId::kEmpty;
+  lines_.push_back({builder_.function({.name = text, .system_name = system_name})});
+}
+
+void PerfStack::add_lines(const PerfFrame& frame) {
+  if (frame.symbol.empty()) return add_line(perf_placeholder(frame.object));
+  std::string_view symbol = frame.symbol;
+  // The map files of a JVM's agent write inlining as "Outer::run->Inner::step".
+  while (frame.object.ends_with(".map")) {
+    const size_t arrow = symbol.rfind("->");
+    if (arrow == std::string_view::npos || !contains(symbol.substr(arrow), "::")) break;
+    add_line(symbol.substr(arrow + 2));
+    symbol = symbol.substr(0, arrow);
+  }
+  add_line(symbol);
+}
+
+LocationId PerfStack::join(std::span<const Frame> frames) {
+  lines_.clear();
+  for (const Frame& frame : frames) {
+    const std::span<const Line> lines = builder_.profile().lines_of(frame.location);
+    lines_.insert(lines_.end(), lines.begin(), lines.end());
+  }
+  const Location outermost = builder_.profile().locations[frames.back().location];
+  return builder_.location(outermost.mapping, outermost.address, lines_);
+}
+
+}  // namespace profscope
