@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profile/base/limits.h"
@@ -61,7 +62,13 @@ struct Flags {
   int64_t max_page_size = int64_t{100} << 20;
 };
 
+struct FlagGroup {
+  std::string_view title;
+  std::vector<Option> rows;
+};
+
 // The rows point into `flags`.
+std::vector<FlagGroup> flag_groups(Flags& flags);
 std::vector<Option> flag_table(Flags& flags);
 
 // What the command line asked for.

@@ -14,6 +14,19 @@ Result<std::string> read_file(const std::string& path, int64_t max_size = INT64_
 // The old file stays until the new one is whole. A device or a pipe is written directly.
 Status write_file_atomically(const std::string& path, std::string_view content);
 
+// Writes PREFIX001SUFFIX, or the first such name that is free, and returns its path.
+Result<std::string> write_numbered_file(std::string_view prefix, std::string_view suffix,
+                                        std::string_view content);
+
+// Writes all of `content` and returns 0, or else returns the errno.
+int write_all(int descriptor, std::string_view content);
+
+// "SUBJECT: no such file or directory", from an errno.
+Error system_failure(std::string_view subject, int error_number);
+
+// TMPDIR, or /tmp.
+std::string temporary_root();
+
 // The variable's value, or "" if it is not set.
 std::string environment_variable(const char* name);
 

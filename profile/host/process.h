@@ -39,7 +39,7 @@ Result<int> run_in_foreground(const std::vector<std::string>& arguments,
 // Starts a viewer that may outlive this process.
 Status start_detached(const std::vector<std::string>& arguments);
 
-// Kills the children of run_command. Safe in a signal handler.
+// Ends the children of run_command and run_in_foreground. Safe in a signal handler.
 void kill_children();
 
 // The path of an executable on PATH.

@@ -14,11 +14,18 @@ namespace profscope {
 // The source as a URL, with a scheme; nothing if it names a file.
 std::optional<std::string> source_url(std::string_view source);
 
+// The same, made ready to fetch: with -seconds, and the path of Go's CPU profile if it has none.
+std::optional<std::string> profile_url(std::string_view source, const Flags& flags);
+
+// Where the server of a profile's URL turns addresses into names.
+std::string symbol_endpoint(std::string_view url);
+
 // `url` as it may be logged or saved.
 std::string without_credentials(std::string_view url);
 
 // The body of a GET, or of a POST of `post_body`. Honours the proxy variables and the flags for
-// TLS, headers, sockets, timeouts and redirects. A failure gives the server's own text.
+// TLS, headers, sockets, timeouts and redirects. A failure names the URL and gives the server's
+// own text.
 Result<std::string> fetch_url(const std::string& url, const Flags& flags,
                               const LoadObserver& observer,
                               std::optional<std::string_view> post_body = std::nullopt);

@@ -28,6 +28,8 @@ struct LoadObserver {
   // What is worth a line on standard error but is not among the profile's notes.
   std::function<void(const std::string& message)> inform = [](const std::string&) {};
   const std::atomic<bool>* cancel = nullptr;
+
+  bool cancelled() const { return cancel != nullptr && cancel->load(std::memory_order_relaxed); }
 };
 
 struct LoadRequest {
@@ -36,6 +38,9 @@ struct LoadRequest {
   bool normalize = false;
   bool save_fetched = true;  // keep a copy of what was fetched under PPROF_TMPDIR
 };
+
+// The request for the sources of the command line.
+LoadRequest request_for(const Invocation& invocation);
 
 struct LoadedProfile {
   std::shared_ptr<const Profile> profile;  // its notes name the sources that failed

@@ -1,0 +1,21 @@
+// The reports that need more than the engine: compression, Graphviz, symbols or the web assets.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "server/cli/report_table.h"
+
+namespace profscope {
+
+// The samples that the query selects, as gzipped profile.proto.
+Result<std::string> encode_selection(const Query& query);
+
+Result<Report> proto_report(const ReportInput& input);
+Result<Report> top_proto_report(const ReportInput& input);
+Result<Report> symbols_report(const ReportInput& input);
+Result<Report> page_report(const ReportInput& input);
+// `format` is one of dot's.
+Result<Report> graph_image(const ReportInput& input, std::string_view format);
+
+}  // namespace profscope

@@ -1,0 +1,92 @@
+#include "server/cli/run_report.h"
+
+#include <unistd.h>
+
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "profile/host/files.h"
+#include "profile/host/native.h"
+#include "server/cli/console.h"
+#include "server/cli/viewers.h"
+
+namespace profscope {
+namespace {
+
+Status show_in_viewer(const ReportKind& kind, std::string_view content) {
+  // The file stays: a browser may read it long after the command that opened it has returned.
+  TRY_ASSIGN(const std::string path,
+             write_numbered_file(temporary_root() + "/pprof", fmt::format(".{}", kind.extension),
+                                 content));
+  const Status opened =
+      kind.viewer == kBrowser ? open_in_browser(path) : open_in_viewer(kind.viewer, path);
+  if (!opened) return fail("{}; the report is in {}", opened.error().message, path);
+  return {};
+}
+
+Status deliver(const ReportJob& job, std::string_view content) {
+  if (job.output == "-" || job.output == "/dev/stdout") return print_output(content);
+  if (!job.output.empty()) {
+    TRY(write_file_atomically(job.output, content));
+    print_message("Generating report in " + job.output);
+    return {};
+  }
+  const ReportKind& kind = *job.kind;
+  if (!kind.viewer.empty()) return show_in_viewer(kind, content);
+  if (kind.extension.empty() || (!job.in_shell && isatty(STDOUT_FILENO) == 0)) {
+    return print_output(content);
+  }
+  TRY_ASSIGN(const std::string path,
+             write_numbered_file("profile", fmt::format(".{}", kind.extension), content));
+  print_message("Generating report in " + path);
+  return {};
+}
+
+Status check_pattern(std::string_view flag, const std::string& expression) {
+  const auto compiled = compile_pattern(expression);
+  if (!compiled) return fail("-{}: {}", flag, compiled.error().message);
+  return {};
+}
+
+}  // namespace
+
+Status check_job(const ReportJob& job) {
+  Options options = job.options;
+  for (const Option& option : option_table(options)) {
+    Filter* const* filter = std::get_if<Filter*>(&option.field);
+    // These two have a syntax of their own.
+    if (filter == nullptr || *filter == &options.tagfocus || *filter == &options.tagignore)
+      continue;
+    for (const std::string& expression : (*filter)->expressions) {
+      TRY(check_pattern(option.flag, expression));
+    }
+  }
+  if (job.kind == nullptr) return {};
+  if (job.kind->has(ReportKind::kTakesPattern)) TRY(check_pattern(job.kind->name, job.argument));
+  if (options.csv && options.json) return fail("-csv and -json cannot both be given");
+  if ((options.csv || options.json) && !job.kind->has(ReportKind::kTabular) && !job.in_shell) {
+    return fail("-{} applies to tables such as -top, not to -{}", options.csv ? "csv" : "json",
+                job.kind->name);
+  }
+  return {};
+}
+
+Result<std::string> run_report(const ReportJob& job, const LoadedProfile& loaded,
+                               const Flags& flags) {
+  Query query{*loaded.profile, job.options, native_environment()};
+  query.environment.warn = print_message;
+  query.environment.cancel = job.cancel;
+  std::shared_ptr<CodeProvider> code;
+  if (job.kind->has(ReportKind::kNeedsCode)) {
+    TRY_ASSIGN(code, code_for(loaded, flags, job.options));
+    query.environment.code = code.get();
+  }
+  Result<Report> report = job.kind->write({loaded, flags, query, job.argument});
+  if (query.environment.cancelled()) return cancelled_error();
+  TRY(report);
+  TRY(deliver(job, report->content));
+  return std::move(report->failed_check);
+}
+
+}  // namespace profscope

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <atomic>
+
+namespace profscope {
+
+// SIGINT, SIGTERM and SIGHUP end the children and then the program. A closed pipe or a file size
+// limit fails the write instead of ending the program.
+void install_signal_handlers();
+
+// While one exists, Ctrl-C ends the children and sets a flag, and the program goes on.
+class InterruptScope {
+ public:
+  InterruptScope();
+  InterruptScope(const InterruptScope&) = delete;
+  ~InterruptScope();
+
+  std::atomic<bool>& interrupted() const;
+};
+
+}  // namespace profscope

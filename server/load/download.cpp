@@ -1,0 +1,63 @@
+#include "server/load/download.h"
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "server/fetch/fetch.h"
+
+namespace profscope {
+namespace {
+
+// Most of a fetch is waiting for the server to profile itself, so this is not tied to the cores.
+constexpr size_t kMaxConcurrentFetches = 256;
+
+void download_one(PendingSource& pending, const Flags& flags, const LoadObserver& observer) {
+  Result<std::string> body = fetch_url(pending.url, flags, observer);
+  if (body) {
+    pending.source.content = std::make_shared<const std::string>(*std::move(body));
+  } else {
+    pending.fetched = body.error();
+  }
+}
+
+}  // namespace
+
+void download_sources(std::span<PendingSource> sources, const Flags& flags,
+                      const LoadObserver& observer) {
+  std::vector<PendingSource*> remote;
+  for (PendingSource& pending : sources) {
+    if (pending.source.content) continue;
+    const std::optional<std::string> url = profile_url(pending.source.location, flags);
+    if (!url) continue;
+    pending.url = *url;
+    pending.source.location = without_credentials(*url);
+    observer.inform("Fetching profile over HTTP from " + pending.source.location);
+    remote.push_back(&pending);
+  }
+
+  std::atomic<size_t> next = 0;
+  std::atomic<size_t> finished = 0;
+  LoadObserver each = observer;
+  if (remote.size() > 1) {
+    each.progress = [&](const std::string&, double) {
+      observer.progress(fmt::format("Fetching {} profiles", remote.size()),
+                        static_cast<double>(finished) / static_cast<double>(remote.size()));
+    };
+  }
+  std::vector<std::jthread> threads(std::min(remote.size(), kMaxConcurrentFetches));
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (size_t index = next++; index < remote.size(); index = next++) {
+        download_one(*remote[index], flags, each);
+        ++finished;
+      }
+    });
+  }
+}
+
+}  // namespace profscope

@@ -1,0 +1,105 @@
+#include "server/load/load.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "profile/base/text.h"
+#include "profile/host/native.h"
+#include "profile/model/edit.h"
+#include "profile/model/merge.h"
+#include "server/live/live.h"
+#include "server/load/download.h"
+#include "server/load/fetched_copy.h"
+#include "server/load/merge_sources.h"
+#include "server/load/naming.h"
+#include "symbolize/local_code.h"
+
+namespace profscope {
+namespace {
+
+// The sources, and then the bases.
+std::vector<PendingSource> list_sources(const LoadRequest& request) {
+  std::vector<PendingSource> all;
+  for (const Source& source : request.sources) all.push_back({source});
+  for (const std::string& base : request.flags.base) all.push_back({{base}});
+  for (const std::string& base : request.flags.diff_base) all.push_back({{base}});
+  return all;
+}
+
+Result<MergedSources> merge_and_subtract(std::span<const PendingSource> all,
+                                         const LoadRequest& request, const LoadObserver& observer) {
+  const Flags& flags = request.flags;
+  const size_t count = request.sources.size();
+  TRY_ASSIGN(MergedSources merged, merge_sources(all.first(count), "source", flags, observer));
+  if (all.size() == count) return merged;
+
+  TRY_ASSIGN(MergedSources base, merge_sources(all.subspan(count), "base", flags, observer));
+  merged.origins.insert(merged.origins.end(), base.origins.begin(), base.origins.end());
+  const Subtraction how{.keep_sides = !flags.diff_base.empty(), .normalize = request.normalize};
+  Result<Profile> difference = subtract(std::move(merged.profile), std::move(base.profile), how);
+  if (!difference) return fail("cannot subtract the base: {}", difference.error().message);
+  merged.profile = *std::move(difference);
+  return merged;
+}
+
+std::string name_of_sources(std::span<const PendingSource> sources) {
+  const PendingSource& first = sources.front();
+  std::string name(first.url.empty() ? base_name(first.source.location) : first.source.location);
+  if (name == "-") name = "standard input";
+  return sources.size() == 1 ? name : fmt::format("{} and {} more", name, sources.size() - 1);
+}
+
+// Whether profile.proto can hold all that the sources said.
+bool survives_as_proto(const Profile& profile) {
+  return profile.censuses.empty() && profile.events.empty();
+}
+
+}  // namespace
+
+LoadRequest request_for(const Invocation& invocation) {
+  LoadRequest request{.flags = invocation.flags, .normalize = invocation.options.normalize};
+  for (const std::string& location : invocation.sources) request.sources.push_back({location});
+  return request;
+}
+
+Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserver& observer) {
+  const Flags& flags = request.flags;
+  if (flags.snapshots) return load_snapshots(request, observer);
+
+  std::vector<PendingSource> all = list_sources(request);
+  download_sources(all, flags, observer);
+  Result<MergedSources> merged = merge_and_subtract(all, request, observer);
+
+  // As in pprof, the copy is the merged profile. Where that would lose something, it is the
+  // replies.
+  FetchedCopy copy(observer);
+  const bool copies_result = request.save_fetched && merged && !merged->origins.empty() &&
+                             all.size() == request.sources.size() &&
+                             survives_as_proto(merged->profile);
+  if (request.save_fetched && !copies_result) copy.save_replies(all);
+  TRY(merged);
+
+  Profile& profile = merged->profile;
+  const std::vector<RemoteMapping> servers = resolve_origins(profile, merged->origins);
+  if (!flags.add_comment.empty()) profile.comments.push_back(flags.add_comment);
+  if (copies_result) copy.save(profile);
+  const size_t lines_before = profile.lines.size();
+  TRY_ASSIGN(SymbolSearches searches, name_addresses(profile, servers, flags, observer));
+  if (copies_result && profile.lines.size() != lines_before) copy.save(profile);
+  if (observer.cancelled()) return cancelled_error();
+  if (!flags.all_frames) TRY(drop_uninteresting_frames(profile, compile_pattern));
+
+  return LoadedProfile{std::make_shared<const Profile>(std::move(profile)),
+                       name_of_sources(std::span(all).first(request.sources.size())),
+                       std::move(searches), std::move(merged->bundled_code), merged->count};
+}
+
+Result<std::shared_ptr<CodeProvider>> code_for(const LoadedProfile& loaded, const Flags& flags,
+                                               const Options& options) {
+  if (loaded.bundled_code) return loaded.bundled_code;
+  return local_code({options.source_path, options.trim_path, flags.source_map, flags.symbols.tools},
+                    loaded.symbols);
+}
+
+}  // namespace profscope

@@ -1,0 +1,27 @@
+// Reads sources in parallel and merges them in order.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "profile/base/result.h"
+#include "server/load/download.h"
+#include "server/load/mappings.h"
+
+namespace profscope {
+
+struct MergedSources {
+  Profile profile;  // its notes name the sources that failed
+  std::vector<MappingOrigin> origins{};
+  std::shared_ptr<CodeProvider> bundled_code{};
+  size_t count = 0;  // of those that worked
+};
+
+// Fails if every source does, or under -strict any. `role` is "source" or "base".
+Result<MergedSources> merge_sources(std::span<const PendingSource> sources, std::string_view role,
+                                    const Flags& flags, const LoadObserver& observer);
+
+}  // namespace profscope
