@@ -1,0 +1,252 @@
+#include "profile/query/graph.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "profile/query/graph_drawing.h"
+#include "profile/query/graph_sites.h"
+
+namespace profscope {
+namespace {
+
+constexpr int64_t kDefaultNodeCount = 80;
+constexpr uint8_t kCalledMark = 1;  // as opposed to inlined
+constexpr uint8_t kResidualMark = 2;
+
+// Trimming changes no vertex's values, so the list is settled from the totals alone, and the
+// samples are walked again only for the edges among its survivors.
+class GraphBuilder {
+ public:
+  GraphBuilder(const Query& query, const Selection& selection, const GraphShape& shape)
+      : query_(query),
+        selection_(selection),
+        shape_(shape),
+        executor_(*query.environment.executor),
+        sites_(selection, executor_, shape.call_tree) {}
+
+  Result<Graph> build() && {
+    list_heavy_sites();
+    if (query_.environment.cancelled()) return cancelled_error();
+    if (shape_.use == GraphShape::Use::kDrawing) return finish_drawing();
+
+    const bool by_cum = query_.options.sort == "cum";
+    sort_list(
+        [&](const Vertex& vertex) { return std::abs((by_cum ? vertex.cum : vertex.flat).sum); });
+    if (shape_.node_count > 0) shorten_list(shape_.node_count);
+    add_edges(edge_cutoff_);
+    return std::move(graph_);
+  }
+
+ private:
+  bool is_listable(const NodeTotal& total) const {
+    const int64_t sign = total.flat.sum != 0 ? total.flat.sum : total.cum.sum;
+    return query_.options.drop_negative ? sign > 0 : sign != 0;
+  }
+
+  VertexId add_vertex(SiteId site) {
+    Vertex vertex;
+    vertex.node = sites_.node(site);
+    vertex.label = selection_.nodes()[vertex.node].label();
+    vertex.flat = sites_.total(site).flat;
+    vertex.cum = sites_.total(site).cum;
+    return graph_.vertices.add(std::move(vertex));
+  }
+
+  void list_heavy_sites() {
+    int64_t total = 0;
+    for (const SiteId site : sites_.ids()) {
+      if (is_listable(sites_.total(site))) total += sites_.total(site).flat.sum;
+    }
+    node_cutoff_ = fraction_of(total, shape_.node_fraction);
+    edge_cutoff_ = fraction_of(total, shape_.edge_fraction);
+    for (const SiteId site : sites_.ids()) {
+      if (!is_listable(sites_.total(site))) continue;
+      if (std::abs(sites_.total(site).cum.sum) < node_cutoff_) {
+        ++graph_.below_node_fraction;
+      } else {
+        listed_.push_back(site);
+        add_vertex(site);
+      }
+    }
+    graph_.listed_count = graph_.above_node_fraction = listed_.size();
+  }
+
+  // By falling rank, then by name. It leaves the vertices without edges.
+  template <class Rank>
+  void sort_list(Rank rank) {
+    const std::span<const Vertex> vertices = graph_.listed();
+    std::vector<decltype(rank(vertices[0]))> ranks;
+    for (const Vertex& vertex : vertices) ranks.push_back(rank(vertex));
+    const auto key = [&](size_t i) {
+      const Vertex& vertex = vertices[i];
+      return std::tuple(-ranks[i], std::string_view(vertex.label), -std::abs(vertex.cum.sum),
+                        -std::abs(vertex.flat.sum), i);
+    };
+    std::vector<size_t> order(vertices.size());
+    std::iota(order.begin(), order.end(), size_t{0});
+    std::sort(order.begin(), order.end(), [&](size_t a, size_t b) { return key(a) < key(b); });
+
+    Table<VertexId, Vertex> sorted;
+    std::vector<SiteId> sorted_sites;
+    for (const size_t i : order) {
+      sorted.add(std::move(graph_.vertices[id_at<VertexId>(i)]));
+      sorted_sites.push_back(listed_[i]);
+    }
+    graph_.vertices = std::move(sorted);
+    listed_ = std::move(sorted_sites);
+    graph_.edges = {};
+    graph_.link_edges();
+  }
+
+  void shorten_list(int64_t count) {
+    if (count >= static_cast<int64_t>(listed_.size())) return;
+    graph_.listed_count = static_cast<size_t>(count);
+    listed_.resize(graph_.listed_count);
+    graph_.vertices.resize(graph_.listed_count);
+  }
+
+  // The listed sites whose edges in are wanted. A table wants them only for its inline marks.
+  Table<SiteId, uint8_t> wanted_callees(const Table<SiteId, uint8_t>& is_listed) const {
+    if (shape_.use != GraphShape::Use::kTable) return is_listed;
+    Table<SiteId, uint8_t> wanted(sites_.size());
+    for (const Frame frame : selection_.node_table.frames.items) {
+      const auto site = id_at<SiteId>(index_of(frame.node()));
+      if (frame.inlined()) wanted[site] = is_listed[site];
+    }
+    return wanted;
+  }
+
+  PairTotals total_calls() const {
+    Table<SiteId, uint8_t> is_listed(sites_.size());
+    for (const SiteId site : listed_) is_listed[site] = 1;
+    const Table<SiteId, uint8_t> is_wanted = wanted_callees(is_listed);
+    if (std::find(is_wanted.begin(), is_wanted.end(), 1) == is_wanted.end()) return {};
+
+    // As in pprof, the sites that are not listable stay on the paths unless something is trimmed.
+    const bool keeps_all = shape_.use != GraphShape::Use::kDrawing &&
+                           graph_.below_node_fraction == 0 &&
+                           graph_.above_node_fraction == listed_.size();
+    const bool wants_calls_out = shape_.use != GraphShape::Use::kTable;
+    const PathWalker walker(sites_,
+                            keeps_all ? Table<SiteId, uint8_t>(sites_.size(), 1) : is_listed);
+    return total_pairs(selection_, executor_,
+                       [&](const SelectedPart&, const SelectedSample& sample,
+                           PathWalker::Scratch& scratch, PairTotals& totals) {
+                         const std::span<const PathStep> path = walker.path(sample, scratch);
+                         for (size_t i = 1; i < path.size(); ++i) {
+                           const SiteId caller = path[i - 1].site;
+                           const auto [callee, inlined, after_gap] = path[i];
+                           if (!is_wanted[callee] && !(wants_calls_out && is_wanted[caller]))
+                             continue;
+                           if (caller == callee) continue;
+                           totals.add(
+                               index_of(caller), index_of(callee),
+                               (inlined ? 0 : kCalledMark) | (after_gap ? kResidualMark : 0));
+                         }
+                       });
+  }
+
+  void add_edges(int64_t cutoff) {
+    Table<SiteId, VertexId> vertex_of(sites_.size(), kNone<VertexId>);
+    for (size_t i = 0; i < listed_.size(); ++i) vertex_of[listed_[i]] = id_at<VertexId>(i);
+    const auto vertex = [&](uint32_t site_index) {
+      VertexId& id = vertex_of[id_at<SiteId>(site_index)];
+      if (id == kNone<VertexId>) id = add_vertex(id_at<SiteId>(site_index));
+      return id;
+    };
+    const PairTotals calls = total_calls();
+    for (const PairTotals::Entry& call : calls.entries()) {
+      const Edge edge{vertex(call.first), vertex(call.second), call.weight,
+                      (call.marks & kCalledMark) == 0, (call.marks & kResidualMark) != 0};
+      if (std::abs(edge.weight.sum) < cutoff && index_of(edge.callee) < listed_.size()) {
+        ++graph_.below_edge_fraction;
+      } else {
+        graph_.edges.add(edge);
+      }
+    }
+    const auto key = [&](const Edge& edge) {
+      return std::tuple(
+          -std::abs(edge.weight.sum), std::string_view(graph_.vertices[edge.caller].label),
+          std::string_view(graph_.vertices[edge.callee].label), edge.caller, edge.callee);
+    };
+    std::sort(graph_.edges.begin(), graph_.edges.end(),
+              [&](const Edge& a, const Edge& b) { return key(a) < key(b); });
+    graph_.link_edges();
+  }
+
+  // How many vertices make up the node count, when their nodelets take up room as well.
+  int64_t vertices_that_fit() const {
+    constexpr size_t kMaxCountedNodelets = 4;
+    int64_t count = 0;
+    int64_t boxes = 0;
+    for (const Vertex& vertex : graph_.listed()) {
+      if (boxes >= shape_.node_count) break;
+      const size_t nodelets = vertex.flat.sum == 0 ? 0 : vertex.nodelets.size();
+      boxes += 1 + static_cast<int64_t>(std::min(nodelets, kMaxCountedNodelets));
+      ++count;
+    }
+    return count;
+  }
+
+  Result<Graph> finish_drawing() {
+    add_edges(0);
+    if (shape_.node_count > 0) add_nodelets(graph_, sites_, listed_, node_cutoff_, executor_);
+    sort_list([&](const Vertex& vertex) { return interest_of(graph_, vertex); });
+    if (shape_.node_count > 0) shorten_list(vertices_that_fit());
+    if (query_.environment.cancelled()) return cancelled_error();
+    add_edges(edge_cutoff_);
+    remove_redundant_edges(graph_);
+    add_nodelets(graph_, sites_, listed_, node_cutoff_, executor_);
+    return std::move(graph_);
+  }
+
+  const Query& query_;
+  const Selection& selection_;
+  const GraphShape& shape_;
+  Executor& executor_;
+  Sites sites_;
+  std::vector<SiteId> listed_;  // the site of each listed vertex
+  int64_t node_cutoff_ = 0;
+  int64_t edge_cutoff_ = 0;
+  Graph graph_;
+};
+
+}  // namespace
+
+void Graph::link_edges() {
+  for (Vertex& vertex : vertices) {
+    vertex.in.clear();
+    vertex.out.clear();
+  }
+  for (const EdgeId edge : edges.ids()) {
+    vertices[edges[edge].caller].out.push_back(edge);
+    vertices[edges[edge].callee].in.push_back(edge);
+  }
+}
+
+GraphShape GraphShape::trimmed(const Options& options, Use use) {
+  GraphShape shape;
+  shape.use = use;
+  shape.call_tree = options.call_tree && use == Use::kDrawing;
+  if (!options.trim) return shape;
+  const int64_t own_count = use == Use::kTable ? 0 : kDefaultNodeCount;
+  shape.node_count = options.nodecount == -1 ? own_count : std::max<int64_t>(options.nodecount, 0);
+  shape.node_fraction = options.nodefraction;
+  shape.edge_fraction = options.edgefraction;
+  return shape;
+}
+
+Result<Graph> build_graph(const Query& query, const Selection& selection, const GraphShape& shape) {
+  return GraphBuilder(query, selection, shape).build();
+}
+
+int64_t fraction_of(int64_t total, double fraction) {
+  const double part = std::abs(static_cast<double>(total) * fraction);
+  return part < 0x1p63 ? static_cast<int64_t>(part) : INT64_MAX;
+}
+
+}  // namespace profscope

@@ -1,0 +1,154 @@
+// Sites: the candidates for a graph's vertices, and each sample's path through those that are kept.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "profile/base/executor.h"
+#include "profile/base/hash.h"
+#include "profile/base/table.h"
+#include "profile/query/node_totals.h"
+#include "profile/query/selection.h"
+
+namespace profscope {
+
+// A node; or in a call tree, a node together with all its callers.
+enum class SiteId : uint32_t {};
+
+class Sites {
+ public:
+  Sites(const Selection& selection, Executor& executor, bool call_tree);
+
+  const Selection& selection() const { return selection_; }
+  bool is_tree() const { return is_tree_; }
+  size_t size() const { return totals_.size(); }
+  IdRange<SiteId> ids() const { return {size()}; }
+  NodeId node(SiteId site) const {
+    return is_tree_ ? branches_[site].node : id_at<NodeId>(index_of(site));
+  }
+  const NodeTotal& total(SiteId site) const { return totals_[id_at<NodeId>(index_of(site))]; }
+  // The site of a frame of a sample with weight. The root's caller is kNone.
+  SiteId below(SiteId caller, NodeId node) const;
+
+ private:
+  struct Branch {
+    SiteId caller;
+    NodeId node;
+    bool operator==(const Branch&) const = default;
+  };
+
+  void add_to_tree(std::span<const Frame> frames, const Weight& weight);
+
+  const Selection& selection_;
+  bool is_tree_;
+  Table<NodeId, NodeTotal> totals_;  // by site
+  Table<SiteId, Branch> branches_;
+  HashIndex<SiteId> branch_index_;
+};
+
+struct PathStep {
+  SiteId site;
+  bool inlined;
+  bool after_gap;  // frames that are not kept lie between it and the step before
+};
+
+// Follows samples through the kept sites. Each worker needs its own PathWalker::Scratch.
+class PathWalker {
+ public:
+  struct Scratch {
+    std::vector<PathStep> steps;
+    std::vector<uint32_t> positions;
+    std::vector<Frame> frames;
+  };
+
+  PathWalker(const Sites& sites, Table<SiteId, uint8_t> kept);
+
+  // Root first, valid until `scratch` is used again.
+  std::span<const PathStep> path(const SelectedSample& sample, Scratch& scratch) const;
+  // The site of the sample's leaf, kept or not; kNone if it has no frames.
+  SiteId leaf(const SelectedSample& sample, Scratch& scratch) const;
+
+ private:
+  void walk_frames(const SelectedSample& sample, Scratch& scratch) const;
+  void walk_locations(const SelectedSample& sample, Scratch& scratch) const;
+
+  const Sites& sites_;
+  Table<SiteId, uint8_t> kept_;
+  bool by_location_;
+  Table<LocationId, uint8_t> is_visited_;  // 0 where a location is only a gap
+};
+
+// Calls visit(sample, weight) for each sample of the part that has any weight.
+template <class Visit>
+void for_each_weighted(const Selection& selection, const SelectedPart& part, Visit visit) {
+  for (const SelectedSample& sample : part.samples) {
+    const Weight weight{sample.value, selection.divisor(part, sample)};
+    if (weight.sum != 0 || weight.divisor != 0) visit(sample, weight);
+  }
+}
+
+// Weights by pairs of IDs, where a sample counts once however often the pair recurs in it.
+class PairTotals {
+ public:
+  struct Entry {
+    uint32_t first;
+    uint32_t second;
+    Weight weight;
+    uint64_t last_sample;
+    uint8_t marks;  // the union of those given
+  };
+
+  void begin_sample(const Weight& weight) {
+    weight_ = weight;
+    ++sample_;
+  }
+  void add(uint32_t first, uint32_t second, uint8_t marks = 0) {
+    Entry& found = entry(first, second);
+    if (found.last_sample == sample_) return;
+    found.last_sample = sample_;
+    found.weight += weight_;
+    found.marks |= marks;
+  }
+  void absorb(const PairTotals& other);
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  Entry& entry(uint32_t first, uint32_t second) {
+    return entries_[index_.find_or_add(
+        hash_fields(uint64_t{first} << 32 | second),
+        [&](uint32_t at) { return entries_[at].first == first && entries_[at].second == second; },
+        [&] {
+          entries_.push_back({first, second, {}, 0, 0});
+          return static_cast<uint32_t>(entries_.size() - 1);
+        })];
+  }
+
+  std::vector<Entry> entries_;
+  HashIndex<uint32_t> index_;
+  Weight weight_;
+  uint64_t sample_ = 0;
+};
+
+// Calls visit(part, sample, scratch, totals) for each sample with weight, in parallel.
+template <class Visit>
+PairTotals total_pairs(const Selection& selection, Executor& executor, Visit visit) {
+  struct alignas(64) Worker {
+    PairTotals totals;
+    PathWalker::Scratch scratch;
+  };
+  std::vector<Worker> workers(executor.workers());
+  executor.for_each(selection.parts.size(), [&](size_t index, size_t worker_index) {
+    const SelectedPart& part = selection.parts[index];
+    Worker& worker = workers[worker_index];
+    for_each_weighted(selection, part, [&](const SelectedSample& sample, const Weight& weight) {
+      worker.totals.begin_sample(weight);
+      visit(part, sample, worker.scratch, worker.totals);
+    });
+  });
+  for (size_t i = 1; i < workers.size(); ++i) workers[0].totals.absorb(workers[i].totals);
+  return std::move(workers[0].totals);
+}
+
+}  // namespace profscope

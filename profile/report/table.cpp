@@ -1,0 +1,174 @@
+#include "profile/report/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "profile/base/escape.h"
+#include "profile/base/text.h"
+#include "profile/model/units.h"
+
+namespace profscope {
+namespace {
+
+struct TextColumn {
+  size_t width = 0;
+  bool is_numeric = false;
+};
+
+void append_aligned_row(std::string& out, std::span<const TextColumn> layout,
+                        std::span<const Cell> row) {
+  std::string line;
+  for (size_t i = 0; i < row.size(); ++i) {
+    if (i > 0) line += "  ";
+    const size_t room = layout[i].width - character_count(row[i].shown);
+    if (layout[i].is_numeric) line.append(room, ' ');
+    line += row[i].shown;
+    if (!layout[i].is_numeric && i + 1 < row.size()) line.append(room, ' ');
+  }
+  line.erase(line.find_last_not_of(' ') + 1);
+  out += line + '\n';
+}
+
+void append_csv_row(std::string& out, std::span<const Cell> row) {
+  for (size_t i = 0; i < row.size(); ++i) {
+    if (i > 0) out += ',';
+    const bool is_text = row[i].kind == Cell::Kind::kText || row[i].kind == Cell::Kind::kList;
+    out += is_text ? csv_cell(row[i].csv) : row[i].csv;
+  }
+  out += '\n';
+}
+
+void write_json_cell(JsonWriter& json, const Cell& cell) {
+  if (cell.kind == Cell::Kind::kText || cell.kind == Cell::Kind::kDigits) {
+    json.value(cell.csv);
+  } else {
+    json.raw(cell.kind == Cell::Kind::kEmpty ? "null" : std::string_view(cell.json));
+  }
+}
+
+std::vector<Cell> header_cells(std::span<const std::string> columns) {
+  std::vector<Cell> cells;
+  for (const std::string& column : columns) cells.push_back(Cell::text(column));
+  return cells;
+}
+
+}  // namespace
+
+Cell Cell::text(std::string_view text) {
+  return {Kind::kText, std::string(text), std::string(text), {}};
+}
+
+Cell Cell::number(int64_t value, std::string shown, int decimals) {
+  std::string written = format_fixed(value, decimals);
+  if (shown.empty()) shown = written;
+  return {Kind::kNumber, std::move(shown), std::move(written), std::to_string(value)};
+}
+
+Cell Cell::real(double value, std::string shown) {
+  if (!std::isfinite(value)) return {Kind::kNumber, std::move(shown), {}, "null"};
+  const std::string written = fmt::format("{}", value);
+  return {Kind::kNumber, std::move(shown), written, written};
+}
+
+Cell Cell::flag(bool value, std::string shown) {
+  const std::string written = value ? "true" : "false";
+  return {Kind::kNumber, std::move(shown), written, written};
+}
+
+Cell Cell::digits(int64_t value) {
+  const std::string written = std::to_string(value);
+  return {Kind::kDigits, written, written, {}};
+}
+
+Cell Cell::list(std::span<const std::string> items, std::string_view separator) {
+  JsonWriter json;
+  json.array([&] {
+    for (const std::string& item : items) json.value(item);
+  });
+  const std::string joined = join(items, separator);
+  return {Kind::kList, joined, joined, json.take()};
+}
+
+ReportTable::ReportTable(std::vector<std::string> columns) : columns_(std::move(columns)) {}
+
+void ReportTable::add_row(std::vector<Cell> row) {
+  row.resize(columns_.size());
+  rows_.push_back(std::move(row));
+}
+
+std::string ReportTable::text() const {
+  std::vector<TextColumn> layout(columns_.size());
+  const auto measure = [&](std::span<const Cell> row) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      layout[i].width = std::max(layout[i].width, character_count(row[i].shown));
+      layout[i].is_numeric |= row[i].kind == Cell::Kind::kNumber;
+    }
+  };
+  const std::vector<Cell> header = header_cells(columns_);
+  measure(header);
+  for (const auto& row : rows_) measure(row);
+
+  std::string out;
+  append_aligned_row(out, layout, header);
+  for (const auto& row : rows_) append_aligned_row(out, layout, row);
+  return out;
+}
+
+std::string ReportTable::csv() const {
+  std::string out;
+  append_csv_row(out, header_cells(columns_));
+  for (const auto& row : rows_) append_csv_row(out, row);
+  return out;
+}
+
+std::string ReportTable::json(const JsonFields& fields) const {
+  JsonWriter json;
+  json.object([&] {
+    if (fields) fields(json);
+    json.array("rows", [&] {
+      for (const auto& row : rows_) {
+        json.object([&] {
+          for (size_t i = 0; i < row.size(); ++i) write_json_cell(json.key(columns_[i]), row[i]);
+        });
+      }
+    });
+    json.field("row_count", rows_.size());
+  });
+  return json.take() + '\n';
+}
+
+std::string ReportTable::render(const Options& options, std::string_view heading,
+                                const JsonFields& fields) const {
+  if (options.json) return json(fields);
+  return options.csv ? csv() : std::string(heading) + text();
+}
+
+Cell value_cell(const Selection& selection, int64_t value) {
+  return Cell::number(value, {}, selection.type().decimals);
+}
+
+std::string render_data(const ReportTable& table, const Selection& selection,
+                        const Options& options) {
+  return table.render(options, {}, [&](JsonWriter& json) {
+    json.field("total", selection.totals.reference);
+    json.field("unit", selection.type().unit);
+    json.field("type", selection.type().type);
+    json.field("decimals", selection.type().decimals);
+  });
+}
+
+size_t character_count(std::string_view text) {
+  size_t count = 0;
+  for (; !text.empty(); ++count)
+    text.remove_prefix(std::max<size_t>(utf8_sequence_length(text), 1));
+  return count;
+}
+
+std::string pad_left(std::string_view text, size_t width) {
+  return std::string(width - std::min(width, character_count(text)), ' ').append(text);
+}
+
+}  // namespace profscope
