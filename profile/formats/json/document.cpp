@@ -1,0 +1,119 @@
+#include "profile/formats/json/document.h"
+
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "profile/base/text.h"
+
+namespace profscope::json {
+namespace {
+
+// Runs before the parser, so that nothing is built for a document that will be refused.
+Status check_limits(std::string_view source, const Limits& limits) {
+  int64_t depth = 0;
+  for (size_t at = 0; at < source.size(); ++at) {
+    const char c = source[at];
+    if (c == '"') {
+      const size_t start = ++at;
+      while (at < source.size() && source[at] != '"') at += source[at] == '\\' ? 2U : 1U;
+      if (std::cmp_greater(at - start, limits.max_string_length)) {
+        return over_limit(fmt::format("byte {}: the length of a string", start),
+                          "max_string_length", limits.max_string_length);
+      }
+    } else if (c == ']' || c == '}') {
+      --depth;
+    } else if ((c == '[' || c == '{') && ++depth > limits.max_json_depth) {
+      return over_limit(fmt::format("byte {}: the nesting of the JSON", at), "max_json_depth",
+                        limits.max_json_depth);
+    }
+  }
+  return {};
+}
+
+// The library's message without its own name for the error, and without the input that it echoes.
+Error syntax_error(const Value::exception& error) {
+  std::string_view message = error.what();
+  message = message.substr(0, message.find("; last read"));
+  message = trim(message.substr(message.find(']') + 1));
+  consume_prefix(message, "parse error at ");
+  return {std::string(message.substr(0, 200))};
+}
+
+[[noreturn]] void throw_wrong_type(std::string_view expected, const Value& found) {
+  throw BadDocument(fail("expected {}, found {}", expected,
+                         found.is_string() ? quote(found.get_ref<const std::string&>())
+                                           : std::string(found.type_name())));
+}
+
+}  // namespace
+
+bool mentions_key(std::string_view head, std::string_view key) {
+  if (!trim(head).starts_with('{')) return false;
+  const std::string quoted = fmt::format("\"{}\"", key);
+  for (size_t at = 0; (at = head.find(quoted, at)) != std::string_view::npos; ++at) {
+    if (trim(head.substr(at + quoted.size())).starts_with(':')) return true;
+  }
+  return false;
+}
+
+Result<Profile> read_json(Input& input, const Limits& limits,
+                          const std::function<Profile(const Value& document)>& convert) {
+  const std::string_view source = input.peek_all();
+  TRY(check_limits(source, limits));
+  try {
+    return convert(Value::parse(source));
+  } catch (const Value::exception& error) {
+    return syntax_error(error);
+  } catch (const BadDocument& bad) {
+    return Error{bad.what()};
+  }
+}
+
+void check(const Status& status) {
+  if (!status) throw BadDocument(status.error());
+}
+
+const Value* find(const Value& object, std::string_view key) {
+  if (!object.is_object()) throw_wrong_type("an object", object);
+  const auto found = object.find(key);
+  return found == object.end() || found->is_null() ? nullptr : &*found;
+}
+
+const Value& member(const Value& object, std::string_view key) {
+  const Value* const found = find(object, key);
+  if (found == nullptr) throw BadDocument(fail("\"{}\" is missing", key));
+  return *found;
+}
+
+const Value& list(const Value& object, std::string_view key) {
+  const Value& found = member(object, key);
+  if (!found.is_array()) throw_wrong_type(fmt::format("a list for \"{}\"", key), found);
+  return found;
+}
+
+std::string_view text(const Value& object, std::string_view key) {
+  const Value* const found = find(object, key);
+  if (found == nullptr) return {};
+  if (!found->is_string()) throw_wrong_type(fmt::format("a string for \"{}\"", key), *found);
+  return found->get_ref<const std::string&>();
+}
+
+long double number(const Value& value) {
+  if (!value.is_number()) throw_wrong_type("a number", value);
+  return value.get<long double>();
+}
+
+long double number(const Value& object, std::string_view key, long double fallback) {
+  const Value* const found = find(object, key);
+  if (found == nullptr) return fallback;
+  if (!found->is_number()) throw_wrong_type(fmt::format("a number for \"{}\"", key), *found);
+  return number(*found);
+}
+
+int64_t rounded(long double value) {
+  if (std::abs(value) < 0x1p62L - 1) return std::llround(value);
+  throw BadDocument(fail("the value {} is too large", static_cast<double>(value)));
+}
+
+}  // namespace profscope::json

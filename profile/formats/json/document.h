@@ -1,0 +1,55 @@
+// What the JSON formats share. Inside them a bad document throws; read_json makes that an Error.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+#include <string_view>
+
+#include "profile/formats/read.h"
+
+namespace profscope::json {
+
+using Value = nlohmann::json;
+
+struct BadDocument : std::runtime_error {
+  explicit BadDocument(const Error& error) : std::runtime_error(error.message) {}
+};
+
+// Whether `head` begins an object that has this key at any depth.
+bool mentions_key(std::string_view head, std::string_view key);
+
+Result<Profile> read_json(Input& input, const Limits& limits,
+                          const std::function<Profile(const Value& document)>& convert);
+
+void check(const Status& status);
+
+// Null if `object` lacks the member, or has null for it.
+const Value* find(const Value& object, std::string_view key);
+const Value& member(const Value& object, std::string_view key);
+const Value& list(const Value& object, std::string_view key);
+std::string_view text(const Value& object, std::string_view key);  // "" if absent
+
+// Wide enough for both a fraction and nanoseconds since the epoch.
+long double number(const Value& value);
+long double number(const Value& object, std::string_view key, long double fallback);
+// The nearest integer. Its size is bounded so that two can be added or subtracted.
+int64_t rounded(long double value);
+
+// Calls `visit(item, index)` for each item of the list, and puts "key[index]" before an error.
+template <class Visit>
+void for_each(const Value& object, std::string_view key, Visit visit) {
+  size_t index = 0;
+  for (const Value& item : list(object, key)) {
+    try {
+      visit(item, index);
+    } catch (const BadDocument& bad) {
+      throw BadDocument(fail("{}[{}]: {}", key, index, bad.what()));
+    }
+    ++index;
+  }
+}
+
+}  // namespace profscope::json

@@ -1,0 +1,229 @@
+// speedscope's file format: shared frames, and for each thread either weighted stacks ("sampled")
+// or the opening and closing of frames ("evented").
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "profile/base/text.h"
+#include "profile/formats/json/document.h"
+#include "profile/formats/readers.h"
+#include "profile/formats/text/lines.h"
+#include "profile/model/builder.h"
+
+namespace profscope {
+namespace {
+
+struct SpeedscopeUnit {
+  std::string_view name;
+  std::string_view type;
+  std::string_view unit;
+  long double scale = 1;
+
+  bool is_time() const { return type == "time"; }
+};
+
+constexpr auto kSpeedscopeUnits = std::to_array<SpeedscopeUnit>({
+    {"nanoseconds", "time", "nanoseconds"},
+    {"microseconds", "time", "nanoseconds", 1e3L},
+    {"milliseconds", "time", "nanoseconds", 1e6L},
+    {"seconds", "time", "nanoseconds", 1e9L},
+    {"bytes", "space", "bytes"},
+    {"none", "weight", "count"},
+    {"", "weight", "count"},
+});
+
+SpeedscopeUnit speedscope_unit(const json::Value& thread) {
+  const std::string_view name = json::text(thread, "unit");
+  for (const SpeedscopeUnit& unit : kSpeedscopeUnits) {
+    if (unit.name == name) return unit;
+  }
+  throw json::BadDocument(fail("unknown unit {}", quote(name)));
+}
+
+bool is_evented_profile(const json::Value& thread) {
+  const std::string_view type = json::text(thread, "type");
+  if (type == "evented" || type == "sampled") return type == "evented";
+  throw json::BadDocument(fail("the type is {}, not \"sampled\" or \"evented\"", quote(type)));
+}
+
+// Where the thread begins, in its own unit.
+long double speedscope_start(const json::Value& thread) {
+  const long double start = json::number(thread, "startValue", 0);
+  if (!is_evented_profile(thread) || json::list(thread, "events").empty()) return start;
+  return std::min(start, json::number(json::list(thread, "events").front(), "at", start));
+}
+
+bool has_fractional_values(const json::Value& thread) {
+  const bool is_evented = is_evented_profile(thread);
+  bool found = false;
+  json::for_each(thread, is_evented ? "events" : "weights", [&](const json::Value& item, size_t) {
+    const long double value = json::number(is_evented ? json::member(item, "at") : item);
+    found |= value != std::floor(value);
+  });
+  return found;
+}
+
+class SpeedscopeReader {
+ public:
+  explicit SpeedscopeReader(const Limits& limits) : limits_(limits) {}
+
+  Profile read(const json::Value& document) && {
+    json::for_each(json::member(document, "shared"), "frames",
+                   [&](const json::Value& frame, size_t) { add_frame(frame); });
+    builder_.add_sample_type({"samples", "count"});
+    json::for_each(document, "profiles", [&](const json::Value& thread, size_t) { plan(thread); });
+
+    Profile& profile = builder_.profile();
+    const long double active = json::number(document, "activeProfileIndex", 0);
+    json::for_each(document, "profiles", [&](const json::Value& thread, size_t index) {
+      start_thread(thread, index);
+      if (index == 0 || index == active) profile.default_sample_type = unit_.type;
+      is_evented_profile(thread) ? add_events(thread) : add_samples(thread);
+    });
+    if (const std::string_view name = json::text(document, "name"); !name.empty()) {
+      profile.comments.emplace_back(name);
+    }
+    return std::move(builder_).finish();
+  }
+
+ private:
+  void add_frame(const json::Value& frame) {
+    const std::string_view name = json::text(frame, "name");
+    frames_.push_back(builder_.frame(name.empty() ? "(anonymous)" : name, json::text(frame, "file"),
+                                     json::rounded(json::number(frame, "line", 0))));
+  }
+
+  // The sample types and the start of time depend on all threads.
+  void plan(const json::Value& thread) {
+    const SpeedscopeUnit unit = speedscope_unit(thread);
+    const size_t type = type_index(unit);
+    if (unit.is_time()) {
+      origin_ = std::min(origin_, speedscope_start(thread) * unit.scale);
+    } else if (has_fractional_values(thread)) {
+      builder_.profile().sample_types[type].decimals = 3;
+    }
+  }
+
+  size_t type_index(const SpeedscopeUnit& unit) {
+    const std::vector<SampleType>& types = builder_.profile().sample_types;
+    for (size_t index = 0; index < types.size(); ++index) {
+      if (types[index].type == unit.type) return index;
+    }
+    return builder_.add_sample_type({std::string(unit.type), std::string(unit.unit)});
+  }
+
+  void start_thread(const json::Value& thread, size_t index) {
+    unit_ = speedscope_unit(thread);
+    type_ = type_index(unit_);
+    unit_.scale *= std::pow(10.0L, builder_.profile().sample_types[type_].decimals);
+    // Events with no unit still have an order, which the timeline can show.
+    is_timed_ = unit_.is_time() || (unit_.type == "weight" && is_evented_profile(thread));
+    thread_origin_ = unit_.is_time() ? origin_ : speedscope_start(thread) * unit_.scale;
+
+    std::string name(json::text(thread, "name"));
+    if (name.empty()) name = fmt::format("profile {}", index + 1);
+    if (const int uses = ++name_uses_[name]; uses > 1) name += fmt::format(" ({})", uses);
+    labels_ = builder_.labels(std::array{builder_.text_label("thread", name)});
+    stack_.clear();
+  }
+
+  void add_samples(const json::Value& thread) {
+    const json::Value& weights = json::list(thread, "weights");
+    if (const size_t count = json::list(thread, "samples").size(); count != weights.size()) {
+      throw json::BadDocument(fail("{} samples but {} weights", count, weights.size()));
+    }
+    long double now = speedscope_start(thread);
+    json::for_each(thread, "samples", [&](const json::Value& frames, size_t index) {
+      if (!frames.is_array()) throw json::BadDocument({"expected a list of frames"});
+      stack_.clear();
+      for (const json::Value& frame : frames) stack_.push_back(frame_at(frame));
+      const long double weight = json::number(weights[index]);
+      add_sample(now, json::rounded(weight * unit_.scale));
+      now += std::abs(weight);
+    });
+  }
+
+  void add_events(const json::Value& thread) {
+    long double now = speedscope_start(thread);
+    const auto advance = [&](long double time) {
+      if (time < now) throw json::BadDocument({"it is earlier than the event before it"});
+      const int64_t duration = position(time) - position(now);
+      if (duration > 0 && !stack_.empty()) add_sample(now, duration);
+      now = time;
+    };
+    json::for_each(thread, "events", [&](const json::Value& event, size_t) {
+      advance(json::number(json::member(event, "at")));
+      const LocationId frame = frame_at(json::member(event, "frame"));
+      const std::string_view type = json::text(event, "type");
+      if (type == "O") return stack_.push_back(frame);
+      if (type != "C") throw json::BadDocument(fail("unknown type of event {}", quote(type)));
+      if (stack_.empty() || stack_.back() != frame) {
+        throw json::BadDocument({"it closes a frame that is not the innermost open one"});
+      }
+      stack_.pop_back();
+    });
+    advance(std::max(now, json::number(thread, "endValue", now)));
+  }
+
+  LocationId frame_at(const json::Value& index) const {
+    const int64_t number = json::rounded(json::number(index));
+    if (number < 0 || std::cmp_greater_equal(number, frames_.size())) {
+      throw json::BadDocument(fail("there is no frame {}", number));
+    }
+    return frames_[static_cast<size_t>(number)];
+  }
+
+  int64_t position(long double value) const {
+    return json::rounded(value * unit_.scale - thread_origin_);
+  }
+
+  void add_sample(long double start, int64_t value) {
+    json::check(check_stack_depth(stack_.size(), limits_));
+    leaf_first_.assign(stack_.rbegin(), stack_.rend());
+    std::array<int64_t, 4> values{1};
+    values[type_] = value;
+    const int64_t time = is_timed_ ? position(start) : kNoTime;
+    builder_.add_sample(leaf_first_, std::span(values).first(type_ + 1), labels_, time);
+    int64_t& duration = builder_.profile().duration_nanos;
+    if (unit_.is_time()) duration = std::max(duration, time + std::abs(value));
+  }
+
+  const Limits& limits_;
+  ProfileBuilder builder_;
+  std::vector<LocationId> frames_;
+  std::unordered_map<std::string, int> name_uses_;
+  long double origin_ = std::numeric_limits<long double>::max();
+
+  // Of the thread being read.
+  SpeedscopeUnit unit_;
+  size_t type_ = 0;
+  bool is_timed_ = false;
+  long double thread_origin_ = 0;
+  LabelSetId labels_{};
+  std::vector<LocationId> stack_;  // root first
+  std::vector<LocationId> leaf_first_;
+};
+
+}  // namespace
+
+bool is_speedscope(std::string_view head) {
+  const auto has = [&](std::string_view key) { return json::mentions_key(head, key); };
+  return (has("$schema") && contains(head, "speedscope")) || (has("shared") && has("frames")) ||
+         (has("profiles") && (has("startValue") || has("endValue") || has("unit")));
+}
+
+Result<Profile> read_speedscope(Input& input, const ReadOptions& options) {
+  return json::read_json(input, options.limits, [&](const json::Value& document) {
+    return SpeedscopeReader(options.limits).read(document);
+  });
+}
+
+}  // namespace profscope

@@ -1,0 +1,170 @@
+// jemalloc's heap dump. The totals come first, then each stack; both for all threads and for each.
+//   heap_v2/524288
+//     t*: 172: 2518883 [0: 0]
+//     t0: 106: 14360 [0: 0] main
+//   @ 0x55c282d19bbc 0x55c282d0b3c5
+//     t*: 13: 870583 [0: 0]
+//     t0: 2: 131112 [0: 0]
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "profile/base/text.h"
+#include "profile/formats/legacy/heap_sampling.h"
+#include "profile/formats/legacy/text_profile.h"
+#include "profile/formats/text/lines.h"
+
+namespace profscope {
+namespace {
+
+constexpr std::string_view kJemallocHeading = "heap_v2/";
+
+// The entry points, under the prefixes that builds give them, and what they may jump to.
+constexpr std::string_view kJemallocFrames =
+    "_?(je_|_rjem_(je_)?)?((c|m|re|v|pv|aligned_)alloc|(m|r|x)allocx|(posix_)?memalign|"
+    R"(malloc_default|prof_backtrace(_impl)?)|(void\* )?(newImpl|fallback_impl)(<.*>)?|)"
+    R"(operator new(\[\])?)";
+
+// In the order of heap_sample_types(true).
+using JemallocColumns = std::array<int64_t, 4>;
+
+struct JemallocRow {
+  std::optional<int64_t> thread;  // none for all threads
+  HeapCounts counts;
+
+  JemallocColumns columns() const {
+    return {counts.allocated.count, counts.allocated.bytes, counts.in_use.count,
+            counts.in_use.bytes};
+  }
+};
+
+class JemallocReader {
+ public:
+  explicit JemallocReader(const Limits& limits) : limits_(limits) {}
+
+  Result<Profile> read(Input& input) && {
+    Profile& header = profile_.header();
+    const TextProfileGrammar grammar{[&](std::string_view line) { return read_heading(line); },
+                                     [&](std::string_view line) { return read_line(line); }};
+    TRY_ASSIGN(const MemoryMap map, read_text_profile(input, limits_, header, grammar));
+    TRY(finish_stack());
+
+    // Freed blocks are counted only with the option prof_accum.
+    header.sample_types = heap_sample_types(has_allocated_);
+    if (!has_allocated_) {
+      for (AddressSample& sample : profile_.samples) {
+        sample.values.erase(sample.values.begin(), sample.values.begin() + 2);
+      }
+    }
+    header.period_type = {"space", "bytes"};
+    header.drop_frames = kJemallocFrames;
+    return std::move(profile_).finish(map);
+  }
+
+ private:
+  Status read_heading(std::string_view line) {
+    Scanner scan(line);
+    if (scan.literal(kJemallocHeading) && scan.number(profile_.header().period)) return {};
+    return unexpected_line("a heading like \"heap_v2/524288\"", line);
+  }
+
+  Status read_line(std::string_view line) {
+    Scanner scan(line);
+    if (scan.literal("@")) {
+      TRY(finish_stack());
+      TRY_ASSIGN(Addresses stack, parse_addresses(scan.rest(), limits_));
+      step_back_into_callers(stack);
+      stack_ = std::move(stack);
+      return {};
+    }
+    if (scan.literal("f:")) return {};  // the age and size of one live block
+
+    JemallocRow row;
+    if (!scan.literal("t") || !(scan.literal("*") || scan.number(row.thread.emplace())) ||
+        !scan.literal(":") || !scan_heap_counts(scan, row.counts) || contains(line, ": -")) {
+      return unexpected_line("a stack, or counts like \"t*: 1: 64 [0: 0]\"", line);
+    }
+    if (!stack_) {
+      if (row.thread && !scan.at_end()) thread_names_[*row.thread] = scan.rest();
+    } else if (row.thread.has_value() != total_.has_value()) {
+      return fail("the counts of a stack must begin with one line for \"t*\"");
+    } else if (row.thread) {
+      threads_.push_back(row);
+    } else {
+      total_ = row;
+    }
+    return {};
+  }
+
+  // jeprof unsamples a stack's total. Sharing that among its threads, in proportion to what was
+  // sampled, keeps every function's value equal to jeprof's.
+  Status finish_stack() {
+    const std::optional<JemallocRow> total = std::exchange(total_, std::nullopt);
+    const std::vector<JemallocRow> threads = std::exchange(threads_, {});
+    if (!total || !stack_) return {};
+    has_allocated_ |= total->counts.allocated.count != 0;
+
+    const int64_t period = profile_.header().period;
+    const double allocated = unsampling_factor(total->counts.allocated, period);
+    const double in_use = unsampling_factor(total->counts.in_use, period);
+    const std::array factors{allocated, allocated, in_use, in_use};
+    JemallocColumns left = total->columns();
+    const auto take_share = [&](const JemallocRow& row) -> Status {
+      AddressSample sample{*stack_, {}, labels_of(row)};
+      for (size_t column = 0; column < left.size(); ++column) {
+        const auto unsample_rest = [&] {
+          return truncate_value(std::round(static_cast<double>(left[column]) * factors[column]));
+        };
+        TRY_ASSIGN(const int64_t before, unsample_rest());
+        left[column] -= std::min(left[column], row.columns()[column]);
+        TRY_ASSIGN(const int64_t after, unsample_rest());
+        sample.values.push_back(before - after);
+      }
+      profile_.samples.push_back(std::move(sample));
+      return {};
+    };
+    for (const JemallocRow& row : threads) TRY(take_share(row));
+    return left == JemallocColumns{} ? Status() : take_share(*total);
+  }
+
+  LabelSetId labels_of(const JemallocRow& row) {
+    ProfileBuilder& builder = profile_.builder;
+    const auto& [in_use, allocated] = row.counts;
+    std::vector labels{
+        builder.number_label("bytes", (in_use.count != 0 ? in_use : allocated).mean_size())};
+    if (row.thread) {
+      labels.push_back(builder.number_label("thread", *row.thread));
+      if (const auto name = thread_names_.find(*row.thread); name != thread_names_.end()) {
+        labels.push_back(builder.text_label("thread_name", name->second));
+      }
+    }
+    return builder.labels(labels);
+  }
+
+  const Limits& limits_;
+  AddressProfile profile_;
+  std::map<int64_t, std::string> thread_names_;
+  std::optional<Addresses> stack_;
+  std::optional<JemallocRow> total_;
+  std::vector<JemallocRow> threads_;
+  bool has_allocated_ = false;
+};
+
+}  // namespace
+
+bool is_jemalloc(std::string_view head) {
+  return trim(take_content_line(head)).starts_with(kJemallocHeading);
+}
+
+Result<Profile> read_jemalloc(Input& input, const ReadOptions& options) {
+  return JemallocReader(options.limits).read(input);
+}
+
+}  // namespace profscope

@@ -1,0 +1,199 @@
+// Go's tracebacks: the goroutine profile with debug=2, a panic, or the answer to SIGQUIT.
+//   goroutine 22 [chan receive, 5 minutes]:
+//   main.worker(0xc000012345)
+//   	/src/main.go:28 +0x215
+//   created by main.main in goroutine 1
+//   	/src/main.go:12 +0x25
+// They are often cut out of a log, so other lines may lie between these, and each may have a
+// prefix.
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "profile/base/text.h"
+#include "profile/formats/readers.h"
+#include "profile/formats/text/lines.h"
+#include "profile/formats/text/scanner.h"
+#include "profile/model/builder.h"
+
+namespace profscope {
+namespace {
+
+struct GoroutineHeading {
+  int64_t id = 0;
+  std::string_view status;  // what is in the brackets
+};
+
+std::optional<GoroutineHeading> parse_goroutine_heading(std::string_view line) {
+  line = trim(line);
+  if (!consume_suffix(line, "]:")) return std::nullopt;
+  const size_t start = line.find("goroutine ");
+  const size_t open = line.find(" [", start);
+  if (open == std::string_view::npos) return std::nullopt;
+  GoroutineHeading heading{.status = line.substr(open + 2)};
+  Scanner scan(line.substr(start));
+  if (!scan.literal("goroutine") || !scan.number(heading.id)) return std::nullopt;
+  return heading;
+}
+
+struct GoCall {
+  std::string function{};
+  bool is_inlined = false;
+  bool is_creator = false;
+};
+
+std::optional<GoCall> parse_go_call(std::string_view line) {
+  line = trim(line);
+  if (const size_t at = line.find("created by "); at != std::string_view::npos) {
+    Scanner scan(line.substr(at));
+    scan.literal("created by");
+    return GoCall{.function = std::string(scan.word()), .is_creator = true};
+  }
+  const size_t open = find_last_group(line);
+  if (open == std::string_view::npos || open == 0 || is_space(line[open - 1])) return std::nullopt;
+  std::string_view before = line.substr(0, open);
+  const std::string_view name = take_last_word(before);
+  if (!contains(name, ".") && name != "panic") return std::nullopt;
+  return GoCall{.function = std::string(name), .is_inlined = line.ends_with("(...)")};
+}
+
+struct GoPosition {
+  std::string_view file;
+  int64_t line = 0;
+};
+
+// "\t/src/main.go:28 +0x215 fp=0xc00004 sp=0xc00002 pc=0x4005b1"
+std::optional<GoPosition> parse_go_position(std::string_view line) {
+  GoPosition position;
+  line = line.substr(0, std::min(line.rfind(" +0x"), line.rfind(" fp=0x")));
+  if (!take_line_number(line, position.line)) return std::nullopt;
+  // A terminal or a logger may have turned the tab into spaces.
+  size_t indent = line.rfind('\t');
+  if (indent == std::string_view::npos) indent = line.starts_with(' ') ? 0 : line.rfind("  ");
+  if (indent == std::string_view::npos) return std::nullopt;
+  position.file = trim(line.substr(indent));
+  return position;
+}
+
+class GoroutineDumpReader {
+ public:
+  GoroutineDumpReader(Input& input, const Limits& limits) : lines_(input, limits), limits_(limits) {
+    Profile& profile = builder_.profile();
+    profile.period_type = {"goroutine", "count"};
+    profile.sample_types = {profile.period_type};
+    profile.period = 1;
+  }
+
+  Result<Profile> read() && {
+    TRY(read_lines(lines_, builder_.profile(), [&](std::string_view line) {
+      return lines_.is_unterminated() ? add_last_line(line) : add_line(line);
+    }));
+    finish_goroutine();
+    return std::move(builder_).finish();
+  }
+
+ private:
+  Status add_line(std::string_view line) {
+    if (const std::optional<GoroutineHeading> heading = parse_goroutine_heading(line)) {
+      finish_goroutine();
+      start_goroutine(*heading);
+    } else if (!in_goroutine_) {
+      keep_cause(trim(line));
+    } else if (trim(line).empty() || contains(line, "[originating from goroutine ")) {
+      if (!stack_.empty()) finish_goroutine();
+    } else if (const auto position = call_ ? parse_go_position(line) : std::nullopt) {
+      add_call(*call_, *position);
+      call_.reset();
+    } else if (call_ && line.starts_with('\t')) {
+      return unexpected_line("a position like \"/src/main.go:28 +0x215\"", line);
+    } else if (std::optional<GoCall> call = parse_go_call(line)) {
+      call_ = std::move(call);
+    }
+    return check_stack_depth(stack_.size() + inlined_.size(), limits_);
+  }
+
+  Status add_last_line(std::string_view line) {
+    const bool is_position = call_ && parse_go_position(line);
+    if (!in_goroutine_ || reached_root_ || is_position) return add_line(line);
+    in_goroutine_ = false;
+    return fail("cut off");
+  }
+
+  void keep_cause(std::string_view line) {
+    if (line.starts_with("panic: ") || line.starts_with("fatal error: ")) {
+      builder_.profile().comments.emplace_back(line);
+    }
+  }
+
+  void start_goroutine(const GoroutineHeading& heading) {
+    in_goroutine_ = true;
+    reached_root_ = false;
+    call_.reset();
+    labels_ = {builder_.number_label("goroutine_id", heading.id)};
+    const std::string_view status = heading.status.substr(0, heading.status.find(" labels:{"));
+    const std::vector<std::string_view> parts = split(status, ',');
+    if (!parts.front().empty()) labels_.push_back(builder_.text_label("state", parts.front()));
+    for (const std::string_view part : parts) {
+      Scanner scan(part);
+      int64_t minutes = 0;
+      if (scan.number(minutes) && scan.literal("minute") && 0 <= minutes && minutes < INT32_MAX) {
+        labels_.push_back(builder_.number_label("wait", minutes * 60, "seconds"));
+      }
+    }
+  }
+
+  void add_call(const GoCall& call, const GoPosition& position) {
+    if (call.is_creator) {
+      if (!call.function.empty()) labels_.push_back(builder_.text_label("creator", call.function));
+      return finish_goroutine();
+    }
+    reached_root_ = call.function == "main.main" || call.function == "runtime.main" ||
+                    call.function == "runtime.goexit";
+    inlined_.push_back({builder_.function(call.function, position.file), position.line});
+    if (!call.is_inlined) finish_location();
+  }
+
+  void finish_location() {
+    if (!inlined_.empty()) stack_.push_back(builder_.location(kNone<MappingId>, 0, inlined_));
+    inlined_.clear();
+  }
+
+  void finish_goroutine() {
+    if (!std::exchange(in_goroutine_, false)) return;
+    finish_location();
+    // As for one that is "running on other thread".
+    if (stack_.empty()) stack_.push_back(builder_.frame("[stack unavailable]"));
+    builder_.add_sample(stack_, std::array<int64_t, 1>{1}, builder_.labels(labels_));
+    stack_.clear();
+  }
+
+  LineReader lines_;
+  const Limits& limits_;
+  ProfileBuilder builder_;
+  bool in_goroutine_ = false;
+  bool reached_root_ = false;
+  std::optional<GoCall> call_;  // a frame once its position follows
+  std::vector<Line> inlined_;
+  std::vector<LocationId> stack_;
+  std::vector<Label> labels_;
+};
+
+}  // namespace
+
+bool is_goroutine_dump(std::string_view head) {
+  while (!head.empty()) {
+    if (parse_goroutine_heading(take_line(head))) return true;
+  }
+  return false;
+}
+
+Result<Profile> read_goroutine_dump(Input& input, const ReadOptions& options) {
+  return GoroutineDumpReader(input, options.limits).read();
+}
+
+}  // namespace profscope
