@@ -78,10 +78,7 @@ Cell Cell::flag(bool value, std::string shown) {
   return {Kind::kNumber, std::move(shown), written, written};
 }
 
-Cell Cell::digits(int64_t value) {
-  const std::string written = std::to_string(value);
-  return {Kind::kDigits, written, written, {}};
-}
+Cell Cell::digits(const std::string& number) { return {Kind::kDigits, number, number, {}}; }
 
 Cell Cell::list(std::span<const std::string> items, std::string_view separator) {
   JsonWriter json;
@@ -150,14 +147,25 @@ Cell value_cell(const Selection& selection, int64_t value) {
   return Cell::number(value, {}, selection.type().decimals);
 }
 
+void write_value_fields(JsonWriter& json, const Selection& selection) {
+  json.field("total", selection.totals.reference);
+  json.field("unit", selection.type().unit);
+  json.field("type", selection.type().type);
+  json.field("decimals", selection.type().decimals);
+  for (const auto& [name, census] :
+       {std::pair{"census", selection.census}, std::pair{"base_census", selection.base_census}}) {
+    if (!census) continue;
+    const size_t index = *census;
+    json.object(name, [&] {
+      json.field("index", index);
+      json.field("time", selection.profile.censuses[index].time);
+    });
+  }
+}
+
 std::string render_data(const ReportTable& table, const Selection& selection,
                         const Options& options) {
-  return table.render(options, {}, [&](JsonWriter& json) {
-    json.field("total", selection.totals.reference);
-    json.field("unit", selection.type().unit);
-    json.field("type", selection.type().type);
-    json.field("decimals", selection.type().decimals);
-  });
+  return table.render(options, {}, [&](JsonWriter& json) { write_value_fields(json, selection); });
 }
 
 size_t character_count(std::string_view text) {

@@ -28,7 +28,7 @@ struct Cell {
   static Cell real(double value, std::string shown);  // empty in CSV unless finite
   static Cell flag(bool value, std::string shown);
   // A number that JSON carries as a string, since it may not fit a double.
-  static Cell digits(int64_t value);
+  static Cell digits(const std::string& number);
   static Cell list(std::span<const std::string> items, std::string_view separator);
 };
 
@@ -59,7 +59,10 @@ inline bool wants_data(const Options& options) { return options.csv || options.j
 // A value of the selection's sample type, for CSV and JSON.
 Cell value_cell(const Selection& selection, int64_t value);
 
-// `table` as CSV, or as JSON with the selection's totals and sample type.
+// total, unit, type and decimals; census and base_census for a gauge.
+void write_value_fields(JsonWriter& json, const Selection& selection);
+
+// `table` as CSV, or as JSON with those fields.
 std::string render_data(const ReportTable& table, const Selection& selection,
                         const Options& options);
 

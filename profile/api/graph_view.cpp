@@ -1,0 +1,24 @@
+#include "profile/api/fields.h"
+#include "profile/api/views.h"
+#include "profile/report/dot.h"
+
+namespace profscope {
+
+Status graph_view(const Query& query, const Parameters& /*parameters*/, JsonWriter& json) {
+  TRY_ASSIGN(const GraphReport drawing, make_drawing(query));
+  write_summary(json, drawing.selection);
+  json.field("dot", write_dot(drawing, query.options, DotStyle::kEmbedded));
+  json.array("nodes", [&] {
+    for (const Vertex& vertex : drawing.graph.listed()) {
+      json.object([&] {
+        write_node_names(json, drawing.node(vertex));
+        json.field("flat", vertex.flat.value());
+        json.field("cum", vertex.cum.value());
+      });
+    }
+  });
+  json.field("node_count", drawing.graph.above_node_fraction + drawing.graph.below_node_fraction);
+  return {};
+}
+
+}  // namespace profscope

@@ -1,0 +1,15 @@
+// The check behind -max_increase.
+#pragma once
+
+#include <string>
+
+#include "profile/base/result.h"
+#include "profile/query/query.h"
+
+namespace profscope {
+
+// A Report::failed_check: empty unless the filtered total grew by more than -max_increase.
+// compare_report makes this check itself.
+Result<std::string> check_max_increase(const Query& query);
+
+}  // namespace profscope
