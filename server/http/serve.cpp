@@ -1,0 +1,106 @@
+#include "server/http/serve.h"
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <future>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "profile/host/process.h"
+#include "server/http/listener.h"
+#include "server/http/router.h"
+#include "server/workspace/workspace.h"
+
+namespace profscope {
+namespace {
+
+// A mistyped file name fails within this time, before a browser is opened for it.
+constexpr std::chrono::milliseconds kEarlyFailureTime{250};
+constexpr std::chrono::seconds kStopTime{1};
+
+class Server {
+ public:
+  explicit Server(const Invocation& invocation)
+      : listener_(std::make_unique<HttpListener>(invocation.flags)),
+        workspace_(std::make_unique<Workspace>(
+            invocation, Workspace::Events{
+                            .changed = [this] { with_listener(&HttpListener::wake); },
+                            .inform = print_line,
+                            .command_line_failed = [this](const Error& error) { give_up(error); },
+                        })) {}
+
+  Status run() {
+    const Flags& flags = workspace_->invocation().flags;
+    TRY_ASSIGN(const ListenAddress address, listener_->listen());
+    router_.emplace(*workspace_, Guard(flags, address));
+    if (const auto id = workspace_->open_command_line()) {
+      workspace_->wait_until_loaded(*id, kEarlyFailureTime);
+      TRY(workspace_->find(*id));
+    }
+    const std::string url = fmt::format("http://{}:{}", address.host, address.port);
+    print_line("Serving web UI on " + url);
+    if (!flags.no_browser) open_in_browser(url);
+    listener_->run(*router_);
+    const std::lock_guard lock(mutex_);
+    return failure_;
+  }
+
+  // Work that does not notice that it was cancelled, such as a read of a silent pipe, must not
+  // keep the program from ending.
+  void stop_within(std::chrono::seconds patience, const Status& outcome) {
+    workspace_->cancel_loads();
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    const std::future<void> stopped = std::async(std::launch::async, [this] { wait_for_work(); });
+    do {
+      kill_children();
+      if (std::chrono::steady_clock::now() < deadline) continue;
+      if (!outcome) print_line("profscope: " + outcome.error().message);
+      std::_Exit(outcome ? 0 : 2);
+    } while (stopped.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready);
+  }
+
+ private:
+  static void print_line(const std::string& text) { std::fputs((text + "\n").c_str(), stderr); }
+  static void open_in_browser(const std::string&) {}
+
+  void with_listener(void (HttpListener::*action)()) {
+    const std::lock_guard lock(mutex_);
+    if (listener_) ((*listener_).*action)();
+  }
+
+  void give_up(const Error& error) {
+    const std::lock_guard lock(mutex_);
+    failure_ = error;
+    if (listener_) listener_->stop();
+  }
+
+  // Jobs use the workspace, and its loads wake the listener: so first detach, then end each.
+  void wait_for_work() {
+    std::unique_lock lock(mutex_);
+    std::unique_ptr<HttpListener> listener = std::move(listener_);
+    lock.unlock();
+    listener.reset();
+    workspace_.reset();
+  }
+
+  std::mutex mutex_;
+  Status failure_;
+  std::unique_ptr<HttpListener> listener_;
+  std::unique_ptr<Workspace> workspace_;
+  std::optional<Router> router_;
+};
+
+}  // namespace
+
+Status serve(const Invocation& invocation) {
+  Server server(invocation);
+  Status outcome = server.run();
+  server.stop_within(kStopTime, outcome);
+  return outcome;
+}
+
+}  // namespace profscope

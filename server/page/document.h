@@ -1,0 +1,19 @@
+// What a served page and a saved one have in common.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "profile/model/profile.h"
+
+namespace profscope {
+
+// A document with an empty body, which the application fills. `head` is markup; `title` is text.
+std::string html_document(std::string_view title, std::string_view head);
+
+// The view that a profile opens on.
+inline std::string_view first_view(const Profile& profile) {
+  return profile.censuses.empty() ? "flamegraph" : "heap";
+}
+
+}  // namespace profscope

@@ -1,0 +1,35 @@
+#include "server/workspace/comparisons.h"
+
+#include <utility>
+
+#include "profile/model/merge.h"
+
+namespace profscope {
+
+Result<SharedVersion> Comparisons::compare(const SharedVersion& profile,
+                                           const SharedVersion& baseline) {
+  const std::lock_guard lock(mutex_);
+  if (result_ && profile_.lock() == profile && baseline_.lock() == baseline) return result_;
+
+  const LoadedProfile& after = profile->loaded;
+  const LoadedProfile& before = baseline->loaded;
+  for (const LoadedProfile* side : {&after, &before}) {
+    if (side->profile->is_comparison()) return fail("{} is a comparison already", side->name);
+  }
+  result_.reset();
+  TRY_ASSIGN(Profile difference, subtract(*after.profile, *before.profile, {.keep_sides = true}));
+  auto version = std::make_shared<ProfileVersion>(*profile);
+  version->loaded.profile = std::make_shared<Profile>(std::move(difference));
+  version->loaded.name = fmt::format("{} against {}", after.name, before.name);
+  profile_ = profile;
+  baseline_ = baseline;
+  result_ = std::move(version);
+  return result_;
+}
+
+void Comparisons::drop_if_stale() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (lock && (profile_.expired() || baseline_.expired())) result_.reset();
+}
+
+}  // namespace profscope

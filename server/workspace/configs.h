@@ -1,0 +1,26 @@
+// Named configurations, kept in pprof's settings file so that both programs see them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/base/parameters.h"
+#include "profile/base/result.h"
+#include "profile/query/options.h"
+
+namespace profscope {
+
+struct NamedConfig {
+  std::string name;
+  std::string query;
+};
+
+Result<std::vector<NamedConfig>> read_configs();
+
+// Saves `parameters` as set over `base`, in place of any configuration of that name.
+Status save_config(std::string_view name, const Options& base, const Parameters& parameters);
+
+Status delete_config(std::string_view name);
+
+}  // namespace profscope

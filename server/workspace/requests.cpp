@@ -1,0 +1,79 @@
+#include "server/workspace/requests.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "profile/base/text.h"
+#include "server/fetch/fetch.h"
+
+namespace profscope {
+namespace {
+
+// "http://host:port", or nothing for a file.
+std::optional<std::string> server_of_source(std::string_view source) {
+  const std::optional<std::string> url = source_url(source);
+  if (!url) return std::nullopt;
+  const std::string shown = without_credentials(*url);
+  return shown.substr(0, shown.find_first_of("/?#", shown.find("://") + 3));
+}
+
+bool shares_command_line_server(const Invocation& invocation, const Source& source) {
+  const auto server = source.content ? std::nullopt : server_of_source(source.location);
+  return server && std::ranges::any_of(invocation.sources, [&](const std::string& given) {
+           return server_of_source(given) == server;
+         });
+}
+
+}  // namespace
+
+LoadRequest command_line_request(const Invocation& invocation) {
+  // The sides of a -diff_base stay apart, so each query can choose whether to normalize.
+  LoadRequest request{
+      .flags = invocation.flags,
+      .normalize = invocation.options.normalize && invocation.flags.diff_base.empty()};
+  for (const std::string& source : invocation.sources) request.sources.push_back({source});
+  return request;
+}
+
+LoadRequest single_request(const LoadRequest& request, Source source) {
+  LoadRequest single{.sources = {std::move(source)}, .flags = request.flags};
+  Flags& flags = single.flags;
+  flags.base = flags.diff_base = {};
+  flags.demo = flags.follow = flags.snapshots = false;
+  flags.every.clear();
+  return single;
+}
+
+LoadRequest later_request(const Invocation& invocation, Source source) {
+  const bool inherits =
+      invocation.sources.empty() || shares_command_line_server(invocation, source);
+  LoadRequest request = single_request({.flags = invocation.flags}, std::move(source));
+  Flags& flags = request.flags;
+  flags.seconds = -1;
+  if (!inherits) {
+    flags.header.clear();
+    flags.unix_socket = flags.tls_cert = flags.tls_key = "";
+    flags.symbols.binary = flags.buildid = flags.add_comment = flags.time_label = "";
+  }
+  return request;
+}
+
+bool is_live(const Flags& flags) { return flags.follow || !flags.every.empty(); }
+
+bool can_repeat(const LoadRequest& request) {
+  const auto is_spent = [](const Source& source) {
+    return source.content != nullptr || source.location == "-";
+  };
+  return !request.sources.empty() && !is_live(request.flags) &&
+         std::ranges::none_of(request.sources, is_spent);
+}
+
+std::string provisional_name(const LoadRequest& request) {
+  if (request.sources.empty()) return "demo";
+  const Source& first = request.sources.front();
+  const auto url = first.content ? std::nullopt : source_url(first.location);
+  return url ? without_credentials(*url) : std::string(base_name(first.location));
+}
+
+}  // namespace profscope

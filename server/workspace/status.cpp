@@ -1,0 +1,43 @@
+#include "server/workspace/status.h"
+
+#include <string_view>
+
+#include "profile/base/json_writer.h"
+
+namespace profscope {
+namespace {
+
+std::string_view state_name(const ProfileStatus& profile) {
+  if (profile.version > 0) return "ready";
+  return profile.error.empty() ? "loading" : "failed";
+}
+
+}  // namespace
+
+std::string workspace_json(std::span<const ProfileStatus> profiles, int64_t revision,
+                           bool can_change) {
+  JsonWriter json;
+  json.object([&] {
+    json.field("revision", revision);
+    json.field("can_change", can_change);
+    json.array("profiles", [&] {
+      for (const ProfileStatus& profile : profiles) {
+        json.object([&] {
+          json.field("id", profile.id);
+          json.field("name", profile.name);
+          json.field("state", state_name(profile));
+          json.field("activity", profile.activity);
+          json.field("progress", profile.progress);
+          json.field("error", profile.error);
+          json.field("version", profile.version);
+          json.field("live", profile.live);
+          json.field("can_recapture", profile.can_recapture);
+          json.field("summed_snapshots", profile.summed_snapshots);
+        });
+      }
+    });
+  });
+  return json.take();
+}
+
+}  // namespace profscope

@@ -1,0 +1,25 @@
+// What the `workspace` route says, on a server and in a saved page.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace profscope {
+
+struct ProfileStatus {
+  std::string id{};
+  std::string name{};
+  std::string activity{};
+  double progress = -1;
+  std::string error{};  // a live profile whose source fails keeps its last version
+  int64_t version = 0;  // 0 until it has loaded
+  bool live = false;
+  bool can_recapture = false;
+  size_t summed_snapshots = 0;
+};
+
+std::string workspace_json(std::span<const ProfileStatus> profiles, int64_t revision,
+                           bool can_change);
+
+}  // namespace profscope

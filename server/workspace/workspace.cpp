@@ -1,0 +1,277 @@
+#include "server/workspace/workspace.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <filesystem>
+#include <utility>
+
+#include "profile/base/text.h"
+#include "server/live/live.h"
+#include "server/workspace/debug_files.h"
+#include "server/workspace/requests.h"
+
+namespace profscope {
+namespace {
+
+constexpr std::chrono::milliseconds kProgressInterval{100};
+
+// Merging heap profiles adds up what was in use at different times, which is rarely meant.
+size_t count_summed_snapshots(const LoadedProfile& loaded, size_t sources) {
+  const Profile& profile = *loaded.profile;
+  const bool is_heap = std::ranges::any_of(
+      profile.sample_types, [](const SampleType& type) { return type.type.starts_with("inuse_"); });
+  return is_heap && sources > 1 && profile.censuses.empty() ? sources : 0;
+}
+
+}  // namespace
+
+struct Workspace::Entry {
+  ProfileStatus status;
+  std::optional<LoadRequest> repeatable;
+  SharedVersion current;
+  std::vector<std::string> debug_files;  // added since its load began; under `publishing_`
+  std::chrono::steady_clock::time_point last_progress;
+  std::atomic<bool> cancel = false;
+};
+
+Workspace::Workspace(Invocation invocation, Events events)
+    : invocation_(std::move(invocation)),
+      events_(std::move(events)),
+      code_options_(invocation_.options) {}
+
+Workspace::~Workspace() { cancel_loads(); }
+
+void Workspace::change(const std::function<void()>& edit) {
+  {
+    const std::lock_guard lock(mutex_);
+    edit();
+    ++revision_;
+  }
+  changed_.notify_all();
+  events_.changed();
+}
+
+std::optional<std::string> Workspace::open_command_line() {
+  if (invocation_.sources.empty() && !invocation_.flags.demo) return std::nullopt;
+  return start(command_line_request(invocation_), true);
+}
+
+std::string Workspace::open(LoadRequest request) { return start(std::move(request), false); }
+
+std::string Workspace::start(LoadRequest request, bool is_command_line) {
+  const auto entry = std::make_shared<Entry>();
+  entry->status = {.name = provisional_name(request),
+                   .activity = "Loading",
+                   .live = is_live(request.flags),
+                   .can_recapture = can_repeat(request)};
+  if (entry->status.can_recapture) entry->repeatable = request;
+
+  auto run = [this, entry, is_command_line](const LoadRequest& job) {
+    const Status loaded = load(*entry, job);
+    if (entry->cancel) return;
+    bool has_version = false;
+    change([&] {
+      has_version = entry->current != nullptr;
+      entry->status.live = false;
+      if (!loaded) entry->status.error = loaded.error().message;
+    });
+    if (loaded) return;
+    if (is_command_line && !has_version) return events_.command_line_failed(loaded.error());
+    events_.inform(loaded.error().message);
+  };
+  std::string id;
+  change([&] {
+    id = entry->status.id = std::to_string(++last_id_);
+    entries_.push_back(entry);
+    auto& offered = request.flags.symbols.debug_files;
+    offered.insert(offered.end(), debug_files_.begin(), debug_files_.end());
+    loads_.remove_if([](const std::future<void>& running) {
+      return running.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    // The task takes what it was given, since its future would keep a closed profile in memory.
+    loads_.push_back(std::async(std::launch::async,
+                                [run = std::move(run), job = std::move(request)]() mutable {
+                                  const auto taken = std::move(run);
+                                  taken(LoadRequest(std::move(job)));
+                                }));
+  });
+  return id;
+}
+
+Status Workspace::load(Entry& entry, const LoadRequest& request) try {
+  const LoadObserver observer{
+      .progress = [&](const std::string& activity,
+                      double fraction) { report_progress(entry, activity, fraction); },
+      .inform = events_.inform,
+      .cancel = &entry.cancel};
+  const auto publish_loaded = [&](LoadedProfile loaded) -> Status {
+    const std::lock_guard lock(publishing_);
+    if (entry.debug_files.empty()) return publish(entry, std::move(loaded));
+    TRY_ASSIGN(loaded, with_debug_files(loaded, entry.debug_files, request.flags));
+    return publish(entry, std::move(loaded));
+  };
+  if (!is_live(request.flags)) {
+    TRY_ASSIGN(LoadedProfile loaded, load_profile(request, observer));
+    return publish_loaded(std::move(loaded));
+  }
+  return watch_profile(request, observer, [&](LoadedProfile loaded) {
+    if (const Status published = publish_loaded(std::move(loaded)); !published) {
+      change([&] { entry.status.error = published.error().message; });
+    }
+  });
+} catch (const std::exception& exception) {
+  return fail("{}: {}", provisional_name(request), exception.what());
+}
+
+void Workspace::report_progress(Entry& entry, const std::string& activity, double fraction) {
+  {
+    const std::lock_guard lock(mutex_);
+    const auto now = std::chrono::steady_clock::now();
+    const bool is_same_step = activity == entry.status.activity;
+    if (entry.current || (is_same_step && now - entry.last_progress < kProgressInterval)) return;
+    entry.last_progress = now;
+  }
+  change([&] {
+    entry.status.activity = activity;
+    entry.status.progress = fraction;
+  });
+}
+
+Status Workspace::publish(Entry& entry, LoadedProfile loaded) {
+  TRY_ASSIGN(auto code, code_for(loaded, invocation_.flags, code_options_));
+  const size_t sources = entry.repeatable ? entry.repeatable->sources.size() : 1;
+  const size_t summed = count_summed_snapshots(loaded, sources);
+  // Swapped with the old version, which is then freed outside the lock.
+  SharedVersion version =
+      std::make_shared<ProfileVersion>(ProfileVersion{std::move(loaded), std::move(code)});
+  change([&] {
+    entry.current.swap(version);
+    ProfileStatus& status = entry.status;
+    status.name = entry.current->loaded.name;
+    status.activity = status.error = "";
+    status.progress = 1;
+    status.summed_snapshots = summed;
+    ++status.version;
+  });
+  return {};
+}
+
+Result<Workspace::SharedEntry> Workspace::entry_of(std::string_view id) const {
+  const std::lock_guard lock(mutex_);
+  for (const SharedEntry& entry : entries_) {
+    if (id.empty() || entry->status.id == id) return entry;
+  }
+  return id.empty() ? fail("no profile is open") : fail("no open profile has the ID {}", quote(id));
+}
+
+Result<SharedVersion> Workspace::find(std::string_view id) const {
+  TRY_ASSIGN(const SharedEntry entry, entry_of(id));
+  const std::lock_guard lock(mutex_);
+  if (!entry->current && !entry->status.error.empty()) return Error{entry->status.error};
+  return entry->current;
+}
+
+void Workspace::wait_until_loaded(std::string_view id, std::chrono::milliseconds patience) const {
+  const Result<SharedEntry> entry = entry_of(id);
+  if (!entry) return;
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, patience,
+                    [&] { return (*entry)->current || !(*entry)->status.error.empty(); });
+}
+
+Result<LoadRequest> Workspace::repeatable_request(std::string_view id) const {
+  TRY_ASSIGN(const SharedEntry entry, entry_of(id));
+  if (!entry->repeatable) return fail("this profile's source cannot be read again");
+  return *entry->repeatable;
+}
+
+Result<std::string> Workspace::recapture(std::string_view id) {
+  TRY_ASSIGN(LoadRequest request, repeatable_request(id));
+  return open(std::move(request));
+}
+
+Result<std::vector<std::string>> Workspace::split(std::string_view id) {
+  TRY_ASSIGN(const LoadRequest request, repeatable_request(id));
+  std::vector<std::string> ids;
+  for (const Source& source : request.sources) ids.push_back(open(single_request(request, source)));
+  return ids;
+}
+
+Status Workspace::close(std::string_view id) {
+  TRY_ASSIGN(const SharedEntry entry, entry_of(id));
+  entry->cancel = true;
+  change([&] { std::erase(entries_, entry); });
+  return {};
+}
+
+void Workspace::cancel_loads() {
+  const std::lock_guard lock(mutex_);
+  for (const SharedEntry& entry : entries_) entry->cancel = true;
+}
+
+Status Workspace::add_source_folder(const std::string& folder) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(folder, ignored)) {
+    return fail("{} is not a folder on the server's machine", quote(folder));
+  }
+  if (contains(folder, ":")) return fail("a source folder's path cannot hold a colon");
+
+  const std::lock_guard lock(publishing_);
+  std::string& path = code_options_.source_path;
+  path = folder + ":" + (path.empty() ? "." : path);
+  for (const ProfileStatus& status : statuses()) {
+    const Result<SharedEntry> entry = entry_of(status.id);
+    if (entry && (*entry)->current) TRY(publish(**entry, (*entry)->current->loaded));
+  }
+  return {};
+}
+
+Result<std::string> Workspace::store_debug_file(std::string_view content) {
+  std::string path;
+  {
+    const std::lock_guard lock(mutex_);
+    if (!debug_folder_) {
+      TRY_ASSIGN(TemporaryFolder folder, TemporaryFolder::create());
+      debug_folder_.emplace(std::move(folder));
+    }
+    path = fmt::format("{}/uploaded-{}", debug_folder_->path(), ++debug_file_count_);
+  }
+  TRY(write_file_atomically(path, content));
+  return path;
+}
+
+Status Workspace::add_debug_file(std::string_view id, std::string_view content) {
+  TRY_ASSIGN(const SharedEntry entry, entry_of(id));
+  TRY_ASSIGN(const std::string path, store_debug_file(content));
+
+  const std::lock_guard lock(publishing_);
+  if (!entry->current) return fail("the profile has not loaded");
+  std::vector<std::string> files = entry->debug_files;
+  files.insert(files.begin(), path);
+  TRY_ASSIGN(LoadedProfile loaded,
+             with_debug_files(entry->current->loaded, files, invocation_.flags));
+  if (const Status used = check_debug_file_used(loaded.symbols, path); !used) {
+    std::error_code ignored;
+    std::filesystem::remove(path, ignored);
+    return used.error();
+  }
+  entry->debug_files = std::move(files);
+  change([&] { debug_files_.push_back(path); });
+  return publish(*entry, std::move(loaded));
+}
+
+int64_t Workspace::revision() const {
+  const std::lock_guard lock(mutex_);
+  return revision_;
+}
+
+std::vector<ProfileStatus> Workspace::statuses() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<ProfileStatus> all;
+  all.reserve(entries_.size());
+  for (const SharedEntry& entry : entries_) all.push_back(entry->status);
+  return all;
+}
+
+}  // namespace profscope

@@ -1,0 +1,98 @@
+// The profiles that a server has open. Safe to use from any thread.
+#pragma once
+
+#include <condition_variable>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <future>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/base/result.h"
+#include "profile/host/files.h"
+#include "server/flags.h"
+#include "server/load/load.h"
+#include "server/workspace/status.h"
+
+namespace profscope {
+
+// One version of an open profile. A query keeps the one that it began with.
+struct ProfileVersion {
+  LoadedProfile loaded;
+  std::shared_ptr<CodeProvider> code;
+};
+
+using SharedVersion = std::shared_ptr<const ProfileVersion>;
+
+class Workspace {
+ public:
+  // Called from any thread, with no lock held.
+  struct Events {
+    std::function<void()> changed;
+    std::function<void(const std::string& message)> inform;
+    std::function<void(const Error& error)> command_line_failed;
+  };
+
+  Workspace(Invocation invocation, Events events);
+  ~Workspace();  // cancels the loads and waits for them
+
+  const Invocation& invocation() const { return invocation_; }
+
+  // These start loads in the background, and return the new profiles' IDs.
+  std::optional<std::string> open_command_line();  // nothing if it names no source
+  std::string open(LoadRequest request);
+  Result<std::string> recapture(std::string_view id);
+  Result<std::vector<std::string>> split(std::string_view id);
+
+  // Here and below, an empty ID stands for the first profile.
+  Status close(std::string_view id);
+  void cancel_loads();
+  Status add_source_folder(const std::string& folder);
+  Status add_debug_file(std::string_view id, std::string_view content);
+
+  // Null while it loads. Fails if there is no such profile, or it could not be loaded.
+  Result<SharedVersion> find(std::string_view id) const;
+  void wait_until_loaded(std::string_view id, std::chrono::milliseconds patience) const;
+
+  int64_t revision() const;
+  std::vector<ProfileStatus> statuses() const;
+
+ private:
+  struct Entry;
+  using SharedEntry = std::shared_ptr<Entry>;
+
+  std::string start(LoadRequest request, bool is_command_line);
+  Status load(Entry& entry, const LoadRequest& request);
+  void report_progress(Entry& entry, const std::string& activity, double fraction);
+  Status publish(Entry& entry, LoadedProfile loaded);
+  Result<SharedEntry> entry_of(std::string_view id) const;
+  Result<LoadRequest> repeatable_request(std::string_view id) const;
+  Result<std::string> store_debug_file(std::string_view content);
+  // Makes a change under the lock, then tells of it.
+  void change(const std::function<void()>& edit);
+
+  const Invocation invocation_;
+  const Events events_;
+
+  // Held from reading a version to publishing its successor, so that no update is lost.
+  std::mutex publishing_;
+  Options code_options_;  // with the added source folders
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable changed_;
+  std::vector<SharedEntry> entries_;
+  std::optional<TemporaryFolder> debug_folder_;
+  std::vector<std::string> debug_files_;
+  int64_t debug_file_count_ = 0;
+  int64_t last_id_ = 0;
+  int64_t revision_ = 1;
+  std::list<std::future<void>> loads_;  // last, so that they end before the rest goes
+};
+
+}  // namespace profscope
