@@ -1,4 +1,5 @@
-// A whole Profile as bytes: the data of a saved page.
+// A whole Profile as bytes: the data of a saved page. Pages outlive releases, so a change to the
+// encoding needs a new version, and a decoder that still reads the old one.
 #pragma once
 
 #include <string>

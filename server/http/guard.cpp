@@ -76,8 +76,9 @@ Status Guard::check_read(const Request& request) const {
 
 Status Guard::check_change(const Request& request) const {
   if (!allows_changes_) {
-    return fail("changes are off while the server listens beyond loopback; "
-                "start it with -allow_remote_changes to allow them");
+    return fail(
+        "changes are off while the server listens beyond loopback; "
+        "start it with -allow_remote_changes to allow them");
   }
   if (!is_same_origin(request)) return fail("a change needs a same-origin request");
   return {};

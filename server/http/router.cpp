@@ -1,5 +1,6 @@
 #include "server/http/router.h"
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -67,6 +68,24 @@ Response wrong_method(const Request& request, std::string_view allowed) {
   return response;
 }
 
+// Browsers log every 400 as an error, but a half-typed regular expression is none.
+Response with_error_status(const Request& request, Response response) {
+  if (response.status == 400 && request.header("x-error-status") == "200") response.status = 200;
+  return response;
+}
+
+Answer with_error_status(const Request& request, Answer answer) {
+  if (auto* response = std::get_if<Response>(&answer)) {
+    return with_error_status(request, std::move(*response));
+  }
+  if (auto* job = std::get_if<Job>(&answer)) {
+    job->run = [&request, run = std::move(job->run)](const std::atomic<bool>& client_left) {
+      return with_error_status(request, run(client_left));
+    };
+  }
+  return answer;
+}
+
 }  // namespace
 
 Router::Router(Workspace& workspace, Guard guard)
@@ -100,12 +119,13 @@ Answer Router::answer(Request& request) {
   const std::string_view path = request.path;
   const std::optional<RouteRow> row = find_route(path);
   if (!row) return error_response(404, "no such route");  // admit() has said so already
-  return row->route({.request = request,
-                     .name = path.substr(path.rfind('/') + 1),
-                     .parameters = *std::move(parameters),
-                     .workspace = workspace_,
-                     .comparisons = comparisons_,
-                     .can_change = guard_.allows_changes()});
+  const RouteCall call{.request = request,
+                       .name = path.substr(path.rfind('/') + 1),
+                       .parameters = *std::move(parameters),
+                       .workspace = workspace_,
+                       .comparisons = comparisons_,
+                       .can_change = guard_.allows_changes()};
+  return with_error_status(request, row->route(call));
 }
 
 }  // namespace profscope

@@ -26,18 +26,18 @@ Response redirect_with_query(std::string_view path, const RouteCall& call) {
 }  // namespace
 
 bool is_ui_view(std::string_view name) {
-  constexpr auto kViews =
-      std::to_array<std::string_view>({"flamegraph", "top", "graph", "source", "disasm", "peek",
-                                       "labels", "heatmap", "timeline", "heap", "events"});
+  constexpr auto kViews = std::to_array<std::string_view>(
+      {"flamegraph", "top", "graph", "source", "disasm", "peek", "labels", "symbols", "heatmap",
+       "timeline", "heap", "events"});
   return std::ranges::find(kViews, name) != kViews.end();
 }
 
 Answer first_screen_route(const RouteCall& call) {
-  if (call.request.path != "/ui/") return redirect_with_query("ui/", call);
   const Result<SharedVersion> version = call.workspace.find(call.parameters.text("profile"));
-  // While it loads, the page shows the progress, and then picks the view itself.
-  if (version && *version == nullptr) return shell_route(call);
-  return redirect_with_query(version ? first_view(*(*version)->loaded.profile) : "flamegraph", call);
+  const std::string_view view =
+      version && *version ? first_view(*(*version)->loaded.profile) : "flamegraph";
+  const std::string_view folder = call.request.path == "/ui/" ? "" : "ui/";
+  return redirect_with_query(fmt::format("{}{}", folder, view), call);
 }
 
 Answer old_flamegraph_route(const RouteCall& call) {

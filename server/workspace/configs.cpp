@@ -27,11 +27,21 @@ constexpr const char* kOwnSettingsKey = "profscope";
 constexpr int kOwnSettingsVersion = 1;
 
 // What pprof saves. Each key is the name of a flag.
-constexpr auto kPprofSettings = std::to_array<std::string_view>(
-    {"call_tree", "relative_percentages", "unit", "compact_labels", "intel_syntax", "mean",
-     "normalize", "sort", "tagroot", "tagleaf", "drop_negative", "nodecount", "nodefraction",
-     "edgefraction", "trim", "focus", "ignore", "prune_from", "hide", "show", "show_from",
-     "tagfocus", "tagignore", "tagshow", "taghide", "noinlines", "showcolumns", "granularity"});
+constexpr auto kPprofSettings =
+    std::to_array<std::string_view>({"call_tree",     "relative_percentages",
+                                     "unit",          "compact_labels",
+                                     "intel_syntax",  "mean",
+                                     "normalize",     "sort",
+                                     "tagroot",       "tagleaf",
+                                     "drop_negative", "nodecount",
+                                     "nodefraction",  "edgefraction",
+                                     "trim",          "focus",
+                                     "ignore",        "prune_from",
+                                     "hide",          "show",
+                                     "show_from",     "tagfocus",
+                                     "tagignore",     "tagshow",
+                                     "taghide",       "noinlines",
+                                     "showcolumns",   "granularity"});
 
 Result<std::string> settings_path() {
   const std::string folder = environment_variable("XDG_CONFIG_HOME");
@@ -102,8 +112,8 @@ std::string query_of_config(const Settings& config) {
     const auto value = config.find(flag);
     if (value == config.end()) continue;
     // A value that no flag takes leaves the default, so the rest of the configuration still works.
-    std::ignore = find_option(table, flag)->set(value->is_string() ? value->get<std::string>()
-                                                                   : value->dump());
+    std::ignore = find_option(table, flag)
+                      ->set(value->is_string() ? value->get<std::string>() : value->dump());
   }
   return to_parameters(options).encode();
 }

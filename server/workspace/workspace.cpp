@@ -90,11 +90,11 @@ std::string Workspace::start(LoadRequest request, bool is_command_line) {
       return running.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
     // The task takes what it was given, since its future would keep a closed profile in memory.
-    loads_.push_back(std::async(std::launch::async,
-                                [run = std::move(run), job = std::move(request)]() mutable {
-                                  const auto taken = std::move(run);
-                                  taken(LoadRequest(std::move(job)));
-                                }));
+    loads_.push_back(
+        std::async(std::launch::async, [run = std::move(run), job = std::move(request)]() mutable {
+          const auto taken = std::move(run);
+          taken(LoadRequest(std::move(job)));
+        }));
   });
   return id;
 }

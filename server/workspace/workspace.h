@@ -1,8 +1,8 @@
 // The profiles that a server has open. Safe to use from any thread.
 #pragma once
 
-#include <condition_variable>
 #include <chrono>
+#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <future>

@@ -1,7 +1,7 @@
 // Answers the API in a saved page, from the payloads that server/page/export.cpp wrote.
 
 import type { WorkerReply, WorkerRequest } from "./messages";
-import { unpack } from "./payload";
+import { payload, payloadText } from "./payload";
 
 export interface PageInfo {
   /** The view and filters that the page opens on, such as "/top?f=parse"; or "". */
@@ -15,10 +15,6 @@ interface SavedInfo extends PageInfo {
   options: string;
   workspace: unknown;
   symbols: unknown;
-}
-
-function payload(name: string): string {
-  return document.getElementById(`profscope-${name}`)?.textContent ?? "";
 }
 
 let info: SavedInfo | undefined;
@@ -35,8 +31,8 @@ export function pageInfo(): PageInfo {
   return savedInfo();
 }
 
-export async function pageScriptText(name: "viz-global.js" | "page-worker.js"): Promise<string> {
-  return new TextDecoder().decode(await unpack(payload(name)));
+export function pageScriptText(name: "viz-global.js"): Promise<string> {
+  return payloadText(name);
 }
 
 function ask(worker: Worker, request: WorkerRequest): Promise<unknown> {
@@ -53,7 +49,7 @@ function ask(worker: Worker, request: WorkerRequest): Promise<unknown> {
 }
 
 async function startWorker(): Promise<Worker> {
-  const script = new Blob([await pageScriptText("page-worker.js")], { type: "text/javascript" });
+  const script = new Blob([await payloadText("worker.js")], { type: "text/javascript" });
   const worker = new Worker(URL.createObjectURL(script));
   await ask(worker, {
     kind: "open",
