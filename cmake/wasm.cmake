@@ -18,7 +18,7 @@ template auto fmt::detail::decimal_point_impl(locale_ref) -> char;
 ]])
 
 set(wasm_compile_options --target=wasm32-wasi -std=c++20 -Os -DNDEBUG -fno-exceptions -fno-rtti
-    -fno-threadsafe-statics -mbulk-memory -mnontrapping-fptoint -msign-ext
+    -fno-threadsafe-statics -mnontrapping-fptoint -msign-ext
     -I${PROJECT_SOURCE_DIR} -isystem ${wasm_folder}/include
     # Keeps libc++'s locales out, which are larger than the engine.
     "-DFMT_STATIC_THOUSANDS_SEPARATOR=','")

@@ -12,7 +12,6 @@
 #include <boost/asio/thread_pool.hpp>
 #include <chrono>
 #include <csignal>
-#include <new>
 #include <optional>
 #include <string_view>
 #include <thread>
@@ -77,13 +76,7 @@ class HttpListener::State {
     context_.handler = &handler;
     signals_.async_wait([this](Code, int) { stop(); });
     accept();
-    while (!io_.stopped()) {
-      try {
-        io_.run();
-      } catch (const std::bad_alloc&) {
-        continue;  // the connection that asked for the memory ends on its timer
-      }
-    }
+    io_.run();
     Code ignored;
     acceptor_.close(ignored);
     for (OpenConnection* connection : context_.open) connection->close();

@@ -5,12 +5,9 @@
 
 #include "profile/api/views.h"
 #include "profile/base/json_writer.h"
-#include "profile/formats/compression.h"
-#include "profile/formats/pprof/writer.h"
 #include "profile/host/native.h"
-#include "profile/model/merge.h"
 #include "profile/query/code_excerpts.h"
-#include "profile/query/selection.h"
+#include "server/cli/program_reports.h"
 #include "server/http/routes.h"
 #include "server/page/export.h"
 #include "symbolize/symbolize.h"
@@ -66,12 +63,8 @@ Result<Response> reply_symbols(const RouteCall&, const LoadedProfile& loaded, Qu
 
 Result<Response> reply_download(const RouteCall& call, const LoadedProfile&, Query& query) {
   TRY_ASSIGN(query.options, with_parameters(query.options, call.parameters));
-  TRY_ASSIGN(const Selection selection,
-             select_samples(query, {.granularity = "addresses", .nodes = false}));
-  // Compacted, so that the names of what was filtered out do not travel with the file.
-  TRY_ASSIGN(const Profile profile, compact(to_profile(selection)));
-  return attachment("application/vnd.google.protobuf+gzip", "profile.pb.gz",
-                    gzip(encode_pprof(profile)));
+  TRY_ASSIGN(std::string bytes, encode_selection(query));
+  return attachment("application/vnd.google.protobuf+gzip", "profile.pb.gz", std::move(bytes));
 }
 
 Result<Response> reply_page(const RouteCall& call, const LoadedProfile& loaded, Query& query) {

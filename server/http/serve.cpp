@@ -1,7 +1,6 @@
 #include "server/http/serve.h"
 
 #include <chrono>
-#include <cstdio>
 #include <cstdlib>
 #include <future>
 #include <memory>
@@ -11,9 +10,12 @@
 #include <utility>
 
 #include "profile/host/process.h"
+#include "server/cli/console.h"
+#include "server/cli/viewers.h"
 #include "server/http/listener.h"
 #include "server/http/router.h"
 #include "server/workspace/workspace.h"
+#include "symbolize/symbolize.h"
 
 namespace profscope {
 namespace {
@@ -22,14 +24,22 @@ namespace {
 constexpr std::chrono::milliseconds kEarlyFailureTime{250};
 constexpr std::chrono::seconds kStopTime{1};
 
+void print_load_notes(const LoadedProfile& loaded) {
+  for (const std::string& note : loaded.profile->notes) print_error(note);
+  if (loaded.symbols.empty()) return;
+  const std::string warning = symbols_warning(*loaded.profile, loaded.symbols);
+  if (!warning.empty()) print_error(warning);
+}
+
 class Server {
  public:
   explicit Server(const Invocation& invocation)
       : listener_(std::make_unique<HttpListener>(invocation.flags)),
         workspace_(std::make_unique<Workspace>(
             invocation, Workspace::Events{
-                            .changed = [this] { with_listener(&HttpListener::wake); },
-                            .inform = print_line,
+                            .changed = [this] { wake_listener(); },
+                            .inform = print_message,
+                            .command_line_loaded = print_load_notes,
                             .command_line_failed = [this](const Error& error) { give_up(error); },
                         })) {}
 
@@ -42,8 +52,10 @@ class Server {
       TRY(workspace_->find(*id));
     }
     const std::string url = fmt::format("http://{}:{}", address.host, address.port);
-    print_line("Serving web UI on " + url);
-    if (!flags.no_browser) open_in_browser(url);
+    print_message("Serving web UI on " + url);
+    if (!flags.no_browser) {
+      if (const Status opened = open_in_browser(url); !opened) print_error(opened.error().message);
+    }
     listener_->run(*router_);
     const std::lock_guard lock(mutex_);
     return failure_;
@@ -52,24 +64,21 @@ class Server {
   // Work that does not notice that it was cancelled, such as a read of a silent pipe, must not
   // keep the program from ending.
   void stop_within(std::chrono::seconds patience, const Status& outcome) {
-    workspace_->cancel_loads();
+    workspace_->shut_down();
     const auto deadline = std::chrono::steady_clock::now() + patience;
     const std::future<void> stopped = std::async(std::launch::async, [this] { wait_for_work(); });
     do {
       kill_children();
       if (std::chrono::steady_clock::now() < deadline) continue;
-      if (!outcome) print_line("profscope: " + outcome.error().message);
+      if (!outcome) print_error(outcome.error().message);
       std::_Exit(outcome ? 0 : 2);
     } while (stopped.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready);
   }
 
  private:
-  static void print_line(const std::string& text) { std::fputs((text + "\n").c_str(), stderr); }
-  static void open_in_browser(const std::string&) {}
-
-  void with_listener(void (HttpListener::*action)()) {
+  void wake_listener() {
     const std::lock_guard lock(mutex_);
-    if (listener_) ((*listener_).*action)();
+    if (listener_) listener_->wake();
   }
 
   void give_up(const Error& error) {

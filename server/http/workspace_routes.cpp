@@ -138,8 +138,8 @@ Answer debug_file_route(const RouteCall& call) {
   const auto version = call.workspace.find(call.parameters.text("profile"));
   if (version && *version == nullptr) return NotYet{};
   const JsonTask add = [](const RouteCall& job, const std::atomic<bool>&) {
-    return empty_json(
-        job.workspace.add_debug_file(job.parameters.text("profile"), job.request.body));
+    return empty_json(job.workspace.add_debug_file(job.parameters.text("profile"),
+                                                   job.parameters.text("name"), job.request.body));
   };
   return json_job(call, add, true);
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "profile/base/text.h"
+#include "server/demo/demo.h"
 #include "server/fetch/fetch.h"
 
 namespace profscope {
@@ -28,11 +29,9 @@ bool shares_command_line_server(const Invocation& invocation, const Source& sour
 }  // namespace
 
 LoadRequest command_line_request(const Invocation& invocation) {
+  LoadRequest request = request_for(invocation);
   // The sides of a -diff_base stay apart, so each query can choose whether to normalize.
-  LoadRequest request{
-      .flags = invocation.flags,
-      .normalize = invocation.options.normalize && invocation.flags.diff_base.empty()};
-  for (const std::string& source : invocation.sources) request.sources.push_back({source});
+  if (!request.flags.diff_base.empty()) request.normalize = false;
   return request;
 }
 
@@ -40,7 +39,7 @@ LoadRequest single_request(const LoadRequest& request, Source source) {
   LoadRequest single{.sources = {std::move(source)}, .flags = request.flags};
   Flags& flags = single.flags;
   flags.base = flags.diff_base = {};
-  flags.demo = flags.follow = flags.snapshots = false;
+  flags.follow = flags.snapshots = false;
   flags.every.clear();
   return single;
 }
@@ -63,14 +62,12 @@ bool is_live(const Flags& flags) { return flags.follow || !flags.every.empty(); 
 
 bool can_repeat(const LoadRequest& request) {
   const auto is_spent = [](const Source& source) {
-    return source.content != nullptr || source.location == "-";
+    return source.content != nullptr || source.location == "-" || source.location == kDemoSource;
   };
-  return !request.sources.empty() && !is_live(request.flags) &&
-         std::ranges::none_of(request.sources, is_spent);
+  return !is_live(request.flags) && std::ranges::none_of(request.sources, is_spent);
 }
 
 std::string provisional_name(const LoadRequest& request) {
-  if (request.sources.empty()) return "demo";
   const Source& first = request.sources.front();
   const auto url = first.content ? std::nullopt : source_url(first.location);
   return url ? without_credentials(*url) : std::string(base_name(first.location));

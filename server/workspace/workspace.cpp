@@ -28,6 +28,7 @@ size_t count_summed_snapshots(const LoadedProfile& loaded, size_t sources) {
 
 struct Workspace::Entry {
   ProfileStatus status;
+  Flags flags;
   std::optional<LoadRequest> repeatable;
   SharedVersion current;
   std::vector<std::string> debug_files;  // added since its load began; under `publishing_`
@@ -40,7 +41,7 @@ Workspace::Workspace(Invocation invocation, Events events)
       events_(std::move(events)),
       code_options_(invocation_.options) {}
 
-Workspace::~Workspace() { cancel_loads(); }
+Workspace::~Workspace() { shut_down(); }
 
 void Workspace::change(const std::function<void()>& edit) {
   {
@@ -53,7 +54,7 @@ void Workspace::change(const std::function<void()>& edit) {
 }
 
 std::optional<std::string> Workspace::open_command_line() {
-  if (invocation_.sources.empty() && !invocation_.flags.demo) return std::nullopt;
+  if (invocation_.sources.empty()) return std::nullopt;
   return start(command_line_request(invocation_), true);
 }
 
@@ -67,36 +68,39 @@ std::string Workspace::start(LoadRequest request, bool is_command_line) {
                    .can_recapture = can_repeat(request)};
   if (entry->status.can_recapture) entry->repeatable = request;
 
-  auto run = [this, entry, is_command_line](const LoadRequest& job) {
-    const Status loaded = load(*entry, job);
-    if (entry->cancel) return;
-    bool has_version = false;
-    change([&] {
-      has_version = entry->current != nullptr;
-      entry->status.live = false;
-      if (!loaded) entry->status.error = loaded.error().message;
-    });
-    if (loaded) return;
-    if (is_command_line && !has_version) return events_.command_line_failed(loaded.error());
-    events_.inform(loaded.error().message);
-  };
   std::string id;
   change([&] {
     id = entry->status.id = std::to_string(++last_id_);
     entries_.push_back(entry);
     auto& offered = request.flags.symbols.debug_files;
     offered.insert(offered.end(), debug_files_.begin(), debug_files_.end());
+    entry->flags = request.flags;
     loads_.remove_if([](const std::future<void>& running) {
       return running.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
-    // The task takes what it was given, since its future would keep a closed profile in memory.
-    loads_.push_back(
-        std::async(std::launch::async, [run = std::move(run), job = std::move(request)]() mutable {
-          const auto taken = std::move(run);
-          taken(LoadRequest(std::move(job)));
-        }));
+    // By value, so that the future does not keep an upload or a closed profile in memory.
+    const auto task = [this, is_command_line](SharedEntry taken, LoadRequest job) {  // NOLINT
+      run_load(*taken, job, is_command_line);
+    };
+    loads_.push_back(std::async(std::launch::async, task, entry, std::move(request)));
   });
   return id;
+}
+
+void Workspace::run_load(Entry& entry, const LoadRequest& request, bool is_command_line) {
+  const Status outcome = load(entry, request);
+  if (entry.cancel) return;
+  SharedVersion last;
+  change([&] {
+    last = entry.current;
+    entry.status.live = false;
+    if (!outcome) entry.status.error = outcome.error().message;
+  });
+  if (!is_command_line) return;  // the page that asked for it shows the outcome
+  if (!outcome)
+    return last ? events_.inform(outcome.error().message)
+                : events_.command_line_failed(outcome.error());
+  if (last) events_.command_line_loaded(last->loaded);
 }
 
 Status Workspace::load(Entry& entry, const LoadRequest& request) try {
@@ -108,7 +112,7 @@ Status Workspace::load(Entry& entry, const LoadRequest& request) try {
   const auto publish_loaded = [&](LoadedProfile loaded) -> Status {
     const std::lock_guard lock(publishing_);
     if (entry.debug_files.empty()) return publish(entry, std::move(loaded));
-    TRY_ASSIGN(loaded, with_debug_files(loaded, entry.debug_files, request.flags));
+    TRY_ASSIGN(loaded, with_debug_files(loaded, entry.debug_files, entry.flags));
     return publish(entry, std::move(loaded));
   };
   if (!is_live(request.flags)) {
@@ -205,7 +209,8 @@ Status Workspace::close(std::string_view id) {
   return {};
 }
 
-void Workspace::cancel_loads() {
+void Workspace::shut_down() {
+  debug_store_.clear();
   const std::lock_guard lock(mutex_);
   for (const SharedEntry& entry : entries_) entry->cancel = true;
 }
@@ -227,30 +232,16 @@ Status Workspace::add_source_folder(const std::string& folder) {
   return {};
 }
 
-Result<std::string> Workspace::store_debug_file(std::string_view content) {
-  std::string path;
-  {
-    const std::lock_guard lock(mutex_);
-    if (!debug_folder_) {
-      TRY_ASSIGN(TemporaryFolder folder, TemporaryFolder::create());
-      debug_folder_.emplace(std::move(folder));
-    }
-    path = fmt::format("{}/uploaded-{}", debug_folder_->path(), ++debug_file_count_);
-  }
-  TRY(write_file_atomically(path, content));
-  return path;
-}
-
-Status Workspace::add_debug_file(std::string_view id, std::string_view content) {
+Status Workspace::add_debug_file(std::string_view id, std::string_view name,
+                                 std::string_view content) {
   TRY_ASSIGN(const SharedEntry entry, entry_of(id));
-  TRY_ASSIGN(const std::string path, store_debug_file(content));
+  TRY_ASSIGN(const std::string path, debug_store_.add(name, content));
 
   const std::lock_guard lock(publishing_);
   if (!entry->current) return fail("the profile has not loaded");
   std::vector<std::string> files = entry->debug_files;
   files.insert(files.begin(), path);
-  TRY_ASSIGN(LoadedProfile loaded,
-             with_debug_files(entry->current->loaded, files, invocation_.flags));
+  TRY_ASSIGN(LoadedProfile loaded, with_debug_files(entry->current->loaded, files, entry->flags));
   if (const Status used = check_debug_file_used(loaded.symbols, path); !used) {
     std::error_code ignored;
     std::filesystem::remove(path, ignored);

@@ -15,9 +15,9 @@
 #include <vector>
 
 #include "profile/base/result.h"
-#include "profile/host/files.h"
 #include "server/flags.h"
 #include "server/load/load.h"
+#include "server/workspace/debug_files.h"
 #include "server/workspace/status.h"
 
 namespace profscope {
@@ -36,6 +36,7 @@ class Workspace {
   struct Events {
     std::function<void()> changed;
     std::function<void(const std::string& message)> inform;
+    std::function<void(const LoadedProfile& loaded)> command_line_loaded;
     std::function<void(const Error& error)> command_line_failed;
   };
 
@@ -52,9 +53,10 @@ class Workspace {
 
   // Here and below, an empty ID stands for the first profile.
   Status close(std::string_view id);
-  void cancel_loads();
   Status add_source_folder(const std::string& folder);
-  Status add_debug_file(std::string_view id, std::string_view content);
+  Status add_debug_file(std::string_view id, std::string_view name, std::string_view content);
+  // Cancels the loads, and removes the files that were uploaded.
+  void shut_down();
 
   // Null while it loads. Fails if there is no such profile, or it could not be loaded.
   Result<SharedVersion> find(std::string_view id) const;
@@ -68,17 +70,18 @@ class Workspace {
   using SharedEntry = std::shared_ptr<Entry>;
 
   std::string start(LoadRequest request, bool is_command_line);
+  void run_load(Entry& entry, const LoadRequest& request, bool is_command_line);
   Status load(Entry& entry, const LoadRequest& request);
   void report_progress(Entry& entry, const std::string& activity, double fraction);
   Status publish(Entry& entry, LoadedProfile loaded);
   Result<SharedEntry> entry_of(std::string_view id) const;
   Result<LoadRequest> repeatable_request(std::string_view id) const;
-  Result<std::string> store_debug_file(std::string_view content);
   // Makes a change under the lock, then tells of it.
   void change(const std::function<void()>& edit);
 
   const Invocation invocation_;
   const Events events_;
+  DebugFileStore debug_store_;
 
   // Held from reading a version to publishing its successor, so that no update is lost.
   std::mutex publishing_;
@@ -87,9 +90,7 @@ class Workspace {
   mutable std::mutex mutex_;
   mutable std::condition_variable changed_;
   std::vector<SharedEntry> entries_;
-  std::optional<TemporaryFolder> debug_folder_;
-  std::vector<std::string> debug_files_;
-  int64_t debug_file_count_ = 0;
+  std::vector<std::string> debug_files_;  // offered to every later load
   int64_t last_id_ = 0;
   int64_t revision_ = 1;
   std::list<std::future<void>> loads_;  // last, so that they end before the rest goes
