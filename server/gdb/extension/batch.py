@@ -1,0 +1,58 @@
+"""Profiles one run without a prompt, for `profscope -region`."""
+
+import re
+import shutil
+
+import gdb
+
+from .interactive import run_to_end
+from .places import Count, Function, Region, Span, Whole, lookup, split_line
+from .session import Session
+from .support import has_process, run, say
+
+PTRACE_REMEDY = (
+    "if ptrace is denied, run `sysctl kernel.yama.ptrace_scope=0`, give a container "
+    "CAP_SYS_PTRACE, and do not run under another debugger or strace"
+)
+SPAN = re.compile(r"(.+:\d+|\d+)-((?:.+:)?\d+)|(\*.+|0x[0-9a-f]+)-(\*.+|0x[0-9a-f]+)")
+
+
+def parse_region(text: str) -> Region:
+    if span := SPAN.fullmatch(text):
+        return Span(text, span[1] or span[3], span[2] or span[4])
+    if text == "whole" and not lookup(text):
+        return Whole(text)
+    if text.startswith("count:") and not text.startswith("count::"):
+        return Count(text.removeprefix("count:"))
+    return Span(text, text, text) if split_line(text) else Function(text)
+
+
+def define(session: Session, texts: list[str]) -> None:
+    for text in texts:
+        try:
+            session.add(parse_region(text))
+        except gdb.GdbError:
+            if has_process() or not lookup("__libc_start_main") and not lookup("main"):
+                raise
+            # It may be in a library, and those are loaded by the time of `main`.
+            run("start")
+            if not has_process():
+                raise
+            session.add(parse_region(text))
+
+
+def record(session: Session, texts: list[str], output: str) -> None:
+    """Ends GDB, with status 0 once the recording is in `output`."""
+    try:
+        define(session, list(dict.fromkeys(texts)))
+        run_to_end(session, "continue" if has_process() else "run")
+    except (gdb.GdbError, gdb.error) as error:
+        cannot_start = re.search("ptrace|During startup", str(error))
+        say(f"cannot start the program: {error} ({PTRACE_REMEDY})" if cannot_start else str(error))
+        run("quit 1")
+    if signal := gdb.convenience_variable("_exitsignal"):
+        session.recording.note(f"the program was ended by signal {signal}")
+    elif status := gdb.convenience_variable("_exitcode"):
+        session.recording.note(f"the program exited with status {status}")
+    shutil.copyfile(session.snapshot(), output)
+    run("quit 0")

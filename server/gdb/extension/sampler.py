@@ -1,0 +1,86 @@
+"""Samples call stacks with `perf record`, which is switched on only inside regions."""
+
+import os
+import select
+import shutil
+import signal
+import subprocess
+from contextlib import suppress
+
+from .meter import PERF_REMEDY
+from .recording import Recording
+
+PERIOD_NS = 1_000_000
+PATIENCE_SECONDS = 30
+
+
+class Sampler:
+    def __init__(self, recording: Recording, folder: str) -> None:
+        self.recording = recording
+        self.data = os.path.join(folder, "perf.data")
+        self.unwinder = "dwarf"
+        self.perf: subprocess.Popen[bytes] | None = None
+        self.sampling = False
+
+    def enable(self, pid: int) -> None:
+        if self.sampling or self.unwinder == "off":
+            return
+        if shutil.which("perf") is None:
+            self.give_up("perf is not installed (Debian: `apt install linux-perf`)")
+            return
+        self.perf = self.perf or self.start(pid)
+        self.sampling = self.tell("enable")
+        if not self.sampling:
+            self.perf.kill()
+            said = " ".join(self.perf.communicate()[1].decode(errors="replace").split())
+            denied = "paranoid" in said or "ermission" in said
+            self.give_up(f"perf events are denied; {PERF_REMEDY}" if denied else f"perf: {said}")
+
+    def disable(self) -> None:
+        if self.sampling:
+            self.tell("disable")
+            self.sampling = False
+
+    def stop(self) -> None:
+        if self.perf:
+            self.perf.send_signal(signal.SIGINT)
+            self.perf.communicate()
+        self.perf, self.sampling = None, False
+
+    def collect(self) -> None:
+        """Ends perf and moves its samples to the recording. `enable` starts another."""
+        if self.perf is None:
+            return
+        self.stop()
+        fields = "comm,pid,tid,time,period,event,ip,sym,dso"
+        command = ["perf", "script", "--ns", "--no-inline", "-F", fields, "-i", self.data]
+        script = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL)
+        if script.stdout.strip():
+            self.recording.write("stacks", text=script.stdout.decode(errors="replace"))
+        with suppress(FileNotFoundError):
+            os.remove(self.data)
+
+    def start(self, pid: int) -> "subprocess.Popen[bytes]":
+        command = ["perf", "record", f"--pid={pid}", f"--output={self.data}"]
+        command += ["--event=cpu-clock", f"--count={PERIOD_NS}", "--clockid=monotonic"]
+        command += [f"--call-graph={self.unwinder}", "--user-callchains"]
+        command += ["--delay=-1", "--control=fd:0,1", "--no-buildid", "--no-bpf-event"]
+        pipe = subprocess.PIPE
+        # In a session of its own, so that Ctrl-C at GDB's prompt leaves it alone.
+        return subprocess.Popen(
+            command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+
+    def tell(self, order: str) -> bool:
+        assert self.perf and self.perf.stdin and self.perf.stdout
+        try:
+            self.perf.stdin.write(f"{order}\n".encode())
+        except BrokenPipeError:
+            return False
+        answered = select.select([self.perf.stdout], [], [], PATIENCE_SECONDS)[0]
+        return bool(answered) and self.perf.stdout.read(64).startswith(b"ack")
+
+    def give_up(self, reason: str) -> None:
+        self.perf = None
+        self.unwinder = "off"
+        self.recording.note(f"no call stacks: {reason}")

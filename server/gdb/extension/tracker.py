@@ -1,0 +1,234 @@
+"""Opens and closes hits as one process runs into traps."""
+
+from collections import Counter, defaultdict
+
+import gdb
+
+from . import escapes, flow
+from .lane import Hit, Lane
+from .meter import UNITS, Reading
+from .places import Place, Region
+from .recording import Recording
+from .sampler import Sampler
+from .support import caller_of, has_process, register, tid_of
+from .traps import Traps
+
+# The cost of a stop is measured on the first hits, by stopping again two instructions later.
+PROBES = 16
+PROBED = {"wall", "cpu", "task_clock", "cycles", "instructions", "branches", "branch_misses"}
+
+
+class Tracker:
+    def __init__(self, recording: Recording, sampler: Sampler) -> None:
+        self.recording = recording
+        self.sampler = sampler
+        self.regions: list[Region] = []
+        self.traps = Traps(self.on_trap)
+        self.entries: dict[int, list[tuple[Region, Place]]] = {}
+        self.escapes: dict[int, str] = {}
+        self.awaited: Counter[int] = Counter()
+        self.lanes: dict[int, Lane] = {}
+        self.spanning: list[str] = []  # Open regions that cover every thread.
+        self.probes: dict[int, int] = {}  # For a thread, the address of its pending probe.
+        self.probes_left = PROBES
+        self.calling: int | None = None  # The thread in which GDB is calling a function.
+
+    def arm(self) -> None:
+        """Puts traps where the regions are now. Addresses are known only in a live process."""
+        self.entries = defaultdict(list)
+        if self.regions and has_process():
+            for region in self.regions:
+                for place in region.places():
+                    self.entries[place.entry].append((region, place))
+        self.escapes = escapes.find() if self.entries or self.spanning else {}
+        self.traps.disable(self.traps.enabled - self.entries.keys() - (+self.awaited).keys())
+        self.traps.enable(set(self.entries))
+        if self.any_open():
+            self.traps.enable(set(self.escapes))
+
+    def any_open(self) -> bool:
+        return any(lane.hits for lane in self.lanes.values())
+
+    def lane_of(self, thread: gdb.InferiorThread) -> Lane:
+        tid = tid_of(thread)
+        if tid not in self.lanes:
+            for lane in [lane for lane in self.lanes.values() if not lane.thread.is_valid()]:
+                self.retire(lane, "thread exit")
+            self.lanes[tid] = Lane(self.recording, thread)
+        return self.lanes[tid]
+
+    def on_trap(self, pc: int) -> None:
+        thread = gdb.selected_thread()
+        if tid_of(thread) == self.calling:
+            return
+        lane = self.lane_of(thread)
+        reading, spent = lane.pause()
+        wanted = self.awaited[pc] > 0 or (pc in self.escapes and self.any_open())
+        if self.probes.pop(lane.tid, None) == pc:
+            self.record_probe(lane, spent)
+
+        frame = gdb.newest_frame()
+        self.close_ended(lane, pc, register(frame, "sp"))
+        if pc in self.escapes:
+            self.escape(lane, frame, self.escapes[pc])
+        for region, place in self.entries.get(pc, ()):
+            self.begin(lane, frame, region, place)
+
+        # A trap stays until it fires for nothing: the next hit is likely to need it again.
+        if not wanted and pc not in self.entries and pc not in self.probes.values():
+            self.traps.disable({pc})
+        self.update_sampler()
+        if lane.hits:
+            lane.resume(pc in self.traps.enabled, reading)
+
+    def begin(self, lane: Lane, frame: gdb.Frame, region: Region, place: Place) -> None:
+        if region.kind == "whole":
+            self.start_spanning(region.name)
+            return
+        hit = Hit(region.name, place)
+        if region.kind == "count":
+            lane.enter(hit)
+            lane.leave(hit)
+            return
+        hit.ends = place.ends
+        if place.within_frame and (caller := caller_of(frame)):
+            hit.return_pc, hit.return_sp = caller.pc(), register(caller, "sp")
+        # A loop that jumps back to a region's first instruction has not entered it again.
+        for other in reversed(lane.hits):
+            if other.return_sp != hit.return_sp:
+                break
+            if other.name == hit.name and other.place and other.place.entry == place.entry:
+                return
+        self.open(lane, hit)
+        self.probe(lane, place.entry)
+
+    def open(self, lane: Lane, hit: Hit) -> None:
+        lane.enter(hit)
+        self.awaited.update(hit.awaited())
+        self.traps.enable(hit.awaited() | self.escapes.keys())
+
+    def close(self, lane: Lane, hit: Hit, mark: str = "") -> None:
+        lane.leave(hit, mark)
+        self.awaited.subtract(hit.awaited())
+
+    def close_ended(self, lane: Lane, pc: int, sp: int) -> None:
+        inner_sp = None  # With recursion, an end belongs to the innermost frame that awaits it.
+        for hit in lane.hits[::-1]:
+            if hit.return_sp is None:
+                if pc in hit.ends:
+                    self.close(lane, hit)
+            elif sp == hit.return_sp and pc == hit.return_pc:
+                self.close(lane, hit)
+            elif sp > hit.return_sp:
+                self.close(lane, hit, "unwound")
+            elif pc in hit.ends:
+                if inner_sp is None and (caller := caller_of(gdb.newest_frame())):
+                    inner_sp = register(caller, "sp")
+                if inner_sp == hit.return_sp:
+                    self.close(lane, hit)
+
+    def escape(self, lane: Lane, frame: gdb.Frame, mark: str) -> None:
+        if mark == "exit":
+            self.finish(mark)
+        elif mark == "thread exit" and lane.tid != lane.thread.ptid[0]:
+            self.close_all(lane, mark)
+        elif landing := escapes.landing(frame, mark):
+            for hit in lane.hits[::-1]:
+                if hit.return_sp is None or hit.place is None:
+                    continue
+                if landing.sp >= hit.return_sp:
+                    self.close(lane, hit, mark)
+                    continue
+                # This is the innermost frame left. The thread may land in it, outside the region.
+                inside = hit.place.inside
+                if inside and flow.same_function(landing.pc, hit.place.entry):
+                    if not inside(landing.pc):
+                        self.close(lane, hit, mark)
+                else:
+                    break
+
+    def probe(self, lane: Lane, entry: int) -> None:
+        if self.probes_left > 0 and lane.tid not in self.probes:
+            self.probes_left -= 1
+            if address := flow.two_instructions_after(entry):
+                self.probes[lane.tid] = address
+                self.traps.enable({address})
+
+    def record_probe(self, lane: Lane, spent: Reading) -> None:
+        if spent:
+            values = [spent.get(name, 0) // lane.stops if name in PROBED else 0 for name in UNITS]
+            self.recording.write("probe", values=values)
+
+    def start_spanning(self, name: str) -> None:
+        """The selected thread has the hit; the others add what they spend to it."""
+        if name in self.spanning:
+            return
+        self.spanning.append(name)
+        self.escapes = self.escapes or escapes.find()
+        for thread in gdb.selected_inferior().threads():
+            self.open(self.lane_of(thread), Hit(name, count=int(thread == gdb.selected_thread())))
+
+    def close_named(self, name: str, mark: str = "") -> None:
+        if name in self.spanning:
+            self.spanning.remove(name)
+        for lane in self.lanes.values():
+            for hit in [hit for hit in reversed(lane.hits) if hit.name == name]:
+                self.close(lane, hit, mark)
+
+    def on_new_thread(self, thread: gdb.InferiorThread) -> None:
+        if self.spanning and self.calling is None:
+            lane = self.lane_of(thread)
+            for name in self.spanning:
+                self.open(lane, Hit(name, count=0))
+            lane.resume(steps_over_breakpoint=False)
+
+    def pause(self) -> None:
+        for lane in self.lanes.values():
+            lane.pause()
+        self.probes.clear()
+
+    def resume(self) -> None:
+        self.update_sampler()
+        selected = gdb.selected_thread()
+        for lane in self.lanes.values():
+            if lane.hits and lane.resumed_at is None and lane.tid != self.calling:
+                lane.resume(steps_over_breakpoint=lane.thread == selected)
+
+    def update_sampler(self) -> None:
+        if self.any_open():
+            self.sampler.enable(gdb.selected_inferior().pid)
+        else:
+            self.sampler.disable()
+
+    def close_all(self, lane: Lane, mark: str) -> None:
+        lane.pause()
+        for hit in lane.hits[::-1]:
+            whole = any(r.kind == "whole" and r.name == hit.name for r in self.regions)
+            expected = hit.count == 0 or (whole and mark == "exit")
+            self.close(lane, hit, "" if expected else mark)
+
+    def retire(self, lane: Lane, mark: str) -> None:
+        self.close_all(lane, mark)
+        self.lanes.pop(lane.tid).meter.close()
+
+    def finish(self, mark: str) -> None:
+        for lane in list(self.lanes.values()):
+            self.retire(lane, mark)
+        self.spanning.clear()
+
+    def on_process_gone(self, mark: str) -> None:
+        self.finish(mark)
+        self.traps.clear()
+        self.entries, self.escapes = {}, {}
+        self.sampler.collect()
+
+    def restart_recording(self) -> None:
+        """Forgets what was measured. Open hits start again from here."""
+        self.sampler.collect()
+        self.recording.restart()
+        self.probes_left = PROBES
+        for lane in self.lanes.values():
+            lane.announce()
+            hits, lane.hits = lane.hits, []
+            for hit in hits:
+                lane.enter(hit)

@@ -1,0 +1,49 @@
+// Known work for the region profiler, in C++. "@name" marks a line.
+#include <chrono>
+#include <stdexcept>
+#include <string>
+#include <thread>
+
+namespace shop {
+
+volatile int total;
+
+void pause(int milliseconds) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+}
+
+struct Cart {
+  void add(int price) { total = total + price; }
+  void add(const std::string& name) { total = total + static_cast<int>(name.size()); }
+};
+
+void pay(int amount) {
+  if (amount % 2 != 0) throw std::runtime_error("declined");
+}
+
+void retry() {
+  try {
+    pay(1);
+  } catch (const std::runtime_error&) {
+    pause(20);
+  }
+}
+
+}  // namespace shop
+
+int main() {
+  shop::Cart cart;
+  const std::string name = "tea";
+  int price = 3;
+  cart.add(price);  // @ready
+  cart.add(name);
+  for (int amount = 0; amount < 4; amount++) {
+    try {
+      shop::pay(amount);  // @first
+      shop::total = 0;    // @last
+    } catch (const std::runtime_error&) {
+      shop::pause(250);
+    }
+  }
+  shop::retry();
+}
