@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import gdb
 
-from .places import entries
+from .places import entries, symbol_at
 from .support import caller_of, register
 
 # The C and C++ runtime functions to watch, and the mark of a hit that each one ends.
@@ -23,7 +23,8 @@ class Landing(NamedTuple):
 
 
 def find() -> dict[int, str]:
-    return {pc: mark for name, mark in WATCHED.items() for pc in entries(f"-qualified {name}")}
+    found = {pc: mark for name, mark in WATCHED.items() for pc in entries(name)}
+    return {pc: mark for pc, mark in found.items() if "::" not in symbol_at(pc)}
 
 
 def landing(frame: gdb.Frame, mark: str) -> Landing | None:

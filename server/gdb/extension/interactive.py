@@ -31,7 +31,7 @@ LOOP = (
 @contextmanager
 def undisturbed(session: Session) -> Iterator[None]:
     """Neither the user's breakpoints nor the regions of the normal run fire."""
-    breakpoints = [point for point in gdb.breakpoints() if point.enabled]
+    breakpoints = [point for point in gdb.breakpoints() if point.visible and point.enabled]
     regions, session.tracker.regions = session.tracker.regions, []
     session.tracker.arm()
     for point in breakpoints:
@@ -151,7 +151,8 @@ def measure_app(session: Session, repeat: int) -> None:
     if original.progspace.filename is None:
         raise gdb.GdbError("no program is loaded; use `file PROGRAM` first")
     session.sampler.collect()
-    with undisturbed(session):
+    frame = gdb.selected_frame() if has_process() else None
+    with undisturbed(session), switched_on("suppress-cli-notifications"):
         session.tracker = Tracker(session.recording, session.sampler)
         session.tracker.regions.append(Whole("app"))
         run("clone-inferior")
@@ -169,6 +170,8 @@ def measure_app(session: Session, repeat: int) -> None:
             run(f"inferior {original.num}")
             run(f"remove-inferiors {clone}")
             session.tracker = tracker
+            if frame and frame.is_valid():
+                frame.select()
 
 
 def run_to_end(session: Session, command: str) -> None:

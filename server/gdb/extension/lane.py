@@ -13,6 +13,8 @@ from .recording import Recording
 from .support import tid_of
 
 SERIALS = itertools.count(1)
+# The counters to which every stop adds about the same.
+PROBED = {"wall", "cpu", "task_clock", "cycles", "instructions", "branches", "branch_misses"}
 
 
 @dataclass(eq=False)
@@ -60,7 +62,13 @@ class Lane:
         where = hit.place.source if hit.place else {}
         at = self.recording.now() if at is None else at
         self.recording.write(
-            "enter", lane=self.serial, hit=hit.serial, name=hit.name, count=hit.count, at=at, **where
+            "enter",
+            lane=self.serial,
+            hit=hit.serial,
+            name=hit.name,
+            count=hit.count,
+            at=at,
+            **where,
         )
 
     def leave(self, hit: Hit, mark: str = "") -> None:
@@ -73,21 +81,27 @@ class Lane:
         self.stops = 2 if steps_over_breakpoint else 1
         self.resumed_at = time.monotonic_ns()
 
-    def pause(self) -> tuple[Reading, Reading]:
-        """Records the stretch since `resume`. Returns the counters now, and their growth."""
+    def pause(self, is_probe: bool = False) -> Reading:
+        """Records the stretch since `resume`, and returns the counters if it read them."""
         if self.resumed_at is None:
-            return {}, {}
+            return {}
         window = (self.resumed_at, time.monotonic_ns())
         reading, spent = self.measure()
-        self.spend(spent, window, self.stops)
-        return reading, spent
+        if is_probe:
+            costs = {name: spent[name] for name in PROBED & spent.keys()}
+            self.recording.write("probe", values=[costs.get(n, 0) // self.stops for n in UNITS])
+            spent |= dict.fromkeys(costs, 0)
+        self.spend(spent, window, 0 if is_probe else self.stops)
+        return reading
 
     def measure(self) -> tuple[Reading, Reading]:
         assert self.resumed_at is not None
         elapsed = time.monotonic_ns() - self.resumed_at
         self.resumed_at = None
         reading = self.meter.read()
-        spent = {name: reading[name] - was for name, was in self.baseline.items() if name in reading}
+        spent = {
+            name: reading[name] - was for name, was in self.baseline.items() if name in reading
+        }
         for name in spent.keys() & {"voluntary_switches", "context_switches"}:
             spent[name] = max(0, spent[name] - self.stops)
         if "cpu" not in spent and "task_clock" in spent:  # Perf counters outlive a killed thread.
@@ -114,4 +128,6 @@ class Lane:
     def spend(self, spent: Reading, window: tuple[int, int], stops: int) -> None:
         if self.hits:
             values = [spent.get(name) for name in UNITS]
-            self.recording.write("spend", lane=self.serial, window=window, stops=stops, values=values)
+            self.recording.write(
+                "spend", lane=self.serial, window=window, stops=stops, values=values
+            )

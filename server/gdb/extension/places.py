@@ -109,7 +109,9 @@ def check(location: str) -> None:
     if gdb.parameter("breakpoint pending") is True:
         say(f"{location} is not known yet; waiting for a library that has it")
     elif line and lookup(f"{line[0]}:1"):
-        raise gdb.GdbError(f"{location} has no code, nor has any later line; see `list {line[0]}:1`")
+        raise gdb.GdbError(
+            f"{location} has no code, nor has any later line; see `list {line[0]}:1`"
+        )
     elif not program_has_lines() or not lookup("main"):
         raise gdb.GdbError(f"cannot find {location}: no debug information; {NO_DEBUG_INFO}")
     else:

@@ -35,7 +35,6 @@ class Session:
         gdb.events.stop.connect(self.on_stop)
         gdb.events.exited.connect(self.on_exit)
         gdb.events.new_objfile.connect(self.on_new_objfile)
-        gdb.events.clear_objfiles.connect(lambda _: self.tracker.on_process_gone("exec"))
         gdb.events.new_thread.connect(lambda new: self.tracker.on_new_thread(new.inferior_thread))
         gdb.events.inferior_call.connect(self.on_call)
         gdb.events.gdb_exiting.connect(lambda _: self.close())
@@ -84,9 +83,11 @@ class Session:
         self.tracker.on_process_gone(mark)
 
     def on_new_objfile(self, event: gdb.NewObjFileEvent) -> None:
-        # The program's own file is announced before it has been moved to where it runs.
         objfile = event.new_objfile
-        if objfile.owner is None and objfile != gdb.objfiles()[0] and is_local_process():
+        if objfile.filename == gdb.current_progspace().filename:
+            # A new program, not yet moved to where it runs. Its libraries and the vDSO follow.
+            self.tracker.on_process_gone("exec")
+        elif objfile.owner is None and is_local_process():
             self.tracker.arm()
 
     def on_call(self, event: gdb.InferiorCallPreEvent | gdb.InferiorCallPostEvent) -> None:

@@ -1,21 +1,23 @@
 """Opens and closes hits as one process runs into traps."""
 
+import platform
 from collections import Counter, defaultdict
 
 import gdb
 
 from . import escapes, flow
 from .lane import Hit, Lane
-from .meter import UNITS, Reading
 from .places import Place, Region
 from .recording import Recording
 from .sampler import Sampler
 from .support import caller_of, has_process, register, tid_of
 from .traps import Traps
 
-# The cost of a stop is measured on the first hits, by stopping again two instructions later.
-PROBES = 16
-PROBED = {"wall", "cpu", "task_clock", "cycles", "instructions", "branches", "branch_misses"}
+# Some hits measure what a stop costs, by stopping again two instructions after their start.
+FIRST_PROBES, PROBE_EVERY = 8, 32
+
+# On x86 a live frame has at least this much on the stack; elsewhere it may have nothing.
+LEAST_FRAME = 4 if platform.machine() in ("x86_64", "i686") else 0
 
 
 class Tracker:
@@ -30,7 +32,7 @@ class Tracker:
         self.lanes: dict[int, Lane] = {}
         self.spanning: list[str] = []  # Open regions that cover every thread.
         self.probes: dict[int, int] = {}  # For a thread, the address of its pending probe.
-        self.probes_left = PROBES
+        self.begun = 0
         self.calling: int | None = None  # The thread in which GDB is calling a function.
 
     def arm(self) -> None:
@@ -62,10 +64,8 @@ class Tracker:
         if tid_of(thread) == self.calling:
             return
         lane = self.lane_of(thread)
-        reading, spent = lane.pause()
+        reading = lane.pause(is_probe=self.probes.pop(lane.tid, None) == pc)
         wanted = self.awaited[pc] > 0 or (pc in self.escapes and self.any_open())
-        if self.probes.pop(lane.tid, None) == pc:
-            self.record_probe(lane, spent)
 
         frame = gdb.newest_frame()
         self.close_ended(lane, pc, register(frame, "sp"))
@@ -97,7 +97,7 @@ class Tracker:
         for other in reversed(lane.hits):
             if other.return_sp != hit.return_sp:
                 break
-            if other.name == hit.name and other.place and other.place.entry == place.entry:
+            if other.name == hit.name:
                 return
         self.open(lane, hit)
         self.probe(lane, place.entry)
@@ -119,7 +119,7 @@ class Tracker:
                     self.close(lane, hit)
             elif sp == hit.return_sp and pc == hit.return_pc:
                 self.close(lane, hit)
-            elif sp > hit.return_sp:
+            elif sp + LEAST_FRAME > hit.return_sp:
                 self.close(lane, hit, "unwound")
             elif pc in hit.ends:
                 if inner_sp is None and (caller := caller_of(gdb.newest_frame())):
@@ -148,16 +148,11 @@ class Tracker:
                     break
 
     def probe(self, lane: Lane, entry: int) -> None:
-        if self.probes_left > 0 and lane.tid not in self.probes:
-            self.probes_left -= 1
-            if address := flow.two_instructions_after(entry):
-                self.probes[lane.tid] = address
-                self.traps.enable({address})
-
-    def record_probe(self, lane: Lane, spent: Reading) -> None:
-        if spent:
-            values = [spent.get(name, 0) // lane.stops if name in PROBED else 0 for name in UNITS]
-            self.recording.write("probe", values=values)
+        self.begun += 1
+        due = self.begun <= FIRST_PROBES or self.begun % PROBE_EVERY == 0
+        if due and (address := flow.two_instructions_after(entry)):
+            self.probes[lane.tid] = address
+            self.traps.enable({address})
 
     def start_spanning(self, name: str) -> None:
         """The selected thread has the hit; the others add what they spend to it."""
@@ -226,7 +221,7 @@ class Tracker:
         """Forgets what was measured. Open hits start again from here."""
         self.sampler.collect()
         self.recording.restart()
-        self.probes_left = PROBES
+        self.begun = 0
         for lane in self.lanes.values():
             lane.announce()
             hits, lane.hits = lane.hits, []
