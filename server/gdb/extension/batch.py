@@ -2,13 +2,15 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import gdb
 
+from . import commands
 from .interactive import run_to_end
 from .places import Count, Function, Region, Span, Whole, lookup, split_line
 from .session import Session
-from .support import has_process, run, say
+from .support import has_process, run
 
 PTRACE_REMEDY = (
     "if ptrace is denied, run `sysctl kernel.yama.ptrace_scope=0`, give a container "
@@ -41,18 +43,24 @@ def define(session: Session, texts: list[str]) -> None:
             session.add(parse_region(text))
 
 
-def record(session: Session, texts: list[str], output: str) -> None:
-    """Ends GDB, with status 0 once the recording is in `output`."""
+def record(texts: list[str], output: str, report_on_stdout: bool) -> None:
+    """Writes the recording to `output`, or why there is none to `output`.error."""
+    session = commands.session
+    for added_by_gdb in ("LINES", "COLUMNS"):
+        run(f"unset environment {added_by_gdb}")
+    if report_on_stdout:
+        run(f"set args {gdb.parameter('args')} >&2")
     try:
         define(session, list(dict.fromkeys(texts)))
         run_to_end(session, "continue" if has_process() else "run")
     except (gdb.GdbError, gdb.error) as error:
-        cannot_start = re.search("ptrace|During startup", str(error))
-        say(f"cannot start the program: {error} ({PTRACE_REMEDY})" if cannot_start else str(error))
-        run("quit 1")
+        reason = str(error)
+        if re.search("ptrace|During startup", reason):
+            reason = f"cannot start the program: {reason} ({PTRACE_REMEDY})"
+        Path(f"{output}.error").write_text(reason)
+        return
     if signal := gdb.convenience_variable("_exitsignal"):
         session.recording.note(f"the program was ended by signal {signal}")
     elif status := gdb.convenience_variable("_exitcode"):
         session.recording.note(f"the program exited with status {status}")
     shutil.copyfile(session.snapshot(), output)
-    run("quit 0")

@@ -30,7 +30,7 @@ def find() -> dict[int, str]:
 def landing(frame: gdb.Frame, mark: str) -> Landing | None:
     """Where the thread goes on, given the frame of the watched function."""
     if mark == "exception" and (catcher := caller_of(frame)):
-        return Landing(catcher.pc(), register(catcher, "sp"))
+        return Landing(int(catcher.pc()), register(catcher, "sp"))
     if mark == "longjmp" and frame.architecture().name() == "i386:x86-64":
         # glibc saves sp and pc as words 6 and 7, XORed with a guard and rotated left by 17 bits.
         guard = word_at(register(frame, "fs_base") + 0x30)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gdb
 
@@ -29,7 +29,7 @@ class Instruction(NamedTuple):
 
 
 def disassemble(start: int, **extent: int) -> list[Instruction]:
-    listing = gdb.selected_inferior().architecture().disassemble(start, **extent)
+    listing: Any = gdb.selected_inferior().architecture().disassemble(start, **extent)
     return [Instruction(row["addr"], row["addr"] + row["length"], row["asm"]) for row in listing]
 
 
@@ -43,7 +43,7 @@ def two_instructions_after(pc: int) -> int | None:
 def functions_at(pc: int) -> list[gdb.Block]:
     """The inlined calls around `pc`, innermost first, and then the function that holds them."""
     found = []
-    block = gdb.current_progspace().block_for_pc(pc)
+    block = gdb.selected_inferior().progspace.block_for_pc(pc)
     while block is not None:
         if block.function is not None:
             found.append(block)

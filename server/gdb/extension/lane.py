@@ -76,7 +76,7 @@ class Lane:
         self.recording.write("leave", lane=self.serial, hit=hit.serial, mark=mark)
 
     def resume(self, steps_over_breakpoint: bool, reading: Reading | None = None) -> None:
-        """Starts measuring. The stop that ends the stretch is one; a step over a trap is another."""
+        """Starts a stretch. The stop that ends it is one; a step over a trap is another."""
         self.baseline = reading or self.meter.read()
         self.stops = 2 if steps_over_breakpoint else 1
         self.resumed_at = time.monotonic_ns()
@@ -127,7 +127,6 @@ class Lane:
 
     def spend(self, spent: Reading, window: tuple[int, int], stops: int) -> None:
         if self.hits:
+            times = {"from": window[0], "to": window[1]}
             values = [spent.get(name) for name in UNITS]
-            self.recording.write(
-                "spend", lane=self.serial, window=window, stops=stops, values=values
-            )
+            self.recording.write("spend", lane=self.serial, **times, stops=stops, values=values)

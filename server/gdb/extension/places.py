@@ -8,7 +8,7 @@ from functools import cached_property
 import gdb
 
 from . import flow
-from .support import has_process, run, say
+from .support import has_process, program_file, run, say
 
 NO_DEBUG_INFO = "rebuild with -g and do not strip, or load the debug file with `symbol-file`"
 
@@ -97,7 +97,7 @@ def program_has_lines() -> bool:
 def check(location: str) -> None:
     """Raises an error, with the remedy, unless there is code at `location`."""
     found, line = lookup(location), split_line(location)
-    if gdb.current_progspace().filename is None:
+    if program_file() is None:
         raise gdb.GdbError("no program is loaded; use `file PROGRAM` or `attach PID` first")
     if line and found and not has_code(location, line[1]):
         following = gdb.find_pc_line(found[0].pc).line

@@ -4,10 +4,8 @@ import json
 import os
 import time
 
-import gdb
-
 from .meter import UNITS
-from .support import say
+from .support import program_file, say
 
 
 class Recording:
@@ -25,9 +23,9 @@ class Recording:
         self.running_since: int | None = None
         header = {
             "profscope_regions": 1,
-            "program": os.path.basename(gdb.current_progspace().filename or ""),
+            "program": os.path.basename(program_file() or ""),
             "started": time.time_ns(),
-            "counters": [{"name": name, "unit": unit} for name, unit in UNITS.items()],
+            "counters": list(UNITS.items()),
         }
         self.stream.write(json.dumps(header) + "\n")
         for text in self.notes:

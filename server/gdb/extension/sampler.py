@@ -1,6 +1,7 @@
 """Samples call stacks with `perf record`, which is switched on only inside regions."""
 
 import os
+import re
 import select
 import shutil
 import signal
@@ -12,6 +13,21 @@ from .recording import Recording
 
 PERIOD_NS = 1_000_000
 PATIENCE_SECONDS = 30
+SAMPLE = re.compile(r"^ *(\d+) +(\d+)\.(\d{9}): *\n((?:\t.*\n)*)", re.MULTILINE)
+FRAME = re.compile(r"\t *[0-9a-f]+ (.*?)(?:@@?GLIBC\S*)? \(([/\[].*)\)")
+
+
+def functions_in(frames: str) -> list[str]:
+    """Root first. A function that has no symbol is named after its file."""
+    functions = []
+    for symbol, file in FRAME.findall(frames):
+        if symbol != "[unknown]":
+            functions.append(symbol)
+        elif file.startswith(("[unknown]", "[stack]", "/tmp/perf-")):
+            break  # The unwinder is lost, or this is where GDB made a call.
+        else:
+            functions.append(f"[{os.path.basename(file).strip('[]')}]")
+    return functions[::-1]
 
 
 class Sampler:
@@ -52,11 +68,14 @@ class Sampler:
         if self.perf is None:
             return
         self.stop()
-        fields = "comm,pid,tid,time,period,event,ip,sym,dso"
+        fields = "tid,time,ip,sym,dso"
         command = ["perf", "script", "--ns", "--no-inline", "-F", fields, "-i", self.data]
         script = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL)
-        if script.stdout.strip():
-            self.recording.write("stacks", text=script.stdout.decode(errors="replace"))
+        for tid, seconds, nanos, frames in SAMPLE.findall(script.stdout.decode(errors="replace")):
+            time, functions = int(seconds) * 10**9 + int(nanos), functions_in(frames)
+            self.recording.write(
+                "stack", tid=int(tid), time=time, period=PERIOD_NS, functions=functions
+            )
         with suppress(FileNotFoundError):
             os.remove(self.data)
 

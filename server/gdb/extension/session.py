@@ -4,15 +4,18 @@ import os
 import shutil
 import subprocess
 import tempfile
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import gdb
 
 from .places import Region
 from .recording import Recording
 from .sampler import Sampler
-from .support import has_process, say, tid_of
+from .support import has_process, program_file, say, tid_of
 from .tracker import Tracker
+
+if TYPE_CHECKING:
+    from gdb.events import ExitedEvent, InferiorCallEvent, NewObjFileEvent, StopEvent
 
 
 class CallObserver(Protocol):
@@ -37,7 +40,7 @@ class Session:
         gdb.events.new_objfile.connect(self.on_new_objfile)
         gdb.events.new_thread.connect(lambda new: self.tracker.on_new_thread(new.inferior_thread))
         gdb.events.inferior_call.connect(self.on_call)
-        gdb.events.gdb_exiting.connect(lambda _: self.close())
+        gdb.events.gdb_exiting.connect(lambda _: self.close())  # type: ignore[attr-defined]
 
     def add(self, region: Region) -> None:
         if any(other.name == region.name for other in self.tracker.regions):
@@ -66,11 +69,11 @@ class Session:
         else:
             self.tracker.pause()
 
-    def on_stop(self, event: gdb.StopEvent) -> None:
-        self.last_signal = event.stop_signal if isinstance(event, gdb.SignalEvent) else None
+    def on_stop(self, event: "StopEvent") -> None:
+        self.last_signal = getattr(event, "stop_signal", None)
         self.set_running(False)
 
-    def on_exit(self, event: gdb.ExitedEvent) -> None:
+    def on_exit(self, event: "ExitedEvent") -> None:
         self.set_running(False)
         signal = gdb.convenience_variable("_exitsignal")
         if hasattr(event, "exit_code"):
@@ -82,22 +85,22 @@ class Session:
         self.last_signal = None
         self.tracker.on_process_gone(mark)
 
-    def on_new_objfile(self, event: gdb.NewObjFileEvent) -> None:
+    def on_new_objfile(self, event: "NewObjFileEvent") -> None:
         objfile = event.new_objfile
-        if objfile.filename == gdb.current_progspace().filename:
+        if objfile.filename == program_file():
             # A new program, not yet moved to where it runs. Its libraries and the vDSO follow.
             self.tracker.on_process_gone("exec")
         elif objfile.owner is None and is_local_process():
             self.tracker.arm()
 
-    def on_call(self, event: gdb.InferiorCallPreEvent | gdb.InferiorCallPostEvent) -> None:
+    def on_call(self, event: "InferiorCallEvent") -> None:
         """A function that GDB calls is no part of the regions that are open in its thread."""
-        if isinstance(event, gdb.InferiorCallPreEvent):
+        if type(event).__name__ == "InferiorCallPreEvent":
             self.tracker.pause()
             self.tracker.calling = tid_of(gdb.selected_thread())
             self.tracker.resume()
             if self.call_observer:
-                self.call_observer.before_call(int(event.address))
+                self.call_observer.before_call(int(event.address))  # type: ignore[attr-defined]
         else:
             if self.call_observer:
                 self.call_observer.after_call()
@@ -152,7 +155,7 @@ class Session:
 
 
 def is_local_process() -> bool:
-    connection = gdb.selected_inferior().connection
+    connection = gdb.selected_inferior().connection  # type: ignore[attr-defined]
     return has_process() and connection is not None and connection.type == "native"
 
 

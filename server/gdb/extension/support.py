@@ -25,6 +25,10 @@ def switched_on(setting: str) -> Iterator[None]:
         run(f"set {setting} {'on' if was_on else 'off'}")
 
 
+def program_file() -> str | None:
+    return gdb.selected_inferior().progspace.filename
+
+
 def has_process() -> bool:
     return gdb.selected_inferior().pid != 0
 

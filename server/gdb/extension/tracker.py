@@ -16,6 +16,8 @@ from .traps import Traps
 # Some hits measure what a stop costs, by stopping again two instructions after their start.
 FIRST_PROBES, PROBE_EVERY = 8, 32
 
+# Of regions that begin at one address, which is the outer.
+NESTING = ("whole", "function", "region", "count")
 # On x86 a live frame has at least this much on the stack; elsewhere it may have nothing.
 LEAST_FRAME = 4 if platform.machine() in ("x86_64", "i686") else 0
 
@@ -39,7 +41,7 @@ class Tracker:
         """Puts traps where the regions are now. Addresses are known only in a live process."""
         self.entries = defaultdict(list)
         if self.regions and has_process():
-            for region in self.regions:
+            for region in sorted(self.regions, key=lambda r: NESTING.index(r.kind)):
                 for place in region.places():
                     self.entries[place.entry].append((region, place))
         self.escapes = escapes.find() if self.entries or self.spanning else {}
@@ -92,7 +94,7 @@ class Tracker:
             return
         hit.ends = place.ends
         if place.within_frame and (caller := caller_of(frame)):
-            hit.return_pc, hit.return_sp = caller.pc(), register(caller, "sp")
+            hit.return_pc, hit.return_sp = int(caller.pc()), register(caller, "sp")
         # A loop that jumps back to a region's first instruction has not entered it again.
         for other in reversed(lane.hits):
             if other.return_sp != hit.return_sp:

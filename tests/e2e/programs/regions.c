@@ -136,7 +136,7 @@ int main(int argc, char** argv) {
     fflush(stdout);
     while (getchar() != EOF) inner();
   } else if (!strcmp(work, "echo")) {
-    for (int i = 2; i < argc; i++) fprintf(stderr, "[%s]", argv[i]);
+    for (int i = 2; i < argc; i++) printf("[%s]", argv[i]);
     empty();
   } else if (!setjmp(landing)) {
     leave(work);

@@ -1,0 +1,320 @@
+"""Profiles programs with known work under the real GDB.
+
+A loaded machine stretches wall time, so upper bounds are on CPU time, which the programs fix.
+"""
+
+import json
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from support import PROFSCOPE, Case, get, stop
+
+SOURCES = Path(__file__).parent / "programs"
+MS = 1_000_000
+BUILDS = {
+    "c": ["gcc", "-g", "-pthread", SOURCES / "regions.c"],
+    "optimized": ["gcc", "-g", "-O2", "-pthread", SOURCES / "regions.c"],
+    "plain": ["gcc", "-pthread", SOURCES / "regions.c"],
+    "cpp": ["g++", "-g", SOURCES / "regions.cpp"],
+    "deny": ["gcc", SOURCES / "deny.c"],
+}
+
+
+def line(mark, source="regions.c"):
+    lines = (SOURCES / source).read_text().splitlines()
+    return next(n for n, text in enumerate(lines, 1) if text.endswith(f"// @{mark}"))
+
+
+def at(mark, source="regions.c"):
+    return f"{source}:{line(mark, source)}"
+
+
+def by_name(report):
+    return {region["name"]: region for region in json.loads(report)["regions"]}
+
+
+class GdbCase(Case):
+    @classmethod
+    def setUpClass(cls):
+        cls.built = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+
+    def program(self, name):
+        path = self.built / name
+        if not path.exists():
+            subprocess.run([*BUILDS[name], "-o", path], check=True)
+        return path
+
+    def regions(self, regions, name, *arguments):
+        flags = [f"-region={region}" for region in regions]
+        return by_name(
+            self.output(*flags, "-regions", "-json", "--", self.program(name), *arguments)
+        )
+
+    def gdb_command(self, commands, *arguments):
+        script = self.write("profscope.py", self.output("-gdb_script"))
+        options = [word for command in commands for word in ("-ex", command)]
+        return ["gdb", "-nx", "-batch", "-x", script, *options, *arguments]
+
+    def gdb(self, commands, name, *arguments, under=()):
+        """All that GDB printed."""
+        command = self.gdb_command(commands, "--args", self.program(name), *arguments)
+        done = subprocess.run(
+            [*under, *command],
+            cwd=self.folder,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=300,
+        )
+        self.assertNotIn("Python Exception", done.stdout)
+        self.assertNotIn("Error occurred in Python", done.stdout)
+        return done.stdout
+
+    def session(self, commands, *program, **options):
+        """All that GDB printed, and the regions of the profile saved at the end."""
+        said = self.gdb([*commands, "profile save out.pb.gz"], *program, **options)
+        self.assertIn("Saved out.pb.gz", said)
+        return said, by_name(self.output("-regions", "-json", "out.pb.gz"))
+
+    def assert_cpu(self, values, milliseconds):
+        self.assertGreater(values["cpu"], 0.9 * milliseconds * MS)
+        self.assertLess(values["cpu"], (1.25 * milliseconds + 5) * MS)
+
+
+class WithoutPrompt(GdbCase):
+    def test_nested_regions_have_self_and_inclusive_time(self):
+        for build in ("c", "optimized"):
+            with self.subTest(build):
+                found = self.regions(["outer", "inner"], build, "nest")
+                outer, inner = found["outer"], found["inner"]
+                self.assertEqual((outer["hits"], inner["hits"]), (2, 6))
+                self.assert_cpu(outer["total"], 100)
+                self.assert_cpu(outer["self"], 40)
+                self.assert_cpu(inner["total"], 60)
+                self.assertTrue(9 * MS < inner["min"] <= inner["median"] <= inner["max"])
+
+    def test_pages_output_and_sleep(self):
+        found = self.regions(["touch", "emit", "nap"], "c", "resources")
+        touch, emit, nap = (found[name]["total"] for name in ("touch", "emit", "nap"))
+        self.assertAlmostEqual(touch["page_faults"], 1000, delta=3)
+        self.assertAlmostEqual(touch["rss"], 1000 * 4096, delta=500_000)
+        self.assertEqual((emit["written"], touch["written"]), (5000, 0))
+        self.assertGreater(nap["wall"], 95 * MS)
+        self.assertLess(nap["cpu"], 5 * MS)
+        self.assertGreaterEqual(nap["voluntary_switches"], 1)
+
+    def test_recursion_counts_each_entry_and_its_time_once(self):
+        lines = f"{at('descend')}-{line('ascend')}"
+        found = self.regions(["descend", lines], "c", "recurse")
+        for region in (found["descend"], found[lines]):
+            self.assertEqual((region["hits"], region["marks"]), (8, {}))
+            self.assert_cpu(region["total"], 40)
+
+    def test_lines_end_however_they_are_left(self):
+        lines = f"{at('first')}-{line('last')}"
+        for build in ("c", "optimized"):
+            with self.subTest(build):
+                found = self.regions([lines, "inlined", f"count:{at('last')}"], build, "lines")
+                hits = {name: region["hits"] for name, region in found.items()}
+                self.assertEqual(hits, {lines: 6, "inlined": 2, at("last"): 3})
+                self.assert_cpu(found[lines]["total"], 6 * 2 + 3 * 4)
+                self.assert_cpu(found["inlined"]["total"], 6)
+
+    def test_four_threads_are_measured_apart(self):
+        found = self.regions(["task", "whole"], "c", "threads")
+        self.assertEqual((found["task"]["hits"], found["whole"]["hits"]), (20, 1))
+        self.assert_cpu(found["task"]["total"], 100)
+        self.assert_cpu(found["whole"]["total"], 100)
+        tags = self.output(
+            "-region=task", "-tags", "-sample_index=hits", "--", self.built / "c", "threads"
+        )
+        self.assertEqual(len(re.findall(r"\b5(\.0)? \(25\.00%\)", tags)), 4, tags)
+
+    def test_a_region_that_is_left_abruptly_is_marked_and_kept(self):
+        marks = {"longjmp": "longjmp", "exit": "exit", "crash": "crash", "kill": "crash"}
+        for how, mark in marks.items():
+            with self.subTest(how):
+                region = self.regions(["leave"], "c", how)["leave"]
+                self.assertEqual(region["marks"], {mark: 1})
+                self.assert_cpu(region["total"], 10)
+
+    def test_overloads_and_exceptions(self):
+        lines = f"{at('first', 'regions.cpp')}-{line('last', 'regions.cpp')}"
+        found = self.regions(["shop::Cart::add", "shop::pay", "shop::retry", lines], "cpp")
+        self.assertEqual(
+            {name: (region["hits"], region["marks"]) for name, region in found.items()},
+            {
+                "shop::Cart::add": (2, {}),
+                "shop::pay": (5, {"exception": 3}),
+                "shop::retry": (1, {}),
+                lines: (4, {"exception": 2}),
+            },
+        )
+        self.assertLess(found[lines]["max"], 250 * MS, "the handler's sleep is outside")
+
+    def test_stacks_are_sampled_only_inside(self):
+        flags = ["-region=outer", "-region=inner", "-folded", "-sample_index=sampled"]
+        folded = self.output(*flags, "--", self.program("optimized"), "nest")
+        self.assertRegex(folded, r"(?m)^outer;inner;spin \d+$")
+        self.assertRegex(folded, r"(?m)^outer;spin \d+$")
+        self.assertNotIn("main", folded)
+
+    def test_exact_hits_of_a_short_function_and_the_cost_of_a_stop(self):
+        flags = ["-region=empty", "-region=nap", "-regions"]
+        table = self.output(*flags, "--", self.program("c"), "many", 200)
+        self.assertRegex(table, r"(?m)^ *200 .* empty$")
+        self.assertIn("taken out for each breakpoint stop", table)
+        self.assertIn("no hits: nap", table)
+
+    def test_a_function_in_a_library(self):
+        self.assertEqual(self.regions(["usleep"], "c", "resources")["usleep"]["hits"], 1)
+
+    def test_arguments_arrive_as_given(self):
+        words = ["a b", "$HOME", "*", "it's", ""]
+        done = self.run_profscope("-region=empty", "-top", "--", self.program("c"), "echo", *words)
+        self.assertIn("[a b][$HOME][*][it's][]", done.stderr)
+        self.assertNotIn("[a b]", done.stdout)
+
+    def test_the_web_ui_shows_the_recording(self):
+        _, url = self.serve("-region=outer", "--", self.program("c"), "nest")
+        self.assertIn(b"outer", get(f"{url}/api/top"))
+
+
+class AtThePrompt(GdbCase):
+    def test_gdb_starts_with_the_extension(self):
+        typed = "profile function inner\nrun\nprofile info\nquit\n"
+        said = self.output("-gdb", "--", self.program("c"), "nest", input=typed)
+        self.assertRegex(said, r"(?m)^ *6 .* inner$")
+
+    def test_breakpoints_still_stop_and_stopped_time_is_left_out(self):
+        commands = [
+            "profile function outer",
+            "tbreak inner",
+            "run",
+            "profile info",
+            "shell sleep 2",
+        ]
+        said, found = self.session([*commands, "call spin(50)", "next", "continue"], "c", "nest")
+        self.assertIn("Temporary breakpoint 1, inner", said)
+        self.assertIn('1 of 1 hits marked "still open"', said)
+        self.assertEqual((found["outer"]["hits"], found["outer"]["marks"]), (2, {}))
+        self.assert_cpu(found["outer"]["total"], 100)
+        self.assertLess(found["outer"]["max"], 2000 * MS)
+
+    def test_start_stop_addresses_reset_and_delete(self):
+        commands = ["profile region *outer *inner", "profile count inner", f"break {at('between')}"]
+        commands += ["run", "profile reset", "profile delete inner", "profile list"]
+        commands += ["profile start second", "next", "profile stop", "continue"]
+        said, found = self.session(commands, "c", "nest")
+        self.assertRegex(said, r"Region\n1 +region +\*outer-\*inner\n(?!2)")
+        self.assertEqual(found.keys(), {"second", "*outer-*inner"})
+        self.assert_cpu(found["second"]["total"], 50)
+        self.assert_cpu(found["*outer-*inner"]["total"], 20)
+
+    def test_code_is_compiled_into_the_process(self):
+        commands = ["profile function main", f"break {at('ready')}", "break scale", "run"]
+        commands += ["profile interactive -repeat:10 -code: scale(a, b)", "continue"]
+        said, found = self.session(commands, "c", "many", "0")
+        self.assertNotIn("falling back", said)
+        self.assertEqual(found["scale(a, b)"]["hits"], 10)
+        self.assert_cpu(found["scale(a, b)"]["total"], 20)
+        self.assertEqual(found["main"]["marks"], {})
+        self.assertLess(found["main"]["total"]["cpu"], 10 * MS)
+
+    def test_code_falls_back_to_call(self):
+        commands = [f"break {at('ready', 'regions.cpp')}", "run"]
+        commands += ["profile interactive -repeat:3 -code: cart.add(price)", "print shop::total"]
+        said, found = self.session(commands, "cpp")
+        self.assertIn("falling back to `call`", said)
+        self.assertIn("$1 = 9", said)
+        self.assertEqual(found["cart.add(price)"]["hits"], 3)
+
+    def test_the_app_runs_again_beside_the_stopped_one(self):
+        commands = ["profile function inner", f"break {at('between')}", "run"]
+        commands += ["profile interactive -repeat:2 -app", "continue"]
+        _, found = self.session(commands, "c", "nest")
+        self.assertEqual((found["app"]["hits"], found["inner"]["hits"]), (2, 6))
+        self.assert_cpu(found["app"]["total"], 200)
+
+    def test_attached_to_a_running_process(self):
+        pipe = subprocess.PIPE
+        app = subprocess.Popen([self.program("c"), "wait"], stdin=pipe, stdout=pipe)
+        self.addCleanup(stop, app)
+        app.stdout.readline()
+        commands = ["profile function inner", f"shell printf 123 >/proc/{app.pid}/fd/0"]
+        commands += ["break inner", "ignore 1 2", "continue", "finish", "profile info", "detach"]
+        command = self.gdb_command(commands, "-p", str(app.pid))
+        done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=300)
+        self.assertRegex(done.stdout, r"(?m)^ *3 .* inner$")
+        app.communicate(b"4", timeout=60)
+        self.assertEqual(app.returncode, 0)
+
+    def test_view_serves_until_gdb_exits(self):
+        command = self.gdb_command(["profile function outer", "run", "profile view -no_browser"])
+        command = [word for word in command if word != "-batch"]
+        pipe = subprocess.PIPE
+        gdb = subprocess.Popen(
+            [*command, "--args", self.program("c"), "nest"], env=self.env, stdin=pipe, stdout=pipe
+        )
+        self.addCleanup(stop, gdb)
+        url = next(text for text in gdb.stdout if b"Serving web UI" in text).split()[-1].decode()
+        self.assertIn(b"outer", get(f"{url.rstrip('/')}/api/top"))
+        gdb.communicate(b"quit\n", timeout=60)
+        self.assertRaises(OSError, get, url)
+
+    def test_help_and_completion(self):
+        asked = ["help profile", "help profile region", "complete profile function desc"]
+        said = self.gdb([*asked, "complete profile interactive -rep"], "c")
+        self.assertIn("profile count -- Count the executions", said)
+        self.assertIn("Usage: profile region FROM TO", said)
+        self.assertIn("profile function descend\nprofile interactive -repeat:\n", said)
+
+
+class BadInput(GdbCase):
+    def test_locations(self):
+        cases = [
+            ("c", "nope", "no function nope.*info functions"),
+            ("c", "other.c:1-2", "no source file for other.c:1"),
+            ("c", f"{at('blank')}-{line('last')}", f"next line with code is {line('blank') + 1}"),
+            ("c", f"{at('first')}-9999", "regions.c:9999 has no code"),
+            ("plain", f"{at('first')}-{line('last')}", "no debug information.*-g"),
+        ]
+        for build, region, message in cases:
+            with self.subTest(region):
+                error = self.error(f"-region={region}", "-top", "--", self.program(build), "nest")
+                self.assertRegex(error, message)
+
+    def test_a_function_needs_only_its_symbol(self):
+        done = self.run_profscope("-region=inner", "-regions", "--", self.program("plain"), "nest")
+        self.assertRegex(done.stderr, "no debug information.*-g")
+        self.assertRegex(done.stdout, r"(?m)^ *6 .* inner$")
+
+    def test_no_program_and_no_gdb(self):
+        self.assertIn("absent: no such program", self.error("-region=f", "-top", "--", "./absent"))
+        error = self.error("-gdb", "--", self.program("c"), env={"PATH": str(self.folder)})
+        self.assertIn("apt install gdb", error)
+
+    def test_no_perf(self):
+        (self.folder / "gdb").symlink_to(shutil.which("gdb"))
+        arguments = ["-region=inner", "-regions", "--", self.program("c"), "nest"]
+        table = self.output(*arguments, env={"PATH": str(self.folder)})
+        self.assertIn("no call stacks: perf is not installed", table)
+
+    def test_perf_events_denied(self):
+        deny = [self.program("deny"), "perf_event_open"]
+        said, found = self.session(["profile function inner", "run"], "c", "nest", under=deny)
+        self.assertRegex(said, "not available: task_clock.*denied.*perf_event_paranoid")
+        self.assertNotIn("page_faults", found["inner"]["total"])
+        self.assert_cpu(found["inner"]["total"], 60)
+
+    def test_ptrace_denied(self):
+        command = [PROFSCOPE, "-region=inner", "-top", "--", self.program("c")]
+        deny = [self.program("deny"), "ptrace"]
+        done = subprocess.run([*deny, *command], env=self.env, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("kernel.yama.ptrace_scope=0", done.stderr)
