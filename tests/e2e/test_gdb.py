@@ -182,7 +182,7 @@ class WithoutPrompt(GdbCase):
 
     def test_the_web_ui_shows_the_recording(self):
         _, url = self.serve("-region=outer", "--", self.program("c"), "nest")
-        self.assertIn(b"outer", get(f"{url}/api/top"))
+        self.assertIn(b"outer", get(f"{url}/api/v1/top"))
 
 
 class AtThePrompt(GdbCase):
@@ -263,7 +263,7 @@ class AtThePrompt(GdbCase):
         )
         self.addCleanup(stop, gdb)
         url = next(text for text in gdb.stdout if b"Serving web UI" in text).split()[-1].decode()
-        self.assertIn(b"outer", get(f"{url.rstrip('/')}/api/top"))
+        self.assertIn(b"outer", get(f"{url.rstrip('/')}/api/v1/top"))
         gdb.communicate(b"quit\n", timeout=60)
         self.assertRaises(OSError, get, url)
 
