@@ -13,7 +13,8 @@ namespace profscope {
 class ProfileBuilder {
  public:
   ProfileBuilder() = default;
-  // Goes on from an existing profile, as a symbolizer does.
+  // Goes on from an existing profile, as a symbolizer does. Its functions are reused, but not its
+  // locations, whose lines may yet change.
   explicit ProfileBuilder(Profile profile);
 
   // For the header fields, and to read or edit rows. Set the sample types before adding samples.

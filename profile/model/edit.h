@@ -18,6 +18,9 @@ void edit_chunks(Profile& profile, const std::function<void(SampleChunk&)>& edit
 // Gives every sample and interval the label, in place of any with that key.
 void set_label(Profile& profile, std::string_view key, std::string_view text);
 
+// Multiplies and rounds; a whole factor loses no bits. False if the product does not fit.
+bool scale_exactly(int64_t& value, double factor);
+
 // Multiplies each sample type by its factor, rounding each value.
 Status scale_values(Profile& profile, std::span<const double> factors);
 

@@ -46,11 +46,13 @@ struct SelectionTotals {
 
 // Move-only: its parts point into its own storage.
 struct Selection {
-  // The queried profile as the filters left its tables: lines and labels narrowed, and locations
-  // added for tagroot, tagleaf and own_code. IDs of the original are valid here, label sets' too.
+  // The queried profile as the filters left its tables: lines narrowed, and locations added for
+  // tagroot, tagleaf and own_code. The IDs of the original are valid here.
   Profile profile;
   size_t type_index = 0;
   std::vector<SelectedPart> parts;
+  std::vector<LocationId> library_stack;  // under own_code, the stack of samples with none
+  Table<LocationId, uint8_t> hidden;
   NodeTable node_table;
   // Each label set after tagshow and taghide.
   Table<LabelSetId, LabelSetId> shown_labels;

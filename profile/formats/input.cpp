@@ -1,0 +1,106 @@
+#include "profile/formats/input.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "profile/formats/compression.h"
+#include "profile/formats/utf16.h"
+
+namespace profscope {
+namespace {
+
+class MemorySource final : public ByteSource {
+ public:
+  explicit MemorySource(std::string_view bytes) : bytes_(bytes) {}
+
+  Result<size_t> read(char* buffer, size_t size) override {
+    const size_t count = bytes_.copy(buffer, size);
+    bytes_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view bytes_;
+};
+
+// Gives back the bytes that were read to tell the encoding, and then the rest.
+class ReplayedSource final : public ByteSource {
+ public:
+  ReplayedSource(std::string_view head, std::unique_ptr<ByteSource> rest, Status failure)
+      : head_(head), unread_(head_), rest_(std::move(rest)), failure_(std::move(failure)) {}
+
+  Result<size_t> read(char* buffer, size_t size) override {
+    TRY_ASSIGN(const size_t count, unread_.read(buffer, size));
+    if (count > 0) return count;
+    TRY(failure_);
+    return rest_->read(buffer, size);
+  }
+
+ private:
+  std::string head_;
+  MemorySource unread_;
+  std::unique_ptr<ByteSource> rest_;
+  Status failure_;
+};
+
+}  // namespace
+
+std::unique_ptr<ByteSource> memory_source(std::string_view bytes) {
+  return std::make_unique<MemorySource>(bytes);
+}
+
+Input::Input(std::unique_ptr<ByteSource> source, const Limits& limits)
+    : source_(std::move(source)), max_size_(limits.max_input_size) {
+  unwrap();
+}
+
+void Input::unwrap() {
+  // A .pb.gz that a server gzipped again is real; a file that unpacks to itself is not.
+  constexpr int kMostLayers = 4;
+  for (int layer = 0; layer < kMostLayers; ++layer) {
+    const std::string_view head = peek(4);
+    Decoder decoder = find_decompressor(head);
+    if (decoder == nullptr) decoder = find_utf16_decoder(head);
+    if (decoder == nullptr) break;
+    source_ = decoder(
+        std::make_unique<ReplayedSource>(head, std::move(source_), std::exchange(status_, {})));
+    begin_ = end_ = 0;
+    exhausted_ = cut_off_ = false;
+  }
+  if (peek(3).starts_with("\xEF\xBB\xBF")) skip(3);
+}
+
+void Input::fill(size_t size) {
+  while (end_ - begin_ < size && !exhausted_) {
+    if (end_ == capacity_) make_room();
+    // Little is read at first: the bytes that tell the encoding are copied once more.
+    const size_t room = offset_ == 0 && size <= 4 ? 16 : SIZE_MAX;
+    const Result<size_t> count =
+        source_->read(buffer_.get() + end_, std::min(room, capacity_ - end_));
+    if (!count) {
+      status_ = count.error();
+      cut_off_ = count.error().message == kCutOffMessage;
+    } else if (end_ += *count; offset_ + (end_ - begin_) > static_cast<uint64_t>(max_size_)) {
+      status_ = over_limit("the decompressed size", "max_input_size", max_size_);
+    }
+    exhausted_ = !status_ || *count == 0;
+  }
+}
+
+void Input::make_room() {
+  constexpr size_t kUsualCapacity = size_t{1} << 18;
+  const size_t kept = end_ - begin_;
+  if (capacity_ == 0 || kept > capacity_ / 2) {
+    capacity_ = std::max(kUsualCapacity, capacity_ * 2);
+    auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
+    std::copy_n(buffer_.get() + begin_, kept, larger.get());
+    buffer_ = std::move(larger);
+  } else {
+    std::memmove(buffer_.get(), buffer_.get() + begin_, kept);
+  }
+  begin_ = 0;
+  end_ = kept;
+}
+
+}  // namespace profscope

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "profile/model/builder.h"
+#include "profile/model/profile.h"
+
+namespace profscope {
+
+// Brings rows of one profile into a builder as they are asked for, and gives their IDs there.
+class Importer {
+ public:
+  Importer(const Profile& source, ProfileBuilder& target);
+
+  StringId string(StringId id);
+  // Two loads of one binary become one mapping, wherever each was placed.
+  MappingId mapping(MappingId id);
+  LocationId location(LocationId id) {
+    return locations_[id] == kNone<LocationId> ? import_location(id) : locations_[id];
+  }
+  LabelSetId labels(LabelSetId id);
+  // All the tracks, intervals, markers and readings.
+  void events();
+
+ private:
+  FunctionId function(FunctionId id);
+  LocationId import_location(LocationId id);
+
+  const Profile& source_;
+  ProfileBuilder& target_;
+  Table<StringId, StringId> strings_;
+  Table<MappingId, MappingId> mappings_;
+  Table<FunctionId, FunctionId> functions_;
+  Table<LocationId, LocationId> locations_;
+  Table<LabelSetId, LabelSetId> label_sets_;
+  std::vector<Line> lines_;
+  std::vector<Label> labels_;
+};
+
+}  // namespace profscope

@@ -1,0 +1,173 @@
+#include "profile/query/nodes.h"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "profile/base/hash.h"
+#include "profile/base/text.h"
+#include "profile/query/granularity.h"
+
+namespace profscope {
+namespace {
+
+struct NodeKey {
+  StringId name{};
+  StringId file{};
+  StringId object{};
+  uint64_t address = 0;
+  int64_t line = 0;
+  int64_t column = 0;
+  int64_t start_line = 0;
+  bool operator==(const NodeKey&) const = default;
+};
+
+class NodeBuilder {
+ public:
+  NodeBuilder(Profile& profile, const Options& options, bool keep_objects)
+      : profile_(profile),
+        options_(options),
+        kept_(Granularity::of(options, "functions")),
+        keep_objects_(keep_objects),
+        shown_files_(profile.strings.size(), kNone<StringId>),
+        function_nodes_(profile.functions.size(), kNone<NodeId>) {
+    index_.reserve(profile.functions.size());
+    keys_.reserve(profile.functions.size());
+    table_.nodes.reserve(profile.functions.size());
+    table_.frames.items.reserve(profile.lines.size());
+    table_.frames.offsets.reserve(profile.locations.size() + 1);
+  }
+
+  void add_frames(LocationId id) {
+    const Location& location = profile_.locations[id];
+    std::span<const Line> lines = profile_.lines_of(id);
+    if (lines.empty()) {
+      const NodeKey key{.object = object_of(location), .address = address_of(location)};
+      table_.frames.items.emplace_back(intern(key, kNone<FunctionId>), false);
+    } else if (!kept_.inlines) {
+      lines = lines.last(1);
+    }
+    for (const Line& line : lines) {
+      table_.frames.items.emplace_back(node_of(location, line), &line != &lines.back());
+    }
+  }
+
+  NodeTable& table() { return table_; }
+
+ private:
+  NodeId node_of(const Location& location, const Line& line) {
+    NodeId& known = function_nodes_[line.function];
+    if (known != kNone<NodeId>) return known;
+    const Function& function = profile_.functions[line.function];
+    NodeKey key{.name = kept_.function ? function.name : StringId::kEmpty,
+                .file = kept_.file ? shown_file(function.file) : StringId::kEmpty,
+                .address = address_of(location),
+                .line = kept_.line ? line.line : 0,
+                .column = kept_.column ? line.column : 0};
+    const bool by_object = keep_objects_ || key.name == StringId::kEmpty;
+    if (by_object) {
+      key.object = object_of(location);
+      key.start_line = function.start_line;
+    }
+    const NodeId node = intern(key, line.function);
+    // Most lines then skip the hash table: their function alone decides.
+    if (!by_object && !kept_.line) known = node;
+    return node;
+  }
+
+  NodeId intern(const NodeKey& key, FunctionId function) {
+    const uint64_t hash = hash_fields(key.name, key.file, key.object, key.address, key.line,
+                                      key.column, key.start_line);
+    const auto add = [&] {
+      keys_.add(key);
+      return table_.nodes.add({profile_.text(key.name), profile_.text(key.file),
+                               profile_.text(key.object), key.address, key.line, key.column,
+                               key.start_line, function});
+    };
+    return index_.find_or_add(
+        hash, [&](NodeId id) { return keys_[id] == key; }, add);
+  }
+
+  uint64_t address_of(const Location& location) const {
+    return kept_.address ? location.address : 0;
+  }
+
+  StringId object_of(const Location& location) const {
+    return location.mapping == kNone<MappingId> ? StringId::kEmpty
+                                                : profile_.mappings[location.mapping].file;
+  }
+
+  StringId shown_file(StringId file) {
+    if (shown_files_[file] == kNone<StringId>) {
+      const std::string trimmed = trim_source_path(profile_.text(file), options_);
+      shown_files_[file] = profile_.strings.intern(trimmed.empty() ? trimmed : clean_path(trimmed));
+    }
+    return shown_files_[file];
+  }
+
+  Profile& profile_;
+  const Options& options_;
+  Granularity kept_;
+  bool keep_objects_;
+  Table<StringId, StringId> shown_files_;
+  Table<FunctionId, NodeId> function_nodes_;
+  Table<NodeId, NodeKey> keys_;
+  HashIndex<NodeId> index_;
+  NodeTable table_;
+};
+
+std::vector<std::string_view> split_path_list(std::string_view list) {
+  return list.empty() ? std::vector<std::string_view>() : split(list, ':');
+}
+
+}  // namespace
+
+std::string Node::label() const {
+  std::string text = address == 0 ? "" : fmt::format("{:016x}", address);
+  const auto append = [&](std::string_view part) {
+    if (!text.empty()) text += ' ';
+    text += part;
+  };
+  if (!name.empty()) append(name);
+  if (line != 0) {
+    append(fmt::format("{}:{}", file, line));
+    if (column != 0) text += fmt::format(":{}", column);
+  } else if (!file.empty()) {
+    append(file);
+  } else if (name.empty()) {
+    append(object.empty() ? "<unknown>" : fmt::format("[{}]", base_name(object)));
+  }
+  return text;
+}
+
+NodeTable build_nodes(Profile& profile, const Options& options, bool keep_objects,
+                      const Table<LocationId, uint8_t>& hidden) {
+  NodeBuilder builder(profile, options, keep_objects);
+  for (const LocationId id : profile.locations.ids()) {
+    if (hidden[id] == 0) builder.add_frames(id);
+    builder.table().frames.close_row();
+  }
+  return std::move(builder.table());
+}
+
+std::string trim_source_path(std::string_view path, const Options& options) {
+  if (options.trim_path.empty()) {
+    // A source folder is taken to be a checkout of the folder with its name in the path.
+    for (const std::string_view folder : split_path_list(options.source_path)) {
+      const std::string step = fmt::format("/{}/", folder.empty() ? "." : base_name(folder));
+      if (const size_t at = path.find(step); at != std::string_view::npos) {
+        return std::string(path.substr(at + step.size()));
+      }
+    }
+  }
+  std::vector<std::string_view> prefixes = split_path_list(options.trim_path);
+  prefixes.insert(prefixes.end(), {"/proc/self/cwd/.", "/proc/self/cwd"});
+  for (std::string_view prefix : prefixes) {
+    consume_suffix(prefix, "/");
+    std::string_view rest = path;
+    if (consume_prefix(rest, prefix) && consume_prefix(rest, "/")) return std::string(rest);
+  }
+  return std::string(path);
+}
+
+}  // namespace profscope
