@@ -31,7 +31,8 @@ profscope_layer(page profile/page ON model)
 profscope_layer(formats profile/formats ON model page LIBRARIES
   PkgConfig::ISAL PkgConfig::DEFLATE PkgConfig::ZSTD PkgConfig::LZ4 PkgConfig::RE2)
 profscope_layer(host profile/host ON query LIBRARIES PkgConfig::RE2 Threads::Threads)
-profscope_layer(symbolize symbolize ON host LIBRARIES PkgConfig::ELF PkgConfig::LZMA ZLIB::ZLIB)
+profscope_layer(symbolize symbolize ON host LIBRARIES
+  PkgConfig::ELF PkgConfig::LZMA ZLIB::ZLIB ${IBERTY_LIBRARY})
 profscope_layer(server server ON api formats symbolize LIBRARIES
   Boost::url OpenSSL::SSL PkgConfig::EDIT)
 

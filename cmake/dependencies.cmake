@@ -42,6 +42,8 @@ profscope_need_module(EDIT libedit libedit-dev)
 profscope_need_header(JSON nlohmann/json.hpp nlohmann-json3-dev)
 profscope_need_header(PROTOZERO protozero/pbf_reader.hpp libprotozero-dev)
 profscope_need_header(XXHASH xxhash.h libxxhash-dev)
+find_library(IBERTY_LIBRARY iberty)
+profscope_need(IBERTY_LIBRARY libiberty-dev)
 find_program(ESBUILD esbuild)
 profscope_need(ESBUILD esbuild)
 

@@ -42,19 +42,29 @@ Error unknown_format(std::string_view head) {
               describe_content(head), join(names, ", "));
 }
 
+Result<const Format*> detect_format(Input& input) {
+  constexpr size_t kHeadSize = size_t{64} << 10;
+  constexpr size_t kLongestLog = size_t{64} << 20;
+  const std::string head(input.peek(kHeadSize).substr(0, kHeadSize));
+  if (head.empty()) return input.status() ? fail("the input is empty") : input.status().error();
+  for (const Format& format : kFormats) {
+    if (format.detect && format.detect(head)) return &format;
+  }
+  // A Go panic comes after all that the program logged.
+  for (const Format& format : kFormats) {
+    if (format.read == read_goroutine_dump && !contains(head, {"", 1}) &&
+        format.detect(input.peek(kLongestLog))) {
+      return &format;
+    }
+  }
+  TRY(input.status());
+  return unknown_format(head);
+}
+
 }  // namespace
 
 Result<Profile> read_profile(Input& input, const ReadOptions& options) {
-  constexpr size_t kHeadSize = size_t{64} << 10;
-  const std::string_view head = input.peek(kHeadSize).substr(0, kHeadSize);
-  const Format* format = std::find_if(std::begin(kFormats), std::end(kFormats), [&](const auto& f) {
-    return !head.empty() && f.detect && f.detect(head);
-  });
-  if (format == std::end(kFormats)) {
-    TRY(input.status());
-    return head.empty() ? fail("the input is empty") : unknown_format(head);
-  }
-
+  TRY_ASSIGN(const Format* format, detect_format(input));
   Result<Profile> profile = format->read(input, options);
   // A checksum comes last, so a reader that stops early would miss it.
   while (profile && !input.at_end()) input.skip(input.peek(1).size());

@@ -74,9 +74,8 @@ FunctionId ProfileBuilder::function(Function function) {
 
 FunctionId ProfileBuilder::function(std::string_view name, std::string_view file,
                                     int64_t start_line) {
-  const StringId name_id = string(name);
-  return function(
-      {.name = name_id, .system_name = name_id, .file = string(file), .start_line = start_line});
+  // No system name: the name is final, and must not be demangled or simplified.
+  return function({.name = string(name), .file = string(file), .start_line = start_line});
 }
 
 LocationId ProfileBuilder::location(MappingId mapping, uint64_t address,

@@ -66,7 +66,7 @@ struct Options {
   bool compact_labels = false;
   bool intel_syntax = false;
   int64_t bands = 15;
-  std::string band_order = "size";
+  std::string band_order;  // empty: by growth for snapshots, else by size
   std::string chart_style = "area";
   bool csv = false;
   bool json = false;

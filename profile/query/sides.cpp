@@ -7,15 +7,26 @@
 
 #include "profile/base/text.h"
 #include "profile/model/edit.h"
+#include "profile/model/units.h"
 
 namespace profscope {
 namespace {
 
-Result<size_t> parse_census(std::string_view flag, std::string_view text, size_t count) {
+// An index, or a time with a unit, which stands for the nearest census.
+Result<size_t> parse_census(std::string_view flag, std::string_view text,
+                            const std::vector<Census>& censuses) {
   const std::optional<uint64_t> index = parse_uint(text);
-  if (index && *index < count) return static_cast<size_t>(*index);
-  return fail("invalid {} {}: the profile has {} censuses, numbered from 0", flag, quote(text),
-              count);
+  if (index && *index < censuses.size()) return static_cast<size_t>(*index);
+  const std::optional<int64_t> time = parse_duration(text);
+  if (!time || *time < 0 || is_digit(text.back()) || censuses.empty()) {
+    return fail("invalid {} {}: expected a time such as 0.3s, or an index below {}", flag,
+                quote(text), censuses.size());
+  }
+  const auto is_nearer = [&](const Census& a, const Census& b) {
+    return std::abs(a.time - *time) < std::abs(b.time - *time);
+  };
+  return static_cast<size_t>(std::min_element(censuses.begin(), censuses.end(), is_nearer) -
+                             censuses.begin());
 }
 
 // Among the censuses in the range, by the samples whose label set has this mark.
@@ -85,11 +96,10 @@ Status Sides::choose_censuses(Selection& selection, const Options& options) {
   if (options.census.empty()) {
     selection.census = largest_census(selection, labelled_base_, 0);
   } else {
-    TRY_ASSIGN(selection.census, parse_census("census", options.census, censuses.size()));
+    TRY_ASSIGN(selection.census, parse_census("census", options.census, censuses));
   }
   if (!options.base_census.empty()) {
-    TRY_ASSIGN(selection.base_census,
-               parse_census("base_census", options.base_census, censuses.size()));
+    TRY_ASSIGN(selection.base_census, parse_census("base_census", options.base_census, censuses));
     if (!has_labelled_base_ && selection.base_census == selection.census) {
       return fail("base_census {} is the census that it would be compared with",
                   options.base_census);

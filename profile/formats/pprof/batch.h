@@ -1,0 +1,78 @@
+// A run of the profile's top-level fields, decoded with its references still as the file has them.
+// Batches decode in parallel, since fields may come in any order and nothing can be resolved yet.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/base/limits.h"
+#include "profile/base/table.h"
+#include "profile/formats/pprof/schema.h"
+#include "profile/model/profile.h"
+
+namespace profscope {
+
+struct RawLabel {
+  uint64_t key = 0;
+  uint64_t text = 0;
+  uint64_t unit = 0;
+  uint64_t has_number = 0;  // on the wire, even as 0
+  bool operator==(const RawLabel&) const = default;
+};
+
+// Appends the label, and its number if it has one, unless it is a bare key.
+void decode_label(std::string_view message, std::vector<RawLabel>& labels,
+                  std::vector<int64_t>& numbers);
+
+struct RawSamples {
+  // A location's ID less one, which is nearly always its index; or from here up, an index into
+  // `large_ids`.
+  static constexpr uint32_t kFirstLargeId = uint32_t{1} << 31;
+
+  Stacks stacks;
+  std::vector<uint64_t> large_ids;
+  uint32_t highest_item = 0;
+
+  std::vector<int64_t> values;
+  size_t width = 0;  // values in each row
+
+  // A shape is a list of labels without their numbers, so timestamps do not multiply the shapes.
+  ListTable<LabelSetId, RawLabel> shapes;
+  std::vector<LabelSetId> row_shapes;
+  std::vector<int64_t> numbers;
+
+  struct Breakdown {
+    uint32_t row;
+    std::string message;
+  };
+  std::vector<Breakdown> breakdowns;
+};
+
+struct RawLocation {
+  uint64_t id = 0;
+  uint64_t mapping_id = 0;
+  uint64_t address = 0;
+  uint32_t line_count = 0;
+  bool is_folded = false;
+};
+
+struct Batch {
+  RawSamples samples;
+  std::vector<RawLocation> locations;
+  std::vector<std::array<uint64_t, proto::Line::kColumn + 1>> lines;
+  std::vector<std::array<uint64_t, proto::Function::kStartLine + 1>> functions;
+  std::vector<std::array<uint64_t, proto::Mapping::kHasInlineFrames + 1>> mappings;
+  ListTable<uint32_t, char> strings;
+  std::string header;  // the other fields, still encoded
+};
+
+// How many readable bytes must follow those given to decode_batch.
+inline constexpr size_t kBatchPadding = 80;
+
+// `offset` is where the bytes are in the input, for errors.
+Result<Batch> decode_batch(std::string_view bytes, uint64_t offset, const Limits& limits);
+
+}  // namespace profscope

@@ -1,0 +1,153 @@
+// Cuts profile.proto into batches of whole fields and decodes them as they are inflated.
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "profile/formats/pprof/assemble.h"
+#include "profile/formats/pprof/batch.h"
+#include "profile/formats/pprof/wire.h"
+#include "profile/formats/readers.h"
+
+namespace profscope {
+namespace {
+
+// Small enough to stay in a core's cache between inflating and decoding.
+constexpr size_t kBatchSize = size_t{192} << 10;
+constexpr size_t kLongestFieldHeader = 20;
+constexpr uint64_t kLongestField = INT32_MAX;
+
+struct FieldHeader {
+  uint64_t tag = 0;
+  bool has_length = false;
+  uint64_t size = 0;  // of the whole field; more than there is, if it is cut off
+};
+
+// Nothing if no field can begin so.
+std::optional<FieldHeader> parse_field_header(std::string_view bytes) {
+  const char* at = bytes.data();
+  const char* end = at + bytes.size();
+  FieldHeader header;
+  try {
+    const uint64_t key = protozero::decode_varint(&at, end);
+    const uint64_t wire_type = key & 7;
+    header.tag = key >> 3;
+    header.has_length = wire_type == 2;
+    if (header.tag == 0 || (wire_type > 2 && wire_type != 5)) return std::nullopt;
+    if (wire_type == 0) protozero::skip_varint(&at, end);
+    if (wire_type == 1 || wire_type == 5) header.size = wire_type == 1 ? 8 : 4;
+    if (header.has_length) header.size = protozero::decode_varint(&at, end);
+    if (header.size > kLongestField) return std::nullopt;
+    header.size += at - bytes.data();
+  } catch (const protozero::end_of_buffer_exception&) {
+    header.size = bytes.size() + 1;
+  } catch (const protozero::exception&) {
+    return std::nullopt;
+  }
+  return header;
+}
+
+// Moves the next run of whole fields from the input to `bytes`, with padding after it.
+Status take_fields(Input& input, std::string& bytes) {
+  std::string_view data = input.peek(kBatchSize + kLongestFieldHeader);
+  size_t size = 0;
+  while (size < std::min(kBatchSize, data.size())) {
+    const std::optional<FieldHeader> field = parse_field_header(data.substr(size));
+    if (!field)
+      return fail("byte {}: corrupt profile: no field begins here", input.offset() + size);
+    if (size + field->size > data.size()) data = input.peek(size + field->size);
+    if (size + field->size > data.size()) {
+      return fail("byte {}: the profile is cut off inside a field", input.offset() + size);
+    }
+    size += field->size;
+  }
+  bytes.assign(data.substr(0, size)).append(kBatchPadding, '\0');
+  input.skip(size);
+  return {};
+}
+
+// Workers take turns to inflate a batch, and decode it while another inflates the next.
+class BatchPipeline {
+ public:
+  BatchPipeline(Input& input, const Limits& limits) : input_(input), limits_(limits) {}
+
+  // False when there is no more to do.
+  bool step(std::string& bytes) {
+    std::unique_lock lock(mutex_);
+    if (failed_ || input_.at_end()) return false;
+    const uint64_t offset = input_.offset();
+    const Status taken = take_fields(input_, bytes);
+    Result<Batch>& slot = batches_.emplace_back(taken ? Error() : taken.error());
+    lock.unlock();
+    if (taken) slot = decode_batch({bytes.data(), bytes.size() - kBatchPadding}, offset, limits_);
+    if (slot) return true;
+    lock.lock();
+    failed_ = true;
+    return false;
+  }
+
+  Result<std::vector<Batch>> finish() && {
+    std::vector<Batch> batches;
+    for (Result<Batch>& slot : batches_) {
+      TRY(slot);
+      batches.push_back(*std::move(slot));
+    }
+    return batches;
+  }
+
+ private:
+  Input& input_;
+  const Limits& limits_;
+  std::mutex mutex_;
+  std::deque<Result<Batch>> batches_;
+  bool failed_ = false;
+};
+
+bool is_profile_field(const FieldHeader& field) {
+  using Tags = proto::Profile;
+  const bool is_message =
+      field.tag <= Tags::kString || field.tag == Tags::kPeriodType || field.tag == Tags::kLabelSet;
+  return field.tag <= Tags::kLabelSet &&
+         (field.tag == Tags::kComment || field.has_length == is_message);
+}
+
+}  // namespace
+
+// The format has no magic number. It is binary, and begins with fields of the schema.
+bool is_pprof(std::string_view head) {
+  const auto is_binary = [](char c) { return (c >= 0 && c < '\t') || (c > '\r' && c < '\x1B'); };
+  if (std::none_of(head.begin(), head.end(), is_binary)) return false;
+  constexpr int kFieldsChecked = 3;
+  for (int count = 0; count < kFieldsChecked && !head.empty(); ++count) {
+    const std::optional<FieldHeader> field = parse_field_header(head);
+    const bool is_extension = field && count > 0 && field->tag > proto::Profile::kLabelSet;
+    if (!field || !(is_profile_field(*field) || is_extension)) return false;
+    head.remove_prefix(std::min<uint64_t>(field->size, head.size()));
+  }
+  return true;
+}
+
+Result<Profile> read_pprof(Input& input, const ReadOptions& options) {
+  BatchPipeline pipeline(input, options.limits);
+  const auto work = [&](size_t, size_t) {
+    for (std::string bytes; pipeline.step(bytes);) {
+    }
+  };
+  // A small profile is not worth waking a thread for.
+  if (input.peek(kBatchSize).size() < kBatchSize) {
+    work(0, 0);
+  } else {
+    options.executor->for_each(options.executor->workers(), work);
+  }
+  TRY_ASSIGN(std::vector<Batch> batches, std::move(pipeline).finish());
+  try {
+    return assemble_profile(std::move(batches), options);
+  } catch (const protozero::exception& problem) {
+    return fail("corrupt profile: {}", describe(problem));
+  } catch (const std::runtime_error& problem) {
+    return Error{problem.what()};
+  }
+}
+
+}  // namespace profscope
