@@ -12,13 +12,14 @@
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <variant>
 
 #include "profile/base/parameters.h"
 #include "profile/base/text.h"
 #include "profile/host/files.h"
 #include "server/cli/shortcuts.h"
 #include "server/cli/suggest.h"
-#include "server/demo/demo.h"
+#include "server/load/demo.h"
 #include "server/load/naming.h"
 
 namespace profscope {
@@ -161,7 +162,7 @@ Status assign_sources(Invocation& invocation) {
     return fail("-region needs a program to run: -region=NAME -- PROGRAM ARGUMENTS");
   }
   if (flags.demo) {
-    if (!sources.empty()) return fail("-demo takes no source, but {} was given", sources[0]);
+    if (!sources.empty()) return fail("-demo takes no source");
     sources.emplace_back(kDemoSource);
   }
   if (sources.size() > 1 && is_object_file(sources[0])) {

@@ -5,9 +5,11 @@
 #include <memory>
 #include <string_view>
 #include <utility>
+#include <variant>
 
 #include "profile/host/files.h"
 #include "profile/host/native.h"
+#include "profile/report/compare.h"
 #include "server/cli/console.h"
 #include "server/cli/viewers.h"
 
@@ -25,6 +27,16 @@ Status show_in_viewer(const ReportKind& kind, std::string_view content) {
   return {};
 }
 
+// In pieces, so that Ctrl-C stops a long report on its way to the terminal.
+Status print_until_cancelled(std::string_view content, const std::atomic<bool>* cancel) {
+  const size_t piece = cancel != nullptr ? 4096 : content.size();
+  for (size_t at = 0; at < content.size(); at += piece) {
+    if (cancel != nullptr && *cancel) return cancelled_error();
+    TRY(print_output(content.substr(at, piece)));
+  }
+  return {};
+}
+
 Status deliver(const ReportJob& job, std::string_view content) {
   if (job.output == "-" || job.output == "/dev/stdout") return print_output(content);
   if (!job.output.empty()) {
@@ -35,7 +47,7 @@ Status deliver(const ReportJob& job, std::string_view content) {
   const ReportKind& kind = *job.kind;
   if (!kind.viewer.empty()) return show_in_viewer(kind, content);
   if (kind.extension.empty() || (!job.in_shell && isatty(STDOUT_FILENO) == 0)) {
-    return print_output(content);
+    return print_until_cancelled(content, job.cancel);
   }
   TRY_ASSIGN(const std::string path,
              write_numbered_file("profile", fmt::format(".{}", kind.extension), content));
@@ -85,6 +97,10 @@ Result<std::string> run_report(const ReportJob& job, const LoadedProfile& loaded
   Result<Report> report = job.kind->write({loaded, flags, query, job.argument});
   if (query.environment.cancelled()) return cancelled_error();
   TRY(report);
+  // A gate must hold whichever report is shown beside it.
+  if (!job.options.max_increase.empty() && report->failed_check.empty()) {
+    TRY_ASSIGN(report->failed_check, check_max_increase(query));
+  }
   TRY(deliver(job, report->content));
   return std::move(report->failed_check);
 }

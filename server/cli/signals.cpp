@@ -1,5 +1,8 @@
 #include "server/cli/signals.h"
 
+#include <termios.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <csignal>
 
@@ -8,17 +11,20 @@
 namespace profscope {
 namespace {
 
-std::atomic<bool> interrupt_only_cancels = false;
+std::atomic<int> interrupt_scopes = 0;
 std::atomic<bool> interrupt_arrived = false;
+std::atomic<bool> terminal_is_saved = false;
+termios saved_terminal;
 
 void on_ending_signal(int number) {
   const int saved_errno = errno;
   kill_children();
   errno = saved_errno;
-  if (number == SIGINT && interrupt_only_cancels) {
+  if (number == SIGINT && interrupt_scopes > 0) {
     interrupt_arrived = true;
     return;
   }
+  if (terminal_is_saved) tcsetattr(STDIN_FILENO, TCSANOW, &saved_terminal);
   // Dying of the signal itself tells a calling script to stop too.
   std::signal(number, SIG_DFL);
   std::raise(number);
@@ -37,10 +43,17 @@ void install_signal_handlers() {
   if (!under_nohup) sigaction(SIGHUP, &action, nullptr);
 }
 
-InterruptScope::InterruptScope() { interrupt_only_cancels = true; }
+void restore_terminal_at_ending_signal() {
+  terminal_is_saved = tcgetattr(STDIN_FILENO, &saved_terminal) == 0;
+}
 
-InterruptScope::~InterruptScope() { interrupt_only_cancels = false; }
+InterruptScope::InterruptScope() { ++interrupt_scopes; }
 
-std::atomic<bool>& InterruptScope::interrupted() const { return interrupt_arrived; }
+InterruptScope::~InterruptScope() { --interrupt_scopes; }
+
+const std::atomic<bool>& InterruptScope::rearm() const {
+  interrupt_arrived = false;
+  return interrupt_arrived;
+}
 
 }  // namespace profscope

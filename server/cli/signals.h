@@ -8,6 +8,9 @@ namespace profscope {
 // limit fails the write instead of ending the program.
 void install_signal_handlers();
 
+// Notes the terminal's settings, and puts them back if one of those signals ends the program.
+void restore_terminal_at_ending_signal();
+
 // While one exists, Ctrl-C ends the children and sets a flag, and the program goes on.
 class InterruptScope {
  public:
@@ -15,7 +18,8 @@ class InterruptScope {
   InterruptScope(const InterruptScope&) = delete;
   ~InterruptScope();
 
-  std::atomic<bool>& interrupted() const;
+  // Lowers the flag and returns it.
+  const std::atomic<bool>& rearm() const;
 };
 
 }  // namespace profscope

@@ -1,6 +1,7 @@
 // The HTTP client.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,9 @@ std::optional<std::string> source_url(std::string_view source);
 // The same, made ready to fetch: with -seconds, and the path of Go's CPU profile if it has none.
 std::optional<std::string> profile_url(std::string_view source, const Flags& flags);
 
+// For how long the server of the URL will profile before it answers; 0 if the URL does not say.
+int64_t profile_seconds(std::string_view url);
+
 // Where the server of a profile's URL turns addresses into names.
 std::string symbol_endpoint(std::string_view url);
 
@@ -26,7 +30,7 @@ std::string without_credentials(std::string_view url);
 // The body of a GET, or of a POST of `post_body`. Honours the proxy variables and the flags for
 // TLS, headers, sockets, timeouts and redirects. A failure names the URL and gives the server's
 // own text.
-Result<std::string> fetch_url(const std::string& url, const Flags& flags,
+Result<std::string> fetch_url(const std::string& address, const Flags& flags,
                               const LoadObserver& observer,
                               std::optional<std::string_view> post_body = std::nullopt);
 

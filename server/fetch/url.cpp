@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "profile/base/text.h"
 #include "server/fetch/fetch.h"
@@ -139,6 +140,17 @@ std::optional<std::string> profile_url(std::string_view source, const Flags& fla
     url->set_encoded_query(fmt::format("{}seconds={}", query, flags.seconds));
   }
   return std::string(url->buffer());
+}
+
+int64_t profile_seconds(std::string_view url) {
+  const std::vector<std::string_view> halves = split(split_url(url).target, '?');
+  for (std::string_view entry : split(halves.back(), '&')) {
+    if (consume_prefix(entry, "seconds=")) {
+      return std::clamp<int64_t>(parse_int(entry).value_or(0), 0, INT32_MAX);
+    }
+  }
+  constexpr int64_t kServersDefault = 30;
+  return halves[0].ends_with("/pprof/profile") ? kServersDefault : 0;
 }
 
 std::string symbol_endpoint(std::string_view url) {

@@ -18,7 +18,7 @@
 #include "profile/host/files.h"
 #include "profile/host/native.h"
 #include "profile/query/code_excerpts.h"
-#include "server/demo/demo.h"
+#include "server/load/demo.h"
 #include "server/load/perf_data.h"
 
 namespace profscope {

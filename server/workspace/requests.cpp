@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "profile/base/text.h"
-#include "server/demo/demo.h"
 #include "server/fetch/fetch.h"
+#include "server/load/demo.h"
 
 namespace profscope {
 namespace {

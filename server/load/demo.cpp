@@ -1,0 +1,49 @@
+#include "server/load/demo.h"
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "profile/base/text.h"
+#include "profile/formats/read.h"
+#include "profile/query/code_provider.h"
+#include "server/assets.h"
+
+namespace profscope {
+namespace {
+
+class DemoCode final : public CodeProvider {
+ public:
+  SourceText source(const SourceRequest& request) override {
+    std::string_view name = request.path;
+    const Asset* file =
+        consume_prefix(name, "bookshop/") ? find_asset(fmt::format("demo/{}", name)) : nullptr;
+    if (file == nullptr) return {.tried = {"the demo holds only the source of bookshop itself"}};
+    std::string_view content = file->content;
+    consume_suffix(content, "\n");
+    const std::vector<std::string_view> lines = split(content, '\n');
+    SourceText text{std::string(request.path), static_cast<int64_t>(lines.size())};
+    const int64_t last = std::min(request.range.last, text.line_count);
+    for (int64_t number = std::max<int64_t>(request.range.first, 1); number <= last; ++number) {
+      text.lines.push_back({number, std::string(lines[number - 1])});
+    }
+    return text;
+  }
+
+  Result<std::vector<Routine>> routines(const MappedFile&, std::span<const uint64_t>,
+                                        AssemblySyntax) override {
+    return fail("the demo holds no machine code");
+  }
+};
+
+}  // namespace
+
+Result<SourceProfile> read_demo() {
+  TRY_ASSIGN(Profile profile, read_profile(find_asset("demo/cpu.pb.gz")->content));
+  return SourceProfile{std::move(profile), std::make_shared<DemoCode>()};
+}
+
+}  // namespace profscope
