@@ -1,0 +1,94 @@
+#include <string>
+
+#include "tests/unit/formats/reading.h"
+
+namespace profscope {
+namespace {
+
+std::string cpuprofile_with(const std::string& members) {
+  return R"json({"nodes": [
+    {"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
+    {"id": 2, "callFrame": {"functionName": "", "url": "file:///a/b.js", "lineNumber": 0},
+     "hitCount": 1, "children": [3]},
+    {"id": 3, "callFrame": {"functionName": "f"}, "hitCount": 3}],
+    "startTime": 100, "endTime": 140)json" +
+         members + "}";
+}
+
+std::string speedscope_with(const std::string& profiles) {
+  return R"({"shared": {"frames": [{"name": "a"}, {"name": "b", "file": "b.c", "line": 7}]},
+             "profiles": [)" +
+         profiles + "]}";
+}
+
+}  // namespace
+
+using Catch::Contains;
+
+TEST_CASE("V8 samples are put in order, and each lasts until the next") {
+  const Profile profile =
+      parsed(cpuprofile_with(R"(, "samples": [3, 3, 2], "timeDeltas": [10, 20, -5])"));
+  CHECK(rows_of(profile) ==
+        "(anonymous b.js:1)@/a/b.js:1;f 1 15000 @10000\n"
+        "(anonymous b.js:1)@/a/b.js:1 1 5000 @25000\n"
+        "(anonymous b.js:1)@/a/b.js:1;f 1 10000 @30000\n");
+  CHECK(profile.duration_nanos == 40'000);
+}
+
+TEST_CASE("V8 hit counts share the duration when there are no samples") {
+  CHECK(rows_of(parsed(cpuprofile_with(""))) ==
+        "(anonymous b.js:1)@/a/b.js:1 1 10000\n(anonymous b.js:1)@/a/b.js:1;f 3 30000\n");
+}
+
+TEST_CASE("an early V8 profile nests its nodes") {
+  CHECK(rows_of(parsed(R"json({"head": {"functionName": "(root)", "id": 1, "children": [
+      {"functionName": "f", "url": "a.js", "lineNumber": 4, "id": 2, "children": []}]},
+      "startTime": 1, "endTime": 1, "samples": [2], "timestamps": [1000005, 1000007]})json")) ==
+        "f@a.js:4 1 2000 @0\n");
+}
+
+TEST_CASE("a bad V8 profile's error gives the place") {
+  CHECK_THAT(refusal(cpuprofile_with(R"(, "samples": [3, 9])")),
+             Contains("samples[1]: no node has the ID 9"));
+  CHECK_THAT(refusal(cpuprofile_with(R"(, "samples": [3,)")), Contains("line 6"));
+  CHECK_THAT(refusal(cpuprofile_with(""), {.max_json_depth = 3}), Contains("-max_json_depth"));
+  CHECK_THAT(refusal(R"({"nodes": [{"id": 1, "callFrame": {}, "children": [1]}], "samples": [1]})"),
+             Contains("its own ancestor"));
+}
+
+TEST_CASE("speedscope profiles are threads on one time axis") {
+  const Profile profile = parsed(speedscope_with(R"(
+      {"type": "sampled", "name": "main", "unit": "microseconds", "startValue": 12,
+       "samples": [[0], [0, 1]], "weights": [1.5, 2]},
+      {"type": "evented", "name": "main", "unit": "nanoseconds", "startValue": 10000,
+       "endValue": 10009, "events": [
+         {"type": "O", "frame": 0, "at": 10001}, {"type": "O", "frame": 1, "at": 10003},
+         {"type": "C", "frame": 1, "at": 10004}]})"));
+  CHECK(types_of(profile) == "samples/count time/nanoseconds");
+  CHECK(rows_of(profile) ==
+        "a 1 1500 thread=main @2000\n"
+        "a;b@b.c:7 1 2000 thread=main @3500\n"
+        "a 1 2 thread=main (2) @1\n"
+        "a;b@b.c:7 1 1 thread=main (2) @3\n"
+        "a 1 5 thread=main (2) @4\n");
+  CHECK(profile.duration_nanos == 5500);
+}
+
+TEST_CASE("speedscope units that do not convert get a sample type each") {
+  const Profile profile = parsed(speedscope_with(R"(
+      {"type": "sampled", "name": "x", "unit": "bytes", "samples": [[0]], "weights": [64]},
+      {"type": "sampled", "name": "y", "unit": "none", "samples": [[0]], "weights": [0.25]})"));
+  CHECK(types_of(profile) == "samples/count space/bytes weight/count");
+  CHECK(rows_of(profile) == "a 1 64 0 thread=x\na 1 0 250 thread=y\n");
+  CHECK(profile.sample_types[2].decimals == 3);
+}
+
+TEST_CASE("a bad speedscope file's error gives the place") {
+  CHECK_THAT(refusal(speedscope_with(R"({"type": "sampled", "samples": [[5]], "weights": [1]})")),
+             Contains("profiles[0]: samples[0]: there is no frame 5"));
+  CHECK_THAT(refusal(speedscope_with(
+                 R"({"type": "evented", "events": [{"type": "C", "frame": 0, "at": 0}]})")),
+             Contains("events[0]: it closes a frame"));
+}
+
+}  // namespace profscope
