@@ -16,7 +16,8 @@ def write_script(path: Path, samples: int) -> None:
 
     def frame(function: int, offset: int) -> str:
         symbol = f"server::Stage{function % 97}::step_{function}+{offset:#x}"
-        return f"\t{0x55D000000000 + function * 1024 + offset:16x} {symbol} ({OBJECTS[function % 3]})\n"
+        address = 0x55D000000000 + function * 1024 + offset
+        return f"\t{address:16x} {symbol} ({OBJECTS[function % 3]})\n"
 
     callers = [""]
     for _ in range(5000):

@@ -45,6 +45,14 @@ struct JemallocRow {
   }
 };
 
+// A stripped library has no names to drop its frames by.
+void remove_jemalloc_library_frames(Addresses& stack, const MemoryMap& map) {
+  const auto caller = std::find_if(stack.begin(), stack.end(), [&](uint64_t address) {
+    return !base_name(map.file_at(address)).starts_with("libjemalloc");
+  });
+  if (caller != stack.end()) stack.erase(stack.begin(), caller);
+}
+
 class JemallocReader {
  public:
   explicit JemallocReader(const Limits& limits) : limits_(limits) {}
@@ -58,10 +66,9 @@ class JemallocReader {
 
     // Freed blocks are counted only with the option prof_accum.
     header.sample_types = heap_sample_types(has_allocated_);
-    if (!has_allocated_) {
-      for (AddressSample& sample : profile_.samples) {
-        sample.values.erase(sample.values.begin(), sample.values.begin() + 2);
-      }
+    for (AddressSample& sample : profile_.samples) {
+      if (!has_allocated_) sample.values.erase(sample.values.begin(), sample.values.begin() + 2);
+      remove_jemalloc_library_frames(sample.stack, map);
     }
     header.period_type = {"space", "bytes"};
     header.drop_frames = kJemallocFrames;

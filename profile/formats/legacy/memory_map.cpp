@@ -153,6 +153,13 @@ std::string MemoryMap::expand(std::string_view line) const {
   return result;
 }
 
+std::string_view MemoryMap::file_at(uint64_t address) const {
+  for (const MappedRegion& region : regions_) {
+    if (region.start <= address && address < region.limit) return region.file;
+  }
+  return {};
+}
+
 void MemoryMap::add_mappings(ProfileBuilder& builder) const {
   std::vector<MappedRegion> regions = regions_;
   put_main_binary_first(regions);

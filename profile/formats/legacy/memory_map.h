@@ -28,6 +28,9 @@ class MemoryMap {
   // which defines $NAME for the lines that follow. Other lines are ignored.
   void add_line(std::string_view line);
 
+  // "" if no executable region holds the address.
+  std::string_view file_at(uint64_t address) const;
+
   // Adds the executable regions as mappings, the main binary first.
   void add_mappings(ProfileBuilder& builder) const;
 

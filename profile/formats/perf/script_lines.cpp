@@ -119,6 +119,8 @@ PerfTask parse_perf_task(std::string_view text) {
   PerfTask task;
   task.command = trim(text);
   std::string_view word = take_last_word(text);
+  // -F +misc adds flags, such as K for the kernel.
+  if (word.find_first_not_of("KUHGgMESp") == std::string_view::npos) word = take_last_word(text);
   task.cpu = parse_perf_cpu(word);
   if (task.cpu) {
     task.command = text;

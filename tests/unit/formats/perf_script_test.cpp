@@ -30,6 +30,7 @@ TEST_CASE("a perf header may lack any field") {
       {"app 15294 cpu-clock: ", "f 1 1 comm=app tid=15294"},
       {"pool 2 15294 cycles: ", "f 1 1 comm=pool 2 tid=15294"},
       {"app 15294     250000 cycles: ", "f 1 250000 comm=app tid=15294"},
+      {"app 7/8 K      1.5: cycles: ", "f 1 1 comm=app pid=7 tid=8 @0"},
       {"app 15294 ", "f 1 comm=app tid=15294"},
       {"15294 1.5: ", "f 1 tid=15294 @0"},
       {"app cycles: ", "f 1 1 comm=app"},

@@ -1,0 +1,174 @@
+"""Files that real profilers write during the test, and the corpus of other tools' files."""
+
+import gzip
+import json
+import re
+import subprocess
+from collections import Counter
+
+from support import CORPUS, Case, needs_corpus
+
+WORKLOAD = """
+#include <stdlib.h>
+#include <time.h>
+void* volatile kept;
+void keep_small(void) { for (int i = 0; i < 20000; i++) kept = malloc(256); }
+void keep_large(void) { for (int i = 0; i < 100; i++) kept = calloc(1, 100000); }
+void spin(void) {
+  while (clock() < CLOCKS_PER_SEC / 3) for (volatile int i = 0; i < 1000000; i++) {}
+}
+int main(void) { keep_small(); keep_large(); spin(); }
+"""
+
+CRASH = """package main
+
+import ("log"; "time")
+
+func wait(never chan int) { <-never }
+
+func main() {
+	log.Println("listening on port 80")
+	for i := 0; i < 3; i++ { go wait(make(chan int)) }
+	time.Sleep(50 * time.Millisecond)
+	panic("out of widgets")
+}
+"""
+
+
+def read_text(path):
+    data = path.read_bytes()
+    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
+
+
+def parse_folded(text):
+    totals = Counter()
+    for line in text.splitlines():
+        stack, _, value = line.rpartition(" ")
+        totals[stack] += int(value)
+    return totals
+
+
+class FormatCase(Case):
+    def tool(self, *command, status=0, **env):
+        done = subprocess.run(
+            command, cwd=self.folder, env=self.env | env, capture_output=True, text=True
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def stacks(self, *arguments):
+        return parse_folded(self.output("-folded", *arguments))
+
+    def flat(self, *arguments):
+        totals = Counter()
+        for stack, value in self.stacks(*arguments).items():
+            totals[stack.rpartition(";")[2]] += value
+        return totals
+
+
+class NativeProfilers(FormatCase):
+    def setUp(self):
+        super().setUp()
+        self.tool("cc", "-g", "-O0", "-o", "app", self.write("app.c", WORKLOAD))
+
+    def test_gperftools_cpu(self):
+        said = self.tool("./app", LD_PRELOAD="libprofiler.so.0", CPUPROFILE="cpu").stderr
+        interrupts = int(re.search(r"interrupts/evictions/bytes = (\d+)", said)[1])
+        stacks = self.stacks("-sample_index=samples", "cpu")
+        self.assertEqual(stacks.total(), interrupts)
+        self.assertRegex(stacks.most_common(1)[0][0], ";main;spin$")
+
+    def test_gperftools_heap(self):
+        self.tool("./app", LD_PRELOAD="libtcmalloc.so.4", HEAPPROFILE="heap")
+        flat = self.flat("heap.0001.heap")
+        self.assertEqual((flat["keep_small"], flat["keep_large"]), (20000 * 256, 100 * 100000))
+
+    def test_jemalloc_agrees_with_jeprof(self):
+        options = "prof:true,prof_final:true,prof_accum:true,lg_prof_sample:14"
+        self.tool("./app", LD_PRELOAD="libjemalloc.so.2", MALLOC_CONF=options)
+        (dump,) = self.folder.glob("jeprof.*.heap")
+        for kind in ("inuse_space", "alloc_objects"):
+            report = self.tool("jeprof", "--text", "--show_bytes", f"--{kind}", "app", dump).stdout
+            theirs = {row.split()[-1]: row.split()[0] for row in report.splitlines()}
+            ours = self.flat(f"-sample_index={kind}", dump)
+            for function in ("keep_small", "keep_large"):
+                self.assertAlmostEqual(ours[function], int(theirs[function]), delta=1)
+
+    def test_perf(self):
+        record = ["perf", "record", "-e", "cpu-clock", "-g", "-o", "perf.data", "./app"]
+        done = subprocess.run(record, cwd=self.folder, env=self.env, capture_output=True, text=True)
+        if "perf_event_paranoid" in done.stderr or "not permitted" in done.stderr:
+            self.skipTest("this machine does not allow perf events")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        text = self.tool("perf", "script").stdout
+        periods = [int(period) for period in re.findall(r": +(\d+) cpu-clock", text)]
+        for source in (self.write("script", text), "perf.data"):
+            stacks = self.stacks(source)
+            self.assertEqual(stacks.total(), sum(periods))
+            self.assertIn("main;spin", stacks.most_common(1)[0][0])
+            counted = self.stacks("-sample_index=samples", "-tagfocus=comm=app", source)
+            self.assertEqual(counted.total(), len(re.findall(r"^app ", text, re.MULTILINE)))
+
+
+class Runtimes(FormatCase):
+    def test_node(self):
+        self.write("app.js", "function spin() { for (let i = 0; i < 2e8; i++); }\nspin();")
+        self.tool("node", "--cpu-prof", "--cpu-prof-name=profile", "app.js")
+        written = json.loads((self.folder / "profile").read_text())
+        ids = {n["id"] for n in written["nodes"] if n["callFrame"]["functionName"] == "spin"}
+        flat = self.flat("-sample_index=samples", "profile")
+        self.assertEqual(flat.total(), len(written["samples"]))
+        self.assertEqual(flat["spin"], sum(sample in ids for sample in written["samples"]))
+        self.assertGreater(flat["spin"], 0)
+
+    def test_go_panic_in_a_log(self):
+        self.tool("go", "build", "-o", "app", self.write("app.go", CRASH))
+        traceback = self.tool("./app", status=2, GOTRACEBACK="all").stderr
+        log = self.write("log", "served request 7\n" * 10_000 + traceback + "exit status 2\n")
+        self.assertEqual(self.stacks("-tagfocus=state=running", log), {"main.main": 1})
+        self.assertEqual(self.stacks("-tagfocus=creator=main.main", log).total(), 3)
+        self.assertIn("panic: out of widgets", self.output("-comments", log))
+
+
+@needs_corpus
+class Corpus(FormatCase):
+    def test_perf_script_has_the_upstream_totals_at_each_depth(self):
+        """Upstream tools tidy names, and put the command at the root."""
+
+        def by_depth(stacks, extra):
+            totals = Counter()
+            for stack, value in stacks.items():
+                totals[stack.count(";") - extra] += value
+            return totals
+
+        for expected in sorted(CORPUS.glob("perf-script/*.expected*")):
+            plain = expected.with_name(expected.name.partition(".expected")[0])
+            source = plain if plain.exists() else plain.with_suffix(".txt.gz")
+            with self.subTest(source.name):
+                theirs = parse_folded(read_text(expected))
+                self.assertEqual(by_depth(self.stacks(source), 0), by_depth(theirs, 1))
+
+    def test_two_columns_equal_a_comparison_of_two_files(self):
+        folder = CORPUS / "folded"
+        base = f"-diff_base={folder / 'diff-before.folded'}"
+        self.assertEqual(
+            self.stacks(folder / "diff-after.folded.expected"),
+            self.stacks(base, folder / "diff-after.folded"),
+        )
+
+    def test_jemalloc_has_the_upstream_total(self):
+        expected = read_text(CORPUS / "jemalloc" / "jemalloc-pprofutils.heap.expected.gz")
+        theirs = sum(map(int, re.findall(r"^ +\d+ +(\d+): ", expected, re.MULTILINE)))
+        ours = self.stacks(CORPUS / "jemalloc" / "jemalloc-pprofutils.heap.gz").total()
+        self.assertAlmostEqual(ours / theirs, 1, delta=0.001)
+
+    def test_goroutine_states(self):
+        dump = CORPUS / "legacy" / "go-goroutine-debug2.txt.gz"
+        self.assertEqual(self.stacks(dump).total(), 1024)
+        self.assertEqual(self.stacks("-tagfocus=state=chan receive", dump).total(), 1016)
+
+    def test_every_file_loads(self):
+        for folder in ("cpuprofile", "folded", "legacy", "perf-script", "speedscope"):
+            for path in sorted((CORPUS / folder).iterdir()):
+                with self.subTest(path.name):
+                    self.assertNotEqual(self.output("-folded", path), "")
