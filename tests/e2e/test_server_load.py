@@ -1,0 +1,119 @@
+"""The server under many clients, bad clients, limits and signals."""
+
+import os
+import random
+import signal
+import socket
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from serving import STACKS, ServerCase, read_reply
+
+TOP = b"GET /api/v1/top HTTP/1.1\r\nHost: localhost\r\n\r\n"
+LARGE = b"GET /static/viz-global.js HTTP/1.1\r\nHost: localhost\r\n\r\n"
+
+
+class ClientsTest(ServerCase):
+    def misbehave(self, rounds):
+        generator = random.Random(1)
+        for _ in range(rounds):
+            self.connect().sendall(TOP[:20])
+            self.connect().sendall(LARGE * 8)  # and never reads
+            with self.connect() as leaving:
+                leaving.sendall(LARGE * 8)
+                leaving.recv(100)
+            with self.connect() as leaving:
+                leaving.sendall(TOP)
+            with self.connect() as babbling:
+                babbling.sendall(b"\x01" + generator.randbytes(300) + b"\r\n\r\n")
+                self.assertEqual(read_reply(babbling).status, 400)
+
+    def test_200_clients_get_their_own_answers_while_others_misbehave(self):
+        self.start(self.write("many.folded", "".join(f"main;f{n} {n + 1}\n" for n in range(200))))
+
+        def ask(n, connection):
+            for _ in range(3):
+                connection.sendall(TOP.replace(b"top", b"top?f=%%5Ef%d%%24" % n))
+                rows = read_reply(connection).json["rows"]
+                self.assertEqual((rows[0]["name"], rows[0]["flat"]), (f"f{n}", n + 1))
+
+        connections = [self.connect() for _ in range(200)]
+        with ThreadPoolExecutor(200) as pool:
+            answers = pool.map(ask, range(200), connections)
+            self.misbehave(10)
+            self.assertEqual(len(list(answers)), 200)
+
+    def test_requests_may_be_pipelined_chunked_or_half_closed(self):
+        self.start_with_stacks()
+        connection = self.connect()
+        body = b"%x\r\n%s\r\n0\r\n\r\n" % (len(STACKS), STACKS.encode())
+        connection.sendall(b"POST /api/v1/upload HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n")
+        connection.sendall(body + TOP.replace(b"GET", b"HEAD") + TOP.replace(b"top", b"top?profile=2"))
+        connection.shutdown(socket.SHUT_WR)
+        replies = connection.makefile("rb").read()
+        self.assertEqual(replies.count(b"HTTP/1.1 200 OK\r\n"), 3, replies)
+        self.assertEqual(replies.count(b'"rows"'), 1)
+        self.assertNotIn(b"HHTTP", replies)
+
+    def test_each_limit_is_refused_by_name(self):
+        self.start("-max_request_size=2000", "-max_upload_size=5000")
+        chunks = iter([b"x" * 1000] * 6)
+        for status, flag, reply in [
+            (431, "-max_request_size", self.request("/api/v1/top?f=" + "x" * 100_000)),
+            (413, "-max_request_size", self.request("/api/v1/source_folder", "POST", b"x" * 2001)),
+            (413, "-max_upload_size", self.request("/api/v1/upload", "POST", b"x" * 3_000_000)),
+            (413, "-max_upload_size", self.request("/api/v1/upload", "POST", chunks)),
+        ]:
+            self.assertEqual(reply.status, status)
+            self.assertIn(flag, reply.json["error"])
+        self.post("upload", STACKS * 100)
+
+    def test_a_client_that_leaves_a_waiting_query_frees_its_connection(self):
+        os.mkfifo(self.folder / "silent")
+        self.start("-max_connections=3", "silent")
+        waiting = [self.connect() for _ in range(3)]
+        for connection in waiting:
+            connection.sendall(TOP)
+        self.assertIn("-max_connections", self.api("workspace", status=503)["error"])
+        waiting[0].close()
+        self.until(lambda: self.request("/api/v1/workspace").status == 200)
+
+        (self.folder / "silent").write_text(STACKS)
+        self.assertEqual(read_reply(waiting[1]).json["total"], 60)
+
+    def test_signals_end_it_despite_stalled_clients_and_a_stuck_load(self):
+        os.mkfifo(self.folder / "silent")
+        for number in [signal.SIGINT, signal.SIGTERM]:
+            self.start("silent")
+            self.misbehave(1)
+            self.connect().sendall(TOP)
+            self.server.send_signal(number)
+            self.assertEqual(self.server.wait(30), 0)
+
+    def test_a_signal_leaves_no_child(self):
+        # A perf.data file is converted by a child; this one never finishes.
+        script = "import os, time\nopen('pid', 'w').write(f'{os.getpid()} ')\ntime.sleep(100)\n"
+        for name in ["perf", "perf_to_profile"]:
+            self.write(f"bin/{name}", f"#!{sys.executable}\n{script}").chmod(0o755)
+        data = self.write("perf.data", b"PERFILE2" + bytes(200))
+        record = self.write("pid", "")
+        self.start(data, env={"PATH": str(self.folder / "bin")})
+        self.until(lambda: record.read_text().endswith(" "))
+        self.server.terminate()
+        self.assertEqual(self.server.wait(30), 0)
+        self.until(lambda: not is_running(int(record.read_text())))
+
+    def until(self, holds):
+        deadline = time.monotonic() + 60
+        while not holds():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
