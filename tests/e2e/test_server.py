@@ -104,7 +104,7 @@ class GuardsTest(ServerCase):
         self.start_with_stacks("-http=0.0.0.0:0")
         self.assertFalse(self.api("workspace")["can_change"])
         self.assertEqual(self.request("/api/v1/top", headers={"Host": "any.example"}).status, 200)
-        for route in "open upload recapture split close source_folder debug_file".split():
+        for route in ["open", "upload", "recapture", "split", "close", "source_folder", "debug_file"]:
             self.assertIn("-allow_remote_changes", self.post(route, status=403)["error"])
         self.assertEqual(self.request("/ui/saveconfig?config=x").status, 403)
 

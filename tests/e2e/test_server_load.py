@@ -50,7 +50,9 @@ class ClientsTest(ServerCase):
         connection = self.connect()
         body = b"%x\r\n%s\r\n0\r\n\r\n" % (len(STACKS), STACKS.encode())
         connection.sendall(b"POST /api/v1/upload HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n")
-        connection.sendall(body + TOP.replace(b"GET", b"HEAD") + TOP.replace(b"top", b"top?profile=2"))
+        connection.sendall(
+            body + TOP.replace(b"GET", b"HEAD") + TOP.replace(b"top", b"top?profile=2")
+        )
         connection.shutdown(socket.SHUT_WR)
         replies = connection.makefile("rb").read()
         self.assertEqual(replies.count(b"HTTP/1.1 200 OK\r\n"), 3, replies)

@@ -33,17 +33,17 @@ Profile profile_with_every_field() {
   profile.time_is_sample_end = profile.normalized = true;
   profile.notes = {"a note"};
 
-  const MappingId mapping = builder.add_mapping(
-      {7, 0x1000, UINT64_MAX, 0x20, builder.string("/bin/app"), builder.string("abc"), true, false,
-       true, false});
-  const FunctionId inner =
-      builder.function({0, builder.string("inner"), builder.string("_Z5inner"), builder.string("a.c"), 3});
+  const MappingId mapping =
+      builder.add_mapping({7, 0x1000, UINT64_MAX, 0x20, builder.string("/bin/app"),
+                           builder.string("abc"), true, false, true, false});
+  const FunctionId inner = builder.function(
+      {0, builder.string("inner"), builder.string("_Z5inner"), builder.string("a.c"), 3});
   const std::array<Line, 2> lines = {Line{inner, 5, 9}, Line{builder.function("outer"), -1, 0}};
   const std::array<LocationId, 3> stack = {builder.location(mapping, UINT64_MAX - 1, lines, true),
                                            builder.location(mapping, 0x1010),
                                            builder.frame("main", "main.c", 12)};
-  const LabelSetId labels = builder.labels(
-      std::array{builder.text_label("user", "ann"), builder.number_label("size", INT64_MIN, "bytes")});
+  const LabelSetId labels = builder.labels(std::array{
+      builder.text_label("user", "ann"), builder.number_label("size", INT64_MIN, "bytes")});
   builder.add_sample(stack, std::array<int64_t, 2>{-5, int64_t{1} << 60}, labels,
                      builder.add_census(100));
   builder.add_sample({}, std::array<int64_t, 2>{7, 0});
@@ -78,7 +78,8 @@ void check_sample_fields(const Profile& profile) {
   const SampleChunk& chunk = *profile.chunks[0];
   CHECK(chunk.values == std::vector<int64_t>{-5, int64_t{1} << 60, 7, 0});
   CHECK(chunk.times == std::vector<int64_t>{100, kNoTime});
-  CHECK(profile.label_sets.find(chunk.labels[0], profile.strings.find("size"))->number == INT64_MIN);
+  CHECK(profile.label_sets.find(chunk.labels[0], profile.strings.find("size"))->number ==
+        INT64_MIN);
   REQUIRE(chunk.stack(0).size() == 3);
   const Location& leaf = profile.locations[chunk.stack(0)[0]];
   CHECK((leaf.address == UINT64_MAX - 1 && leaf.is_folded));
