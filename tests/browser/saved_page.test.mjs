@@ -115,7 +115,7 @@ for (const name of ["awkward-names", "breakdown", "foreign-paths"]) {
   });
 }
 
-for (const name of ["pprof/go-heap-after.pb", "ghc-eventlog/leak.eventlog"]) {
+for (const name of ["pprof/go-heap-after.pb", "ghc-eventlog/leak-hc.eventlog"]) {
   test(`a saved page of ${name} agrees with the server`, needsCorpus, async (t) => {
     await checkAgreement(new Sandbox(t), 100, path.join(CORPUS, name));
   });

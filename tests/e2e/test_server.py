@@ -104,7 +104,15 @@ class GuardsTest(ServerCase):
         self.start_with_stacks("-http=0.0.0.0:0")
         self.assertFalse(self.api("workspace")["can_change"])
         self.assertEqual(self.request("/api/v1/top", headers={"Host": "any.example"}).status, 200)
-        for route in ["open", "upload", "recapture", "split", "close", "source_folder", "debug_file"]:
+        for route in [
+            "open",
+            "upload",
+            "recapture",
+            "split",
+            "close",
+            "source_folder",
+            "debug_file",
+        ]:
             self.assertIn("-allow_remote_changes", self.post(route, status=403)["error"])
         self.assertEqual(self.request("/ui/saveconfig?config=x").status, 403)
 
@@ -127,8 +135,8 @@ class ConfigsTest(ServerCase):
         self.assertEqual(
             self.configs(),
             {
-                "by pprof": {"f": ["parse"], "g": ["lines"], "n": ["20"], "trim": ["f"]},
-                "by profscope": {"f": ["a", "b"], "own": ["t"], "inverted": ["t"]},
+                "by pprof": {"f": ["parse"], "g": ["lines"], "n": ["20"], "trim": ["false"]},
+                "by profscope": {"f": ["a", "b"], "own": ["true"], "inverted": ["t"]},
             },
         )
 
