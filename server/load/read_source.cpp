@@ -32,13 +32,13 @@ class FileSource final : public ByteSource {
 
   Result<size_t> read(char* buffer, size_t size) override {
     while (!observer_.cancelled()) {
+      observer_.progress(activity_, size_ > 0 ? position_ / static_cast<double>(*size_) : -1);
       // A pipe may stay silent for ever, and the load must still be cancellable.
       if (pollfd readable{file_.get(), POLLIN, 0}; !size_ && poll(&readable, 1, 100) <= 0) continue;
       const ssize_t count = ::read(file_.get(), buffer, size);
       if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
       if (count < 0) return system_failure("cannot read", errno);
       position_ += static_cast<double>(count);
-      observer_.progress(activity_, size_ > 0 ? position_ / static_cast<double>(*size_) : -1);
       return static_cast<size_t>(count);
     }
     return cancelled_error();
