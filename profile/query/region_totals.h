@@ -1,12 +1,10 @@
 // What each region of a profile recorded under GDB cost.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -20,11 +18,6 @@ struct RegionSpread {
   int64_t min = 0;
   int64_t median = 0;
   int64_t max = 0;
-
-  static constexpr std::array<std::pair<std::string_view, int64_t RegionSpread::*>, 3> kFields = {
-      {{"min", &RegionSpread::min},
-       {"median", &RegionSpread::median},
-       {"max", &RegionSpread::max}}};
 };
 
 struct RegionTotals {

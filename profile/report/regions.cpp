@@ -1,77 +1,58 @@
 // The table of a region profile: hits, the spread of their wall time, and every counter.
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "profile/base/json_writer.h"
 #include "profile/model/units.h"
 #include "profile/query/region_totals.h"
 #include "profile/report/reports.h"
+#include "profile/report/table.h"
 
 namespace profscope {
 namespace {
 
-using RegionColumn = std::vector<std::string>;  // a heading, then a cell for each region
-
-// As many tables as it takes to keep the lines short. Names go last, as in -top.
-std::string region_tables(const std::vector<RegionColumn>& columns,
-                          const std::vector<RegionTotals>& regions) {
-  constexpr size_t kWidth = 80;
-  std::string out;
-  std::vector<std::string> lines(regions.size() + 1);
-  const auto flush = [&] {
-    for (size_t row = 0; row < lines.size(); ++row) {
-      const std::string_view name = row == 0 ? "region" : std::string_view(regions[row - 1].name);
-      out += fmt::format("{}{}\n", std::exchange(lines[row], {}), name);
-    }
-    out += '\n';
-  };
-  for (const RegionColumn& column : columns) {
-    size_t width = 0;
-    for (const std::string& cell : column) width = std::max(width, cell.size());
-    if (!lines[0].empty() && lines[0].size() + width > kWidth) flush();
-    for (size_t row = 0; row < lines.size(); ++row) {
-      lines[row] += fmt::format("{:>{}}  ", column[row], width);
-    }
-  }
-  if (!lines[0].empty()) flush();
-  return out;
-}
-
-class RegionText {
+class RegionsReport {
  public:
-  RegionText(const Query& query, const std::vector<RegionTotals>& regions)
-      : query_(query), regions_(regions) {}
-
-  std::string write() const {
-    std::vector<RegionColumn> times;
-    std::vector<RegionColumn> counters;
-    const std::vector<SampleType>& types = query_.profile.sample_types;
-    times.push_back(column("hits", [](const auto& region) { return fmt::to_string(region.hits); }));
+  RegionsReport(const Query& query, std::vector<RegionTotals> regions)
+      : query_(query), regions_(std::move(regions)) {
+    add_column("hits", [](const RegionTotals& region) { return Cell::number(region.hits); });
+    const std::vector<SampleType>& types = query.profile.sample_types;
     for (size_t type = 0; type < types.size(); ++type) {
       const std::string& name = types[type].type;
       if (name == "hits" || name == "sampled") continue;
-      const bool is_time = name == "wall" || name == "cpu";
-      (is_time ? times : counters).push_back(counter(name, &RegionTotals::total, type));
-      if (is_time) times.push_back(counter("self", &RegionTotals::self, type));
-      if (name != "wall") continue;
-      for (const auto& [heading, member] : RegionSpread::kFields) {
-        times.push_back(measured(heading, "nanoseconds", [field = member](const auto& region) {
-          return *region.spread.*field;
-        }));
-      }
+      add_measure(name, types[type].unit, [&](const auto& region) { return region.total[type]; });
+      if (name != "wall" && name != "cpu") continue;
+      add_measure(name + "_self", types[type].unit,
+                  [&](const auto& region) { return region.self[type]; });
+      if (name == "wall") add_spread();
     }
-    std::string out = region_tables(times, regions_) + region_tables(counters, regions_);
+  }
+
+  std::string data() && {
+    add_column("marks", [](const RegionTotals& region) { return Cell::list(marks(region), "; "); });
+    return table(columns_).render(query_.options, {}, [&](JsonWriter& json) {
+      json.column("comments", query_.profile.comments);
+    });
+  }
+
+  std::string text() const {
+    std::string out;
+    // As many tables as it takes to keep the lines short.
+    for (std::span<const Column> left = columns_; !left.empty();) {
+      const size_t count = columns_that_fit(left);
+      out += table(left.first(count)).text() + "\n";
+      left = left.subspan(count);
+    }
     for (const RegionTotals& region : regions_) out += sampled_functions(region);
     for (const RegionTotals& region : regions_) {
-      for (const auto& [mark, hits] : region.marks) {
-        out +=
-            fmt::format("{}: {} of {} hits marked \"{}\"\n", region.name, hits, region.hits, mark);
+      for (const std::string& mark : marks(region)) {
+        out += fmt::format("marked hits of {}: {}\n", region.name, mark);
       }
     }
     for (const std::string& comment : query_.profile.comments) out += comment + "\n";
@@ -79,32 +60,69 @@ class RegionText {
   }
 
  private:
-  std::string format(int64_t value, std::string_view unit) const {
-    const std::string& wanted = query_.options.unit;
-    if (unit == "count") return fmt::to_string(value);
+  struct Column {
+    std::string heading;
+    std::vector<Cell> cells;  // one for each region
+  };
+
+  template <class CellOf>
+  void add_column(std::string heading, CellOf cell_of) {
+    columns_.push_back({std::move(heading), {}});
+    for (const RegionTotals& region : regions_) columns_.back().cells.push_back(cell_of(region));
+  }
+
+  // Empty for a location that was only counted.
+  template <class ValueOf>
+  void add_measure(std::string heading, std::string_view unit, ValueOf value_of) {
+    add_column(std::move(heading), [&](const RegionTotals& region) {
+      if (!region.spread) return Cell();
+      return Cell::number(value_of(region), shown(value_of(region), unit));
+    });
+  }
+
+  void add_spread() {
+    add_measure("min", "ns", [](const RegionTotals& region) { return region.spread->min; });
+    add_measure("median", "ns", [](const RegionTotals& region) { return region.spread->median; });
+    add_measure("max", "ns", [](const RegionTotals& region) { return region.spread->max; });
+  }
+
+  std::string shown(int64_t value, std::string_view unit) const {
+    if (unit == "count") return std::to_string(value);
+    const std::string_view wanted = query_.options.unit;
     return format_value(static_cast<double>(value), unit,
                         unit_ratio(unit, wanted) ? wanted : "auto");
   }
 
-  template <class Cell>
-  RegionColumn column(std::string_view heading, Cell cell) const {
-    RegionColumn cells = {std::string(heading)};
-    for (const RegionTotals& region : regions_) cells.push_back(cell(region));
-    return cells;
+  static size_t columns_that_fit(std::span<const Column> columns) {
+    constexpr size_t kLineWidth = 80;
+    constexpr size_t kCellWidth = 8;
+    size_t count = 0;
+    for (size_t width = 0; count < columns.size(); ++count) {
+      width += std::max(kCellWidth, columns[count].heading.size()) + 2;
+      if (width > kLineWidth) break;
+    }
+    return std::max<size_t>(1, count);
   }
 
-  // A region that was only counted has a dash.
-  template <class Value>
-  RegionColumn measured(std::string_view heading, std::string_view unit, Value value) const {
-    return column(heading, [&](const RegionTotals& region) {
-      return region.spread ? format(value(region), unit) : "-";
-    });
+  // Names go last, as in -top.
+  ReportTable table(std::span<const Column> columns) const {
+    std::vector<std::string> headings;
+    for (const Column& column : columns) headings.push_back(column.heading);
+    headings.emplace_back("region");
+    ReportTable result(std::move(headings));
+    for (size_t row = 0; row < regions_.size(); ++row) {
+      std::vector<Cell> cells;
+      for (const Column& column : columns) cells.push_back(column.cells[row]);
+      cells.push_back(Cell::text(regions_[row].name));
+      result.add_row(std::move(cells));
+    }
+    return result;
   }
 
-  RegionColumn counter(std::string_view heading, std::vector<int64_t> RegionTotals::*values,
-                       size_t type) const {
-    return measured(heading, query_.profile.sample_types[type].unit,
-                    [&](const RegionTotals& region) { return (region.*values)[type]; });
+  static std::vector<std::string> marks(const RegionTotals& region) {
+    std::vector<std::string> found;
+    for (const auto& [mark, hits] : region.marks) found.push_back(fmt::format("{} {}", hits, mark));
+    return found;
   }
 
   std::string sampled_functions(const RegionTotals& region) const {
@@ -113,55 +131,22 @@ class RegionText {
     std::string out = fmt::format("sampled in {}:\n", region.name);
     for (size_t rank = 0; rank < std::min(kShown, region.sampled.size()); ++rank) {
       const auto& [function, time] = region.sampled[rank];
-      out += fmt::format("{:>10}  {}\n", format(time, "nanoseconds"), function);
+      out += fmt::format("{:>10}  {}\n", shown(time, "ns"), function);
     }
     return out + "\n";
   }
 
   const Query& query_;
-  const std::vector<RegionTotals>& regions_;
+  std::vector<RegionTotals> regions_;
+  std::vector<Column> columns_;
 };
-
-std::string regions_json(const Profile& profile, const std::vector<RegionTotals>& regions) {
-  JsonWriter json;
-  const auto write_values = [&](std::string_view key, const std::vector<int64_t>& values) {
-    json.object(key, [&] {
-      for (size_t type = 0; type < values.size(); ++type) {
-        const std::string& name = profile.sample_types[type].type;
-        if (name != "hits") json.field(name, values[type]);
-      }
-    });
-  };
-  const auto write_pairs = [&](std::string_view key, const auto& pairs) {
-    json.object(key, [&] {
-      for (const auto& [name, value] : pairs) json.field(name, value);
-    });
-  };
-  const auto write_region = [&](const RegionTotals& region) {
-    json.field("name", region.name);
-    json.field("hits", region.hits);
-    write_pairs("marks", region.marks);
-    if (!region.spread) return;
-    for (const auto& [key, field] : RegionSpread::kFields) json.field(key, *region.spread.*field);
-    write_values("total", region.total);
-    write_values("self", region.self);
-    write_pairs("functions", region.sampled);
-  };
-  json.object([&] {
-    json.array("regions", [&] {
-      for (const RegionTotals& region : regions) json.object([&] { write_region(region); });
-    });
-    json.column("comments", profile.comments);
-  });
-  return json.take() + "\n";
-}
 
 }  // namespace
 
 Result<Report> regions_report(const Query& query, std::string_view /*argument*/) {
-  TRY_ASSIGN(const std::vector<RegionTotals> regions, region_totals(query));
-  if (query.options.json) return Report{regions_json(query.profile, regions)};
-  return Report{RegionText(query, regions).write()};
+  TRY_ASSIGN(std::vector<RegionTotals> regions, region_totals(query));
+  RegionsReport report(query, std::move(regions));
+  return Report{wants_data(query.options) ? std::move(report).data() : report.text()};
 }
 
 }  // namespace profscope

@@ -32,5 +32,5 @@ def run(bench: Bench) -> None:
 
     report: Arguments = [bench.profscope, "-region=empty", "-regions", "-json"]
     table = json.loads(subprocess.check_output([*report, "--", program, "many", str(hits)]))
-    median = table["regions"][0]["median"]
+    median = table["rows"][0]["median"]
     bench.note("Wall time reported for an empty function", f"median {median / 1000:.1f} µs")

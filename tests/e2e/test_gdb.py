@@ -33,7 +33,7 @@ def at(mark, source="regions.c"):
 
 
 def by_name(report):
-    return {region["name"]: region for region in json.loads(report)["regions"]}
+    return {row["region"]: row for row in json.loads(report)["rows"]}
 
 
 class GdbCase(Case):
@@ -81,9 +81,9 @@ class GdbCase(Case):
         self.assertIn("Saved out.pb.gz", said)
         return said, by_name(self.output("-regions", "-json", "out.pb.gz"))
 
-    def assert_cpu(self, values, milliseconds):
-        self.assertGreater(values["cpu"], 0.9 * milliseconds * MS)
-        self.assertLess(values["cpu"], (1.25 * milliseconds + 5) * MS)
+    def assert_cpu(self, region, milliseconds, column="cpu"):
+        self.assertGreater(region[column], 0.9 * milliseconds * MS)
+        self.assertLess(region[column], (1.25 * milliseconds + 5) * MS)
 
 
 class WithoutPrompt(GdbCase):
@@ -93,14 +93,14 @@ class WithoutPrompt(GdbCase):
                 found = self.regions(["outer", "inner"], build, "nest")
                 outer, inner = found["outer"], found["inner"]
                 self.assertEqual((outer["hits"], inner["hits"]), (2, 6))
-                self.assert_cpu(outer["total"], 100)
-                self.assert_cpu(outer["self"], 40)
-                self.assert_cpu(inner["total"], 60)
+                self.assert_cpu(outer, 100)
+                self.assert_cpu(outer, 40, "cpu_self")
+                self.assert_cpu(inner, 60)
                 self.assertTrue(9 * MS < inner["min"] <= inner["median"] <= inner["max"])
 
     def test_pages_output_and_sleep(self):
         found = self.regions(["touch", "emit", "nap"], "c", "resources")
-        touch, emit, nap = (found[name]["total"] for name in ("touch", "emit", "nap"))
+        touch, emit, nap = (found[name] for name in ("touch", "emit", "nap"))
         self.assertAlmostEqual(touch["page_faults"], 1000, delta=3)
         self.assertAlmostEqual(touch["rss"], 1000 * 4096, delta=500_000)
         self.assertEqual((emit["written"], touch["written"]), (5000, 0))
@@ -112,8 +112,8 @@ class WithoutPrompt(GdbCase):
         lines = f"{at('descend')}-{line('ascend')}"
         found = self.regions(["descend", lines], "c", "recurse")
         for region in (found["descend"], found[lines]):
-            self.assertEqual((region["hits"], region["marks"]), (8, {}))
-            self.assert_cpu(region["total"], 40)
+            self.assertEqual((region["hits"], region["marks"]), (8, []))
+            self.assert_cpu(region, 40)
 
     def test_lines_end_however_they_are_left(self):
         lines = f"{at('first')}-{line('last')}"
@@ -122,14 +122,14 @@ class WithoutPrompt(GdbCase):
                 found = self.regions([lines, "inlined", f"count:{at('last')}"], build, "lines")
                 hits = {name: region["hits"] for name, region in found.items()}
                 self.assertEqual(hits, {lines: 6, "inlined": 2, at("last"): 3})
-                self.assert_cpu(found[lines]["total"], 6 * 2 + 3 * 4)
-                self.assert_cpu(found["inlined"]["total"], 6)
+                self.assert_cpu(found[lines], 6 * 2 + 3 * 4)
+                self.assert_cpu(found["inlined"], 6)
 
     def test_four_threads_are_measured_apart(self):
         found = self.regions(["task", "whole"], "c", "threads")
         self.assertEqual((found["task"]["hits"], found["whole"]["hits"]), (20, 1))
-        self.assert_cpu(found["task"]["total"], 100)
-        self.assert_cpu(found["whole"]["total"], 100)
+        self.assert_cpu(found["task"], 100)
+        self.assert_cpu(found["whole"], 100)
         tags = self.output(
             "-region=task", "-tags", "-sample_index=hits", "--", self.built / "c", "threads"
         )
@@ -140,8 +140,8 @@ class WithoutPrompt(GdbCase):
         for how, mark in marks.items():
             with self.subTest(how):
                 region = self.regions(["leave"], "c", how)["leave"]
-                self.assertEqual(region["marks"], {mark: 1})
-                self.assert_cpu(region["total"], 10)
+                self.assertEqual(region["marks"], [f"1 {mark}"])
+                self.assert_cpu(region, 10)
 
     def test_overloads_and_exceptions(self):
         lines = f"{at('first', 'regions.cpp')}-{line('last', 'regions.cpp')}"
@@ -149,10 +149,10 @@ class WithoutPrompt(GdbCase):
         self.assertEqual(
             {name: (region["hits"], region["marks"]) for name, region in found.items()},
             {
-                "shop::Cart::add": (2, {}),
-                "shop::pay": (5, {"exception": 3}),
-                "shop::retry": (1, {}),
-                lines: (4, {"exception": 2}),
+                "shop::Cart::add": (2, []),
+                "shop::pay": (5, ["3 exception"]),
+                "shop::retry": (1, []),
+                lines: (4, ["2 exception"]),
             },
         )
         self.assertLess(found[lines]["max"], 250 * MS, "the handler's sleep is outside")
@@ -201,9 +201,9 @@ class AtThePrompt(GdbCase):
         ]
         said, found = self.session([*commands, "call spin(50)", "next", "continue"], "c", "nest")
         self.assertIn("Temporary breakpoint 1, inner", said)
-        self.assertIn('1 of 1 hits marked "still open"', said)
-        self.assertEqual((found["outer"]["hits"], found["outer"]["marks"]), (2, {}))
-        self.assert_cpu(found["outer"]["total"], 100)
+        self.assertIn("marked hits of outer: 1 still open", said)
+        self.assertEqual((found["outer"]["hits"], found["outer"]["marks"]), (2, []))
+        self.assert_cpu(found["outer"], 100)
         self.assertLess(found["outer"]["max"], 2000 * MS)
 
     def test_start_stop_addresses_reset_and_delete(self):
@@ -213,8 +213,8 @@ class AtThePrompt(GdbCase):
         said, found = self.session(commands, "c", "nest")
         self.assertRegex(said, r"Region\n1 +region +\*outer-\*inner\n(?!2)")
         self.assertEqual(found.keys(), {"second", "*outer-*inner"})
-        self.assert_cpu(found["second"]["total"], 50)
-        self.assert_cpu(found["*outer-*inner"]["total"], 20)
+        self.assert_cpu(found["second"], 50)
+        self.assert_cpu(found["*outer-*inner"], 20)
 
     def test_code_is_compiled_into_the_process(self):
         commands = ["profile function main", f"break {at('ready')}", "break scale", "run"]
@@ -222,9 +222,9 @@ class AtThePrompt(GdbCase):
         said, found = self.session(commands, "c", "many", "0")
         self.assertNotIn("falling back", said)
         self.assertEqual(found["scale(a, b)"]["hits"], 10)
-        self.assert_cpu(found["scale(a, b)"]["total"], 20)
-        self.assertEqual(found["main"]["marks"], {})
-        self.assertLess(found["main"]["total"]["cpu"], 10 * MS)
+        self.assert_cpu(found["scale(a, b)"], 20)
+        self.assertEqual(found["main"]["marks"], [])
+        self.assertLess(found["main"]["cpu"], 10 * MS)
 
     def test_code_falls_back_to_call(self):
         commands = [f"break {at('ready', 'regions.cpp')}", "run"]
@@ -239,7 +239,7 @@ class AtThePrompt(GdbCase):
         commands += ["profile interactive -repeat:2 -app", "continue"]
         _, found = self.session(commands, "c", "nest")
         self.assertEqual((found["app"]["hits"], found["inner"]["hits"]), (2, 6))
-        self.assert_cpu(found["app"]["total"], 200)
+        self.assert_cpu(found["app"], 200)
 
     def test_attached_to_a_running_process(self):
         pipe = subprocess.PIPE
@@ -309,8 +309,8 @@ class BadInput(GdbCase):
         deny = [self.program("deny"), "perf_event_open"]
         said, found = self.session(["profile function inner", "run"], "c", "nest", under=deny)
         self.assertRegex(said, "not available: task_clock.*denied.*perf_event_paranoid")
-        self.assertNotIn("page_faults", found["inner"]["total"])
-        self.assert_cpu(found["inner"]["total"], 60)
+        self.assertNotIn("page_faults", found["inner"])
+        self.assert_cpu(found["inner"], 60)
 
     def test_ptrace_denied(self):
         command = [PROFSCOPE, "-region=inner", "-top", "--", self.program("c")]

@@ -77,7 +77,7 @@ sampled in parse:
 sampled in lex.cc:4-9:
       20ns  strlen
 
-lex.cc:4-9: 1 of 2 hits marked "exception"
+marked hits of lex.cc:4-9: 1 exception
 not available: cycles
 taken out for each breakpoint stop: 5ns (the median of 1 measured)
 no hits: unused
