@@ -60,15 +60,10 @@ TEST_CASE("stacks sampled inside a region hang below it, and others are dropped"
 TEST_CASE("the table has the spread, the marks, and no counter that was not read") {
   const Profile profile = version_one();
   CHECK(must(regions_report(query_of(profile), "")).content ==
-        R"(hits   wall   self    min  median    max  region
-   1  180ns  100ns  180ns   180ns  180ns  parse
-   2   80ns   80ns   30ns    40ns   50ns  lex.cc:4-9
-   1      -      -      -       -      -  parse.cc:30
-
- rss  region
-   0  parse
--4kB  lex.cc:4-9
-   -  parse.cc:30
+        R"(hits   wall  wall_self    min  median    max   rss  region
+   1  180ns      100ns  180ns   180ns  180ns     0  parse
+   2   80ns       80ns   30ns    40ns   50ns  -4kB  lex.cc:4-9
+   1                                                parse.cc:30
 
 sampled in parse:
       20ns  memcpy
