@@ -17,6 +17,13 @@ constexpr int64_t kDefaultNodeCount = 80;
 constexpr uint8_t kCalledMark = 1;  // as opposed to inlined
 constexpr uint8_t kResidualMark = 2;
 
+bool has_negative_values(const Selection& selection) {
+  const auto is_negative = [](const SelectedSample& sample) { return sample.value < 0; };
+  return std::any_of(selection.parts.begin(), selection.parts.end(), [&](const SelectedPart& part) {
+    return std::any_of(part.samples.begin(), part.samples.end(), is_negative);
+  });
+}
+
 // Trimming changes no vertex's values, so the list is settled from the totals alone, and the
 // samples are walked again only for the edges among its survivors.
 class GraphBuilder {
@@ -109,45 +116,56 @@ class GraphBuilder {
     graph_.vertices.resize(graph_.listed_count);
   }
 
-  // The listed sites whose edges in are wanted. A table wants them only for its inline marks.
-  Table<SiteId, uint8_t> wanted_callees(const Table<SiteId, uint8_t>& is_listed) const {
-    if (shape_.use != GraphShape::Use::kTable) return is_listed;
-    Table<SiteId, uint8_t> wanted(sites_.size());
-    for (const Frame frame : selection_.node_table.frames.items) {
-      const auto site = id_at<SiteId>(index_of(frame.node()));
-      if (frame.inlined()) wanted[site] = is_listed[site];
+  // A table needs edges only for its inline marks, so only into the sites that may have an inline
+  // edge which survives the cutoff. A location weighs no more than the lightest of its nodes,
+  // unless values cancel.
+  void watch_inlined_sites(Table<SiteId, SiteRole>& roles, int64_t cutoff) const {
+    const bool is_bounded = !has_negative_values(selection_);
+    Table<SiteId, int64_t> missing(sites_.size(), is_bounded ? cutoff : 0);
+    const auto& frames_of = selection_.node_table.frames;
+    for (const LocationId location : frames_of.ids()) {
+      const std::span<const Frame> frames = frames_of[location];
+      if (frames.size() < 2) continue;
+      int64_t most = is_bounded ? INT64_MAX : 0;
+      for (const Frame frame : frames) {
+        most = std::min(most, std::abs(sites_.total(site_of(frame.node())).cum.sum));
+      }
+      for (const Frame frame : frames) {
+        const SiteId site = site_of(frame.node());
+        if (!frame.inlined() || roles[site] != SiteRole::kKept) continue;
+        missing[site] -= most;
+        if (missing[site] <= 0) roles[site] = SiteRole::kWatched;
+      }
     }
-    return wanted;
   }
 
-  PairTotals total_calls() const {
-    Table<SiteId, uint8_t> is_listed(sites_.size());
-    for (const SiteId site : listed_) is_listed[site] = 1;
-    const Table<SiteId, uint8_t> is_wanted = wanted_callees(is_listed);
-    if (std::find(is_wanted.begin(), is_wanted.end(), 1) == is_wanted.end()) return {};
-
+  Table<SiteId, SiteRole> site_roles(int64_t edge_cutoff) const {
+    const bool is_table = shape_.use == GraphShape::Use::kTable;
+    const SiteRole kept = is_table ? SiteRole::kKept : SiteRole::kWatched;
     // As in pprof, the sites that are not listable stay on the paths unless something is trimmed.
     const bool keeps_all = shape_.use != GraphShape::Use::kDrawing &&
                            graph_.below_node_fraction == 0 &&
                            graph_.above_node_fraction == listed_.size();
-    const bool wants_calls_out = shape_.use != GraphShape::Use::kTable;
-    const PathWalker walker(sites_,
-                            keeps_all ? Table<SiteId, uint8_t>(sites_.size(), 1) : is_listed);
-    return total_pairs(selection_, executor_,
-                       [&](const SelectedPart&, const SelectedSample& sample,
-                           PathWalker::Scratch& scratch, PairTotals& totals) {
-                         const std::span<const PathStep> path = walker.path(sample, scratch);
-                         for (size_t i = 1; i < path.size(); ++i) {
-                           const SiteId caller = path[i - 1].site;
-                           const auto [callee, inlined, after_gap] = path[i];
-                           if (!is_wanted[callee] && !(wants_calls_out && is_wanted[caller]))
-                             continue;
-                           if (caller == callee) continue;
-                           totals.add(
-                               index_of(caller), index_of(callee),
-                               (inlined ? 0 : kCalledMark) | (after_gap ? kResidualMark : 0));
-                         }
-                       });
+    Table<SiteId, SiteRole> roles(sites_.size(), keeps_all ? kept : SiteRole::kDropped);
+    for (const SiteId site : listed_) roles[site] = kept;
+    if (is_table) watch_inlined_sites(roles, edge_cutoff);
+    return roles;
+  }
+
+  PairTotals total_calls(int64_t edge_cutoff) const {
+    if (listed_.empty()) return {};
+    Table<SiteId, SiteRole> roles = site_roles(edge_cutoff);
+    if (std::find(roles.begin(), roles.end(), SiteRole::kWatched) == roles.end()) return {};
+    const PathWalker walker(sites_, std::move(roles));
+    const auto add_calls = [&](const SelectedPart&, const SelectedSample& sample,
+                               PathWalker::Scratch& scratch, PairTotals& totals) {
+      for (const auto& [callee, caller, inlined, after_gap] : walker.arrivals(sample, scratch)) {
+        if (caller == kNone<SiteId> || caller == callee) continue;
+        const int marks = (inlined ? 0 : kCalledMark) | (after_gap ? kResidualMark : 0);
+        totals.add(index_of(caller), index_of(callee), static_cast<uint8_t>(marks));
+      }
+    };
+    return total_pairs(selection_, executor_, add_calls);
   }
 
   void add_edges(int64_t cutoff) {
@@ -158,7 +176,7 @@ class GraphBuilder {
       if (id == kNone<VertexId>) id = add_vertex(id_at<SiteId>(site_index));
       return id;
     };
-    const PairTotals calls = total_calls();
+    const PairTotals calls = total_calls(cutoff);
     for (const PairTotals::Entry& call : calls.entries()) {
       const Edge edge{vertex(call.first), vertex(call.second), call.weight,
                       (call.marks & kCalledMark) == 0, (call.marks & kResidualMark) != 0};

@@ -160,14 +160,16 @@ void add_nodelets(Graph& graph, const Sites& sites, std::span<const SiteId> site
   const Table<LabelSetId, LabelSetId> drawn_sets = nodelet_label_sets(selection, maker);
 
   Table<SiteId, VertexId> vertex_of(sites.size(), kNone<VertexId>);
-  Table<SiteId, uint8_t> by_cum(sites.size());
+  Table<SiteId, SiteRole> roles(sites.size(), SiteRole::kDropped);
+  bool any_by_cum = false;
   for (size_t i = 0; i < sites_listed.size(); ++i) {
     const Vertex& vertex = graph.listed()[i];
     vertex_of[sites_listed[i]] = id_at<VertexId>(i);
-    by_cum[sites_listed[i]] = vertex.out.empty() && vertex.cum.sum != vertex.flat.sum;
+    if (!vertex.out.empty() || vertex.cum.sum == vertex.flat.sum) continue;
+    roles[sites_listed[i]] = SiteRole::kWatched;
+    any_by_cum = true;
   }
-  const bool any_by_cum = std::find(by_cum.begin(), by_cum.end(), 1) != by_cum.end();
-  const PathWalker walker(sites, std::move(by_cum));
+  const PathWalker walker(sites, std::move(roles));
 
   const PairTotals shares =
       total_pairs(selection, executor,
@@ -181,7 +183,8 @@ void add_nodelets(Graph& graph, const Sites& sites, std::span<const SiteId> site
                     };
                     add(walker.leaf(sample, scratch));
                     if (!any_by_cum) return;
-                    for (const PathStep& step : walker.path(sample, scratch)) add(step.site);
+                    for (const Arrival& arrival : walker.arrivals(sample, scratch))
+                      add(arrival.site);
                   });
 
   Table<VertexId, LabelGroups> groups(sites_listed.size());

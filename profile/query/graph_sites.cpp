@@ -1,6 +1,5 @@
 #include "profile/query/graph_sites.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace profscope {
@@ -36,34 +35,35 @@ void Sites::add_to_tree(std::span<const Frame> frames, const Weight& weight) {
 }
 
 SiteId Sites::below(SiteId caller, NodeId node) const {
-  if (!is_tree_) return id_at<SiteId>(index_of(node));
+  if (!is_tree_) return site_of(node);
   return branch_index_.find(hash_fields(caller, node), [&](SiteId id) {
     return branches_[id] == Branch{caller, node};
   });
 }
 
-PathWalker::PathWalker(const Sites& sites, Table<SiteId, uint8_t> kept)
+PathWalker::PathWalker(const Sites& sites, Table<SiteId, SiteRole> roles)
     : sites_(sites),
-      kept_(std::move(kept)),
+      roles_(std::move(roles)),
       by_location_(!sites.is_tree() && !sites.selection().collapse_recursion) {
   if (!by_location_) return;
   const auto& frames = sites.selection().node_table.frames;
-  const auto is_kept = [&](Frame frame) { return kept_[id_at<SiteId>(index_of(frame.node()))]; };
-  is_visited_.reserve(frames.size());
+  is_watched_.resize(frames.size());
   for (const LocationId location : frames.ids()) {
-    const std::span<const Frame> own = frames[location];
-    is_visited_.add(own.empty() || std::any_of(own.begin(), own.end(), is_kept));
+    for (const Frame frame : frames[location]) {
+      if (roles_[site_of(frame.node())] == SiteRole::kWatched) is_watched_[location] = 1;
+    }
   }
 }
 
-std::span<const PathStep> PathWalker::path(const SelectedSample& sample, Scratch& scratch) const {
-  scratch.steps.clear();
+std::span<const Arrival> PathWalker::arrivals(const SelectedSample& sample,
+                                              Scratch& scratch) const {
+  scratch.arrivals.clear();
   if (by_location_) {
     walk_locations(sample, scratch);
   } else {
     walk_frames(sample, scratch);
   }
-  return scratch.steps;
+  return scratch.arrivals;
 }
 
 SiteId PathWalker::leaf(const SelectedSample& sample, Scratch& scratch) const {
@@ -71,7 +71,7 @@ SiteId PathWalker::leaf(const SelectedSample& sample, Scratch& scratch) const {
   if (by_location_) {
     for (const LocationId location : sample.stack()) {
       const std::span<const Frame> frames = sites_.selection().node_table.frames[location];
-      if (!frames.empty()) return sites_.below(site, frames[0].node());
+      if (!frames.empty()) return site_of(frames[0].node());
     }
     return site;
   }
@@ -80,39 +80,55 @@ SiteId PathWalker::leaf(const SelectedSample& sample, Scratch& scratch) const {
   return site;
 }
 
+inline void PathWalker::step(Above& above, SiteId site, bool inlined,
+                             std::vector<Arrival>& found) const {
+  const SiteRole role = roles_[site];
+  if (role == SiteRole::kWatched) found.push_back({site, above.site, inlined, above.gap});
+  above = role == SiteRole::kDropped ? Above{above.site, true} : Above{site, false};
+}
+
+inline PathWalker::Above PathWalker::above(std::span<const LocationId> callers) const {
+  bool gap = false;
+  for (const LocationId location : callers) {
+    for (const Frame frame : sites_.selection().node_table.frames[location]) {
+      const SiteId site = site_of(frame.node());
+      if (roles_[site] != SiteRole::kDropped) return {site, gap};
+      gap = true;
+    }
+  }
+  return {};
+}
+
 void PathWalker::walk_frames(const SelectedSample& sample, Scratch& scratch) const {
   const std::span<const Frame> frames = sites_.selection().frames(sample, scratch.frames);
   SiteId site = kNone<SiteId>;
-  bool gap = false;
+  Above kept;
   for (size_t i = frames.size(); i-- > 0;) {
     site = sites_.below(site, frames[i].node());
-    if (kept_[site]) scratch.steps.push_back({site, frames[i].inlined(), gap});
-    gap = !kept_[site];
+    step(kept, site, frames[i].inlined(), scratch.arrivals);
   }
 }
 
-// Most frames of a large profile are trimmed away, in no pattern that a branch predictor could
+// Most frames of a large profile are not watched, in no pattern that a branch predictor could
 // learn, so a first loop with no branch finds the few locations that are worth a look.
 void PathWalker::walk_locations(const SelectedSample& sample, Scratch& scratch) const {
-  if (scratch.positions.size() < sample.depth) scratch.positions.resize(sample.depth);
-  uint32_t* const positions = scratch.positions.data();
-  const LocationId* const stack = sample.leaf;
-  uint32_t count = 0;
+  const std::span<const LocationId> stack = sample.stack();
+  if (scratch.positions.size() < stack.size()) scratch.positions.resize(stack.size());
+  const std::span<uint32_t> positions = scratch.positions;
+  size_t count = 0;
   for (uint32_t position = sample.depth; position-- > 0;) {
     positions[count] = position;
-    count += is_visited_[stack[position]];
+    count += is_watched_[stack[position]];
   }
 
-  const auto& frames_of = sites_.selection().node_table.frames;
+  Above kept;
   uint32_t previous = sample.depth;
-  bool gap = false;
-  for (const uint32_t position : std::span(positions, count)) {
-    gap |= position + 1 != std::exchange(previous, position);
-    const std::span<const Frame> frames = frames_of[stack[position]];
+  for (const uint32_t position : positions.first(count)) {
+    if (position + 1 != previous) kept = above(stack.subspan(position + 1));
+    previous = position;
+    const std::span<const Frame> frames = sites_.selection().node_table.frames[stack[position]];
     for (size_t i = frames.size(); i-- > 0;) {
-      const auto site = id_at<SiteId>(index_of(frames[i].node()));
-      if (kept_[site]) scratch.steps.push_back({site, frames[i].inlined(), gap});
-      gap = !kept_[site];
+      step(kept, site_of(frames[i].node()), frames[i].inlined(), scratch.arrivals);
     }
   }
 }

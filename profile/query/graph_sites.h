@@ -1,4 +1,4 @@
-// Sites: the candidates for a graph's vertices, and each sample's path through those that are kept.
+// Sites: the candidates for a graph's vertices, and how each sample passes through them.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +16,9 @@ namespace profscope {
 
 // A node; or in a call tree, a node together with all its callers.
 enum class SiteId : uint32_t {};
+
+// Outside a call tree.
+inline SiteId site_of(NodeId node) { return id_at<SiteId>(index_of(node)); }
 
 class Sites {
  public:
@@ -48,36 +51,48 @@ class Sites {
   HashIndex<SiteId> branch_index_;
 };
 
-struct PathStep {
+// A frame of a sample, seen from the nearest kept frame above it.
+struct Arrival {
   SiteId site;
+  SiteId caller;  // kNone if no kept frame is above it
   bool inlined;
-  bool after_gap;  // frames that are not kept lie between it and the step before
+  bool after_gap;  // frames that are not kept lie between the two
 };
 
-// Follows samples through the kept sites. Each worker needs its own PathWalker::Scratch.
+enum class SiteRole : uint8_t { kDropped, kKept, kWatched };  // a watched site is also kept
+
+// Finds where samples reach the watched sites. Each worker needs its own PathWalker::Scratch.
 class PathWalker {
  public:
   struct Scratch {
-    std::vector<PathStep> steps;
+    std::vector<Arrival> arrivals;
     std::vector<uint32_t> positions;
     std::vector<Frame> frames;
   };
 
-  PathWalker(const Sites& sites, Table<SiteId, uint8_t> kept);
+  PathWalker(const Sites& sites, Table<SiteId, SiteRole> roles);
 
   // Root first, valid until `scratch` is used again.
-  std::span<const PathStep> path(const SelectedSample& sample, Scratch& scratch) const;
-  // The site of the sample's leaf, kept or not; kNone if it has no frames.
+  std::span<const Arrival> arrivals(const SelectedSample& sample, Scratch& scratch) const;
+  // The site of the sample's leaf, whatever its role; kNone if it has no frames.
   SiteId leaf(const SelectedSample& sample, Scratch& scratch) const;
 
  private:
+  // The lowest kept site so far, on the way down a stack.
+  struct Above {
+    SiteId site = kNone<SiteId>;
+    bool gap = false;
+  };
+
+  void step(Above& above, SiteId site, bool inlined, std::vector<Arrival>& found) const;
+  Above above(std::span<const LocationId> callers) const;
   void walk_frames(const SelectedSample& sample, Scratch& scratch) const;
   void walk_locations(const SelectedSample& sample, Scratch& scratch) const;
 
   const Sites& sites_;
-  Table<SiteId, uint8_t> kept_;
+  Table<SiteId, SiteRole> roles_;
   bool by_location_;
-  Table<LocationId, uint8_t> is_visited_;  // 0 where a location is only a gap
+  Table<LocationId, uint8_t> is_watched_;
 };
 
 // Calls visit(sample, weight) for each sample of the part that has any weight.
