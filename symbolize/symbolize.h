@@ -29,11 +29,13 @@ struct BinarySearch {
   struct Attempt {
     std::string path;
     std::string outcome;
+    bool refused = false;  // the file is there, but is of another build
   };
   std::string file;  // as the profile's mappings name it after symbolize()
   std::string build_id;
   std::string code_path;  // the file with its machine code, if one was accepted
   std::string debug_path;
+  std::string tool;  // what gave its addresses names, if any needed one
   std::vector<Attempt> attempts;
 };
 

@@ -1,0 +1,24 @@
+// llvm-symbolizer and addr2line: one child answers all the addresses of a binary.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profile/base/result.h"
+#include "symbolize/addresses.h"
+#include "symbolize/locate.h"
+#include "symbolize/resolve.h"
+
+namespace profscope {
+
+// Appends to `answers` one for each address, or as many as came before the tool failed. What it
+// does not know is left empty.
+using LineTool = Status(const std::string& program, const LocatedBinary& binary,
+                        std::span<const BinaryAddress> addresses,
+                        std::vector<ResolvedFrames>& answers);
+
+LineTool ask_llvm_symbolizer;
+LineTool ask_addr2line;
+
+}  // namespace profscope

@@ -1,0 +1,42 @@
+// Finding the binary and the debug file behind a mapping.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profile/query/code_provider.h"
+#include "symbolize/object_file.h"
+#include "symbolize/symbolize.h"
+
+namespace profscope {
+
+struct LocatedBinary {
+  std::optional<ObjectFile> code;
+  std::optional<ObjectFile> debug;  // the best source of names; it may be the same file
+  std::string shared_debug_path;    // what dwz moved out of `debug`
+
+  // The file whose segments translate addresses, or null if nothing was found.
+  const ObjectFile* layout() const { return code ? &*code : debug ? &*debug : nullptr; }
+};
+
+struct BinaryWanted {
+  MappedFile mapping;
+  std::span<const uint64_t> addresses;  // sampled there: with no build ID, a file must fit them
+  std::string argument;                 // the file that the user gave for it, if any
+  bool may_download = false;
+};
+
+// Records each path that it tries in `attempts`.
+LocatedBinary locate_binary(const BinaryWanted& wanted, const SymbolOptions& options,
+                            std::vector<BinarySearch::Attempt>& attempts);
+
+// The debug file inside a .dSYM folder; any other path as it is.
+std::string object_path_of(const std::string& argument);
+
+// The last part of a mapping's name, with no " (deleted)".
+std::string binary_name(std::string_view mapped_file);
+
+}  // namespace profscope

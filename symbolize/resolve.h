@@ -1,0 +1,42 @@
+// Addresses in a binary -> functions, files and lines.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "symbolize/addresses.h"
+#include "symbolize/locate.h"
+#include "symbolize/symbol_table.h"
+#include "symbolize/symbolize.h"
+#include "symbolize/tools.h"
+
+namespace profscope {
+
+struct ResolvedFrame {
+  std::string function;  // still mangled
+  std::string file{};
+  int64_t line = 0;
+  int64_t column = 0;
+  int64_t start_line = 0;
+};
+
+// The innermost inlined function first. Empty if the address has no name.
+using ResolvedFrames = std::vector<ResolvedFrame>;
+
+struct Resolution {
+  std::vector<ResolvedFrames> frames;  // for each address
+  std::string tool;                    // what gave the names
+  std::vector<BinarySearch::Attempt> failures;
+};
+
+// Something must have been located. If a tool is missing or fails, the next one is asked, and in
+// the end the symbol table; `fast` goes straight there.
+Resolution resolve_addresses(const LocatedBinary& binary, std::span<const BinaryAddress> addresses,
+                             const Tools& tools, bool fast);
+
+// The code symbols of the located files.
+SymbolTable load_symbols(const LocatedBinary& binary, const Tools& tools);
+
+}  // namespace profscope

@@ -1,0 +1,282 @@
+#include "symbolize/symbolize.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "profile/base/text.h"
+#include "profile/model/builder.h"
+#include "symbolize/addresses.h"
+#include "symbolize/locate.h"
+#include "symbolize/paths.h"
+#include "symbolize/resolve.h"
+
+namespace profscope {
+namespace {
+
+// The work on one file, which may be mapped several times.
+struct BinaryJob {
+  std::vector<MappingId> mappings;
+  std::string argument;
+  BinarySearch search;
+  std::vector<std::pair<LocationId, size_t>> named;  // and its index in `frames`
+  std::vector<ResolvedFrames> frames;
+};
+
+using LocationsByMapping = Table<MappingId, std::vector<LocationId>>;
+
+bool wants_name(const Profile& profile, LocationId id, bool force) {
+  const std::span<const Line> lines = profile.lines_of(id);
+  return profile.locations[id].address != 0 &&
+         (force || lines.empty() ||
+          profile.functions[lines.front().function].name == StringId::kEmpty);
+}
+
+// Gives the bare addresses that have no mapping the one that holds them, or else one that stands
+// for the main binary at the addresses that it was linked at.
+void adopt_unmapped_locations(Profile& profile) {
+  MappingId stand_in = kNone<MappingId>;
+  for (const LocationId id : profile.locations.ids()) {
+    Location& location = profile.locations[id];
+    if (location.mapping != kNone<MappingId> || !wants_name(profile, id, false)) continue;
+    if (stand_in == kNone<MappingId>) {
+      Mapping main = profile.mappings.empty() ? Mapping() : profile.mappings[MappingId{0}];
+      for (const Mapping& other : profile.mappings) {
+        main.file_id = std::max(main.file_id, other.file_id);
+      }
+      stand_in = profile.mappings.add(
+          {.file_id = main.file_id + 1, .file = main.file, .build_id = main.build_id});
+    }
+    location.mapping = stand_in;
+    for (const MappingId other : profile.mappings.ids()) {
+      const Mapping& mapping = profile.mappings[other];
+      if (mapping.start <= location.address && location.address < mapping.limit) {
+        location.mapping = other;
+      }
+    }
+  }
+}
+
+// The argument is for the file with its build ID, or else with its name, or else the main binary.
+void assign_argument(const std::string& argument, std::vector<BinaryJob>& jobs) {
+  const std::string path = object_path_of(argument);
+  std::string_view name = base_name(path);
+  consume_suffix(name, ".debug");
+  const Result<ObjectFile> object = open_object(path);
+  const std::string build_id = object ? object->build_id : "";
+  const auto affinity = [&](const BinaryJob& job) {
+    if (!build_id.empty() && same_build_id(job.search.build_id, build_id)) return 2;
+    return int{binary_name(job.search.file) == name ||
+               (is_kernel_image(name) && is_kernel_image(job.search.file))};
+  };
+  std::max_element(jobs.begin(), jobs.end(), [&](const BinaryJob& a, const BinaryJob& b) {
+    return affinity(a) < affinity(b);
+  })->argument = argument;
+}
+
+std::vector<BinaryJob> plan_jobs(const Profile& profile, const SymbolOptions& options) {
+  std::vector<BinaryJob> jobs;
+  std::map<std::pair<StringId, StringId>, size_t> job_of_file;
+  for (const MappingId id : profile.mappings.ids()) {
+    const Mapping& mapping = profile.mappings[id];
+    const auto [entry, is_new] = job_of_file.try_emplace({mapping.file, mapping.build_id}, jobs.size());
+    if (is_new) {
+      BinarySearch& search = jobs.emplace_back().search;
+      search.file = profile.text(mapping.file);
+      search.build_id = profile.text(mapping.build_id);
+    }
+    jobs[entry->second].mappings.push_back(id);
+  }
+  if (!options.binary.empty() && !jobs.empty()) assign_argument(options.binary, jobs);
+  return jobs;
+}
+
+class BinaryNamer {
+ public:
+  BinaryNamer(const Profile& profile, const SymbolOptions& options)
+      : profile_(profile), options_(options), locations_(profile.mappings.size()) {
+    for (const LocationId id : profile.locations.ids()) {
+      const MappingId mapping = profile.locations[id].mapping;
+      if (mapping != kNone<MappingId>) locations_[mapping].push_back(id);
+    }
+  }
+
+  void run(BinaryJob& job) const {
+    const MappingId busiest = *std::max_element(
+        job.mappings.begin(), job.mappings.end(),
+        [&](MappingId a, MappingId b) { return locations_[a].size() < locations_[b].size(); });
+    if (locations_[busiest].empty() && job.argument.empty()) return;
+    std::vector<uint64_t> sampled;
+    for (const LocationId id : locations_[busiest]) {
+      if (profile_.locations[id].address != 0) sampled.push_back(profile_.locations[id].address);
+    }
+    const bool needed = needs_names(job);
+    const LocatedBinary binary =
+        locate_binary({MappedFile::of(profile_, busiest), sampled, job.argument, needed}, options_,
+                      job.search.attempts);
+    if (binary.code) job.search.code_path = binary.code->path;
+    if (binary.debug) job.search.debug_path = binary.debug->path;
+    if (needed && binary.debug) resolve(binary, job);
+  }
+
+ private:
+  bool needs_names(const BinaryJob& job) const {
+    return std::any_of(job.mappings.begin(), job.mappings.end(), [&](MappingId mapping) {
+      return std::any_of(locations_[mapping].begin(), locations_[mapping].end(),
+                         [&](LocationId id) { return wants_name(profile_, id, options_.force); });
+    });
+  }
+
+  void resolve(const LocatedBinary& binary, BinaryJob& job) const {
+    std::vector<std::pair<BinaryAddress, LocationId>> wanted;
+    size_t outside = 0;
+    for (const MappingId mapping : job.mappings) {
+      const AddressTranslator translator(MappedFile::of(profile_, mapping), *binary.layout());
+      for (const LocationId id : locations_[mapping]) {
+        if (!wants_name(profile_, id, options_.force)) continue;
+        const auto address = translator.translate(profile_.locations[id].address);
+        if (address) wanted.emplace_back(*address, id);
+        outside += address ? 0 : 1;
+      }
+    }
+    if (outside > wanted.size()) {
+      job.search.attempts.push_back(
+          {binary.layout()->path, fmt::format("{} sampled addresses are outside its code", outside)});
+    }
+    if (wanted.empty()) return;
+
+    // In order, the tools work through one compilation unit at a time.
+    std::sort(wanted.begin(), wanted.end());
+    std::vector<BinaryAddress> addresses;
+    for (const auto& [address, id] : wanted) {
+      if (addresses.empty() || addresses.back() != address) addresses.push_back(address);
+      job.named.emplace_back(id, addresses.size() - 1);
+    }
+    Resolution resolution =
+        resolve_addresses(binary, addresses, Tools(options_.tools), options_.fast);
+    job.frames = std::move(resolution.frames);
+    job.search.tool = std::move(resolution.tool);
+    job.search.attempts.insert(job.search.attempts.end(), resolution.failures.begin(),
+                               resolution.failures.end());
+  }
+
+  const Profile& profile_;
+  const SymbolOptions& options_;
+  LocationsByMapping locations_;
+};
+
+// Names the kernel's and its modules' addresses that no file did.
+void name_from_kallsyms(const Profile& profile, const SymbolOptions& options,
+                        std::vector<Symbol> symbols, std::vector<BinaryJob>& jobs) {
+  Table<MappingId, uint64_t> slides(profile.mappings.size());
+  Table<MappingId, BinaryJob*> job_of(profile.mappings.size());
+  for (BinaryJob& job : jobs) {
+    if (!job.frames.empty()) continue;
+    for (const MappingId id : job.mappings) {
+      job_of[id] = &job;
+      const MappedFile mapping = MappedFile::of(profile, id);
+      if (is_kernel_image(mapping.file) && mapping.limit > mapping.start && mapping.start != 0) {
+        slides[id] = kernel_slide(mapping, symbols).value_or(0);
+      }
+    }
+  }
+  const SymbolTable table(std::move(symbols));
+  for (const LocationId id : profile.locations.ids()) {
+    const Location& location = profile.locations[id];
+    if (location.mapping == kNone<MappingId> || !wants_name(profile, id, options.force)) continue;
+    BinaryJob* job = job_of[location.mapping];
+    const Symbol* symbol = table.find(location.address - slides[location.mapping]);
+    if (job == nullptr || symbol == nullptr) continue;
+    if (job->frames.empty()) {
+      job->search.attempts.push_back({options.kallsyms, "has symbols, but no lines"});
+      job->search.tool = "kallsyms";
+    }
+    job->named.emplace_back(id, job->frames.size());
+    job->frames.push_back({{symbol->name}});
+  }
+}
+
+void store_names(const BinaryJob& job, ProfileBuilder& builder) {
+  Profile& profile = builder.profile();
+  std::vector<Line> lines;
+  for (const auto& [id, index] : job.named) {
+    if (job.frames[index].empty()) continue;
+    Mapping& mapping = profile.mappings[profile.locations[id].mapping];
+    lines.clear();
+    for (const ResolvedFrame& frame : job.frames[index]) {
+      const StringId name = builder.string(frame.function);
+      const FunctionId function = builder.function({.name = name,
+                                                    .system_name = name,
+                                                    .file = builder.string(frame.file),
+                                                    .start_line = frame.start_line});
+      lines.push_back({function, frame.line, frame.column});
+      mapping.has_filenames |= !frame.file.empty();
+      mapping.has_line_numbers |= frame.line != 0;
+    }
+    mapping.has_functions = mapping.has_inline_frames = true;
+    profile.set_lines(id, lines);
+    profile.locations[id].is_folded = false;
+  }
+}
+
+// The user chose that file, so hears what became of it however the names turned out.
+void report_on_argument(BinaryJob& job, Profile& profile) {
+  const BinarySearch::Attempt& attempt = job.search.attempts.front();
+  const std::string name = binary_name(job.search.file);
+  const std::string& build_id = job.search.build_id;
+  if (attempt.refused) {
+    profile.notes.push_back(fmt::format(
+        "{} was not used for {}{}: {}; -ignore_build_id uses it anyway", job.argument,
+        name.empty() ? "the main binary" : printable(name),
+        build_id.empty() ? "" : fmt::format(" (build ID {})", printable(build_id.substr(0, 8))),
+        attempt.outcome));
+    return;
+  }
+  const Result<ObjectFile> object = open_object(attempt.path);
+  if (!object) {
+    profile.notes.push_back(fmt::format("{} was not used: {}", job.argument, attempt.outcome));
+    return;
+  }
+  if (is_kernel_image(job.search.file)) return;  // its name says where it was loaded
+  if (build_id.empty() && !name.empty() && !base_name(attempt.path).starts_with(name)) {
+    profile.notes.push_back(fmt::format("{} is taken for {}; the profile has no build ID to check",
+                                        job.argument, printable(name)));
+  }
+  // As in pprof, reports then name the given binary.
+  if (!object->has_code && !name.empty()) return;
+  job.search.file = job.argument;
+  for (const MappingId id : job.mappings) {
+    profile.mappings[id].file = profile.strings.intern(job.argument);
+  }
+}
+
+}  // namespace
+
+Result<SymbolSearches> symbolize(Profile& profile, const SymbolOptions& options,
+                                 Executor& executor) {
+  std::vector<Symbol> kernel_symbols;
+  if (!options.kallsyms.empty()) {
+    TRY_ASSIGN(kernel_symbols, read_kallsyms(options.kallsyms));
+  }
+  if (!options.binary.empty() || !options.kallsyms.empty()) adopt_unmapped_locations(profile);
+
+  std::vector<BinaryJob> jobs = plan_jobs(profile, options);
+  const BinaryNamer namer(profile, options);
+  executor.for_each(jobs.size(), [&](size_t index, size_t) { namer.run(jobs[index]); });
+  if (!kernel_symbols.empty()) name_from_kallsyms(profile, options, std::move(kernel_symbols), jobs);
+
+  if (std::any_of(jobs.begin(), jobs.end(), [](const auto& job) { return !job.named.empty(); })) {
+    ProfileBuilder builder(std::move(profile));
+    for (const BinaryJob& job : jobs) store_names(job, builder);
+    profile = std::move(builder).finish();
+  }
+  SymbolSearches searches;
+  for (BinaryJob& job : jobs) {
+    if (!job.argument.empty()) report_on_argument(job, profile);
+    searches.push_back(std::move(job.search));
+  }
+  return searches;
+}
+
+}  // namespace profscope
