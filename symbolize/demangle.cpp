@@ -167,7 +167,8 @@ std::optional<std::string> demangle(std::string_view symbol, NameDetail detail) 
   if (!may_be_cpp || !run_demangler(cplus_demangle_v3_callback, mangled.c_str(), flags, output)) {
     return std::nullopt;
   }
-  const std::string_view name = std::string_view(output.text).substr(0, output.text.find(" [clone ."));
+  const std::string_view name =
+      std::string_view(output.text).substr(0, output.text.find(" [clone ."));
   return (detail == NameDetail::kFull ? std::string(name) : simplify_cpp(name, detail))
       .append(suffix);
 }

@@ -183,15 +183,16 @@ std::string warning_for(std::vector<BinaryCoverage> binaries) {
   if (binaries.size() > 1 && std::all_of(binaries.begin(), binaries.end(),
                                          [](const auto& binary) { return binary.was_absent(); })) {
     return fmt::format(
-        "no symbols for {}, which were not found; set PPROF_BINARY_PATH or -sysroot, or see -symbols",
+        "no symbols for {}, which were not found; set PPROF_BINARY_PATH or -sysroot, or see "
+        "-symbols",
         summarize_binaries(binaries));
   }
   const BinaryCoverage worst = std::move(binaries.front());
   binaries.erase(binaries.begin());
   const std::string& build_id = worst.search.build_id;
   std::string text = fmt::format(
-      "{}no symbols for {} of samples{}\n{}  {}", worst.search.file.empty() ? "" : worst.name() + ": ",
-      share_text(worst.unnamed),
+      "{}no symbols for {} of samples{}\n{}  {}",
+      worst.search.file.empty() ? "" : worst.name() + ": ", share_text(worst.unnamed),
       build_id.empty() ? "" : fmt::format(" (build ID {})", printable(build_id.substr(0, 8))),
       attempt_lines(telling_attempts(worst.search)), advice_for(worst.search));
   if (!binaries.empty()) {
@@ -206,12 +207,11 @@ std::string symbols_text(const Profile& profile, const SymbolSearches& searches)
   std::string text;
   for (const BinaryCoverage& binary : measure_coverage(profile, searches)) {
     const BinarySearch& search = binary.search;
-    text += fmt::format("{}{}: {} of samples, {} resolved ({} of {} addresses{}), {}\n",
-                        text.empty() ? "" : "\n", binary.name(), share_text(binary.share),
-                        share_text(binary.resolved()), binary.named_addresses, binary.addresses,
-                        search.tool.empty() ? "" : ", by " + search.tool,
-                        search.build_id.empty() ? "no build ID"
-                                                : "build ID " + printable(search.build_id));
+    text += fmt::format(
+        "{}{}: {} of samples, {} resolved ({} of {} addresses{}), {}\n", text.empty() ? "" : "\n",
+        binary.name(), share_text(binary.share), share_text(binary.resolved()),
+        binary.named_addresses, binary.addresses, search.tool.empty() ? "" : ", by " + search.tool,
+        search.build_id.empty() ? "no build ID" : "build ID " + printable(search.build_id));
     if (search.tool.empty() && binary.named_addresses == binary.addresses) {
       text += "  The profile came with these names.\n";
     }

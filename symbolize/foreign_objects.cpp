@@ -42,7 +42,8 @@ void read_mach_o_segment(HeaderFields command, ObjectFile& object) {
   const std::string_view name = command.name(8, 16);
   if (name == "__DWARF") object.has_lines = true;
   // __TEXT begins the binary, also where a .dSYM, which leaves it out, says otherwise.
-  if (name == "__TEXT") object.segments.push_back({0, command.little(24, 8), command.little(32, 8)});
+  if (name == "__TEXT")
+    object.segments.push_back({0, command.little(24, 8), command.little(32, 8)});
 }
 
 Result<ObjectFile> read_mach_o_slice(HeaderFields file) {

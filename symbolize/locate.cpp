@@ -42,7 +42,9 @@ bool same_code_layout(const ObjectFile& left, const ObjectFile& right) {
                     });
 }
 
-int naming_power(const ObjectFile& object) { return object.has_lines ? 2 : int{object.has_symbols}; }
+int naming_power(const ObjectFile& object) {
+  return object.has_lines ? 2 : int{object.has_symbols};
+}
 
 std::string_view describe_content(const ObjectFile& object) {
   if (object.has_lines) return object.has_code ? "has debug information" : "debug file";
@@ -68,7 +70,7 @@ class BinaryLocator {
   }
 
   LocatedBinary run() && {
-    if (!wanted_.argument.empty()) consider(object_path_of(wanted_.argument));
+    for (const std::string& path : wanted_.given) consider(object_path_of(path));
     try_binary_path();
     try_own_path();
     try_offered_files();
@@ -182,7 +184,8 @@ class BinaryLocator {
     for (const std::string& offered : options_.debug_files) {
       const std::string path = object_path_of(offered);
       const Result<ObjectFile> object = open_object(path, build_id_);
-      const bool same_id = object && !build_id_.empty() && same_build_id(object->build_id, build_id_);
+      const bool same_id =
+          object && !build_id_.empty() && same_build_id(object->build_id, build_id_);
       const std::string_view name = base_name(path);
       if (same_id || name == name_ || name == name_ + ".debug") consider(path);
     }
@@ -208,7 +211,8 @@ class BinaryLocator {
       if (!is_apple) try_debug_name(binary, name + ".debug");
       if (is_apple || path_exists(binary + ".dSYM")) consider(object_path_of(binary + ".dSYM"));
       for (const std::string& folder : debug_dirs_) {
-        for (const std::string& path : {join_path(folder, name), join_path(folder, name + ".dSYM")}) {
+        for (const std::string& path :
+             {join_path(folder, name), join_path(folder, name + ".dSYM")}) {
           if (path_exists(path)) consider(object_path_of(path));
         }
       }
@@ -258,15 +262,18 @@ class BinaryLocator {
     const std::string& link = found_.debug->shared_debug_link;
     const std::string& id = found_.debug->shared_debug_id;
     const std::string home = folder_of(real_path(found_.debug->path));
-    std::vector<std::string> paths = {join_path(link.starts_with('/') ? options_.sysroot : home, link),
-                                      join_path(home, base_name(link))};
+    std::vector<std::string> paths = {
+        join_path(link.starts_with('/') ? options_.sysroot : home, link),
+        join_path(home, base_name(link))};
     for (const std::string& root : debug_roots_) {
       if (const size_t at = link.find("/.dwz/"); at != std::string::npos) {
         paths.push_back(root + link.substr(at));
       }
-      if (is_hex_build_id(id)) paths.push_back(root + "/.build-id/" + split_build_id(id) + ".debug");
+      if (is_hex_build_id(id))
+        paths.push_back(root + "/.build-id/" + split_build_id(id) + ".debug");
     }
-    if (std::any_of(paths.begin(), paths.end(), [&](auto& at) { return accept_shared(at); })) return;
+    if (std::any_of(paths.begin(), paths.end(), [&](auto& at) { return accept_shared(at); }))
+      return;
     if (const auto path = download("debuginfo", id)) accept_shared(*path);
   }
 

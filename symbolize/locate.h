@@ -25,7 +25,7 @@ struct LocatedBinary {
 struct BinaryWanted {
   MappedFile mapping;
   std::span<const uint64_t> addresses;  // sampled there: with no build ID, a file must fit them
-  std::string argument;                 // the file that the user gave for it, if any
+  std::vector<std::string> given{};     // files to try before all others
   bool may_download = false;
 };
 

@@ -26,8 +26,8 @@ struct ObjectFile {
   std::string path;  // safe as a child's argument: it cannot be taken for an option
   uint64_t size = 0;
   Format format = Format::kElf;
-  std::string build_id;      // lower-case hexadecimal, or empty
-  std::string architecture;  // as the tools name it; may be empty
+  std::string build_id;       // lower-case hexadecimal, or empty
+  std::string architecture;   // as the tools name it; may be empty
   bool is_universal = false;  // a Mach-O file of several architectures
   bool has_fixed_address = false;
   std::vector<CodeSegment> segments;

@@ -53,7 +53,8 @@ std::string real_path(const std::string& path) {
 
 std::string printable(std::string_view path) {
   std::string text(path);
-  std::replace_if(text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 127; }, '?');
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 127; }, '?');
   return text;
 }
 

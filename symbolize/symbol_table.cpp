@@ -52,8 +52,8 @@ SymbolTable::SymbolTable(std::vector<Symbol> symbols) {
 }
 
 const Symbol* SymbolTable::find(uint64_t address) const {
-  const auto after = std::partition_point(
-      symbols_.begin(), symbols_.end(), [&](const Symbol& at) { return at.address <= address; });
+  const auto after = std::partition_point(symbols_.begin(), symbols_.end(),
+                                          [&](const Symbol& at) { return at.address <= address; });
   if (after == symbols_.begin()) return nullptr;
   const Symbol& symbol = after[-1];
   return address - symbol.address < symbol.size ? &symbol : nullptr;

@@ -80,7 +80,8 @@ std::vector<BinaryJob> plan_jobs(const Profile& profile, const SymbolOptions& op
   std::map<std::pair<StringId, StringId>, size_t> job_of_file;
   for (const MappingId id : profile.mappings.ids()) {
     const Mapping& mapping = profile.mappings[id];
-    const auto [entry, is_new] = job_of_file.try_emplace({mapping.file, mapping.build_id}, jobs.size());
+    const auto [entry, is_new] =
+        job_of_file.try_emplace({mapping.file, mapping.build_id}, jobs.size());
     if (is_new) {
       BinarySearch& search = jobs.emplace_back().search;
       search.file = profile.text(mapping.file);
@@ -112,9 +113,10 @@ class BinaryNamer {
       if (profile_.locations[id].address != 0) sampled.push_back(profile_.locations[id].address);
     }
     const bool needed = needs_names(job);
-    const LocatedBinary binary =
-        locate_binary({MappedFile::of(profile_, busiest), sampled, job.argument, needed}, options_,
-                      job.search.attempts);
+    BinaryWanted wanted{MappedFile::of(profile_, busiest), sampled, {}, needed};
+    if (!job.argument.empty()) wanted.given = {job.argument};
+    const LocatedBinary binary = locate_binary(wanted, options_, job.search.attempts);
+    job.search.ignored_build_id = options_.ignore_build_id;
     if (binary.code) job.search.code_path = binary.code->path;
     if (binary.debug) job.search.debug_path = binary.debug->path;
     if (needed && binary.debug) resolve(binary, job);
@@ -142,7 +144,8 @@ class BinaryNamer {
     }
     if (outside > wanted.size()) {
       job.search.attempts.push_back(
-          {binary.layout()->path, fmt::format("{} sampled addresses are outside its code", outside)});
+          {binary.layout()->path,
+           fmt::format("{} sampled addresses are outside its code", outside)});
     }
     if (wanted.empty()) return;
 
@@ -264,7 +267,8 @@ Result<SymbolSearches> symbolize(Profile& profile, const SymbolOptions& options,
   std::vector<BinaryJob> jobs = plan_jobs(profile, options);
   const BinaryNamer namer(profile, options);
   executor.for_each(jobs.size(), [&](size_t index, size_t) { namer.run(jobs[index]); });
-  if (!kernel_symbols.empty()) name_from_kallsyms(profile, options, std::move(kernel_symbols), jobs);
+  if (!kernel_symbols.empty())
+    name_from_kallsyms(profile, options, std::move(kernel_symbols), jobs);
 
   if (std::any_of(jobs.begin(), jobs.end(), [](const auto& job) { return !job.named.empty(); })) {
     ProfileBuilder builder(std::move(profile));

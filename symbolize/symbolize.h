@@ -36,6 +36,7 @@ struct BinarySearch {
   std::string code_path;  // the file with its machine code, if one was accepted
   std::string debug_path;
   std::string tool;  // what gave its addresses names, if any needed one
+  bool ignored_build_id = false;
   std::vector<Attempt> attempts;
 };
 

@@ -1,4 +1,4 @@
-// The source text that a saved page carries.
+// The source text and the assembly that a saved page carries.
 #pragma once
 
 #include <memory>
@@ -19,7 +19,7 @@ struct CodeExcerpts {
 // What the environment's provider has for the profile's sampled functions, under any filter.
 Result<CodeExcerpts> collect_excerpts(const Query& query);
 
-// A provider that answers from CodeExcerpts::encoded.
+// A provider that answers from CodeExcerpts::encoded. An empty text holds nothing.
 Result<std::shared_ptr<CodeProvider>> open_excerpts(std::string_view encoded);
 
 }  // namespace profscope

@@ -12,18 +12,6 @@
 
 namespace profscope {
 
-// Both ends are included. Lines count from 1.
-struct LineRange {
-  int64_t first = 1;
-  int64_t last = 0;
-};
-
-struct SourceRequest {
-  std::string_view path;      // as the profile names it
-  std::string_view build_id;  // of a binary that was built from it, if one is known
-  LineRange range;
-};
-
 struct SourceLine {
   int64_t number = 0;
   std::string text;
@@ -32,7 +20,7 @@ struct SourceLine {
 struct SourceText {
   std::string local_path;          // empty if there is no file to use
   int64_t line_count = 0;          // of the whole file
-  std::vector<SourceLine> lines;   // those of the range that exist, in order
+  std::vector<SourceLine> lines;   // in order; a saved page has only some
   std::vector<std::string> tried;  // after a miss: each place, and what was wrong with it
   std::vector<std::string> ties;   // files that match equally well, of which none was used
 };
@@ -84,7 +72,8 @@ class CodeProvider {
  public:
   virtual ~CodeProvider() = default;
 
-  virtual SourceText source(const SourceRequest& request) = 0;
+  // `path` is as the profile names it. `build_id`, if known, is of a binary built from it.
+  virtual SourceText source(std::string_view path, std::string_view build_id) = 0;
 
   // The routines that hold any of the profile's `addresses`, each once, in address order.
   virtual Result<std::vector<Routine>> routines(const MappedFile& mapping,

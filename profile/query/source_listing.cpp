@@ -1,0 +1,70 @@
+#include "profile/query/source_listing.h"
+
+#include <algorithm>
+
+namespace profscope {
+namespace {
+
+std::vector<SourceLine>::const_iterator first_line_from(const SourceText& source, int64_t number) {
+  return std::partition_point(source.lines.begin(), source.lines.end(),
+                              [&](const SourceLine& line) { return line.number < number; });
+}
+
+std::string why_no_source(const FunctionInFile& function, const SourceText& source) {
+  if (function.file.empty()) return "the profile names no file for this function";
+  if (!source.ties.empty()) {
+    return fmt::format(
+        "{} files match {} equally well; choose one with -source_path or -source_map",
+        source.ties.size(), function.file);
+  }
+  if (source.tried.empty()) return fmt::format("the text of {} is not available", function.file);
+  return fmt::format("could not find file {}; name its folder with -source_path or -source_map",
+                     function.file);
+}
+
+}  // namespace
+
+const SourceText& SourceLister::load(std::string_view path, const FunctionCosts& user) {
+  const auto [entry, is_new] = files_.try_emplace(path);
+  if (is_new && provider_ != nullptr && !path.empty()) {
+    const MappingId mapping = profile_.locations[user.locations.front()].mapping;
+    entry->second = provider_->source(path, MappedFile::of(profile_, mapping).build_id);
+  }
+  return entry->second;
+}
+
+SourceListing SourceLister::list(const FunctionCosts& function) {
+  const SourceText& source = load(function.function.written_file, function);
+  SourceListing listing{.source = &source};
+  auto text = first_line_from(source, function.range.first);
+  const auto add_text_through = [&](int64_t last) {
+    for (; text != source.lines.end() && text->number <= last; ++text) {
+      listing.rows.push_back({text->number, &text->text});
+    }
+  };
+  for (const LineCost& line : function.lines) {
+    add_text_through(line.line);
+    if (listing.rows.empty() || listing.rows.back().number != line.line) {
+      listing.rows.push_back({line.line});
+    }
+    listing.rows.back().sampled = &line;
+  }
+  add_text_through(function.range.last);
+
+  if (source.local_path.empty()) {
+    listing.problem = why_no_source(function.function, source);
+  } else if (!function.lines.empty() && function.lines.back().line > source.line_count) {
+    listing.warning = fmt::format(
+        "line {} is past the end of {}, which has {} lines: it is not the file that was compiled",
+        function.lines.back().line, source.local_path, source.line_count);
+  }
+  return listing;
+}
+
+const std::string* SourceLister::text_of(const InlinedCost& inlined, const FunctionCosts& caller) {
+  const SourceText& source = load(inlined.function.written_file, caller);
+  const auto line = first_line_from(source, inlined.line);
+  return line != source.lines.end() && line->number == inlined.line ? &line->text : nullptr;
+}
+
+}  // namespace profscope

@@ -1,0 +1,49 @@
+// A function's line costs, joined with its source text.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/query/code_provider.h"
+#include "profile/query/line_costs.h"
+
+namespace profscope {
+
+// Points into the SourceLister and the FunctionCosts that it came from.
+struct SourceListing {
+  struct Row {
+    int64_t number = 0;
+    const std::string* text = nullptr;  // null where there is none
+    const LineCost* sampled = nullptr;  // null on a line with no samples
+
+    Cost cost() const { return sampled != nullptr ? sampled->cost : Cost(); }
+  };
+
+  const SourceText* source = nullptr;
+  std::vector<Row> rows;  // in order; every sampled line has one
+  std::string problem;    // why there is no text
+  std::string warning;    // why the text is doubtful
+};
+
+// Asks the provider for each file once.
+class SourceLister {
+ public:
+  SourceLister(const Profile& profile, CodeProvider* provider)
+      : profile_(profile), provider_(provider) {}
+
+  SourceListing list(const FunctionCosts& function);
+  // The text of a line that was inlined into `caller`, or null.
+  const std::string* text_of(const InlinedCost& inlined, const FunctionCosts& caller);
+
+ private:
+  const SourceText& load(std::string_view path, const FunctionCosts& user);
+
+  const Profile& profile_;
+  CodeProvider* provider_;
+  std::map<std::string_view, SourceText> files_;
+};
+
+}  // namespace profscope

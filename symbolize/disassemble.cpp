@@ -1,0 +1,120 @@
+#include "symbolize/disassemble.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "profile/base/text.h"
+#include "symbolize/demangle.h"
+#include "symbolize/resolve.h"
+
+namespace profscope {
+namespace {
+
+// Reading through this much unwanted code costs about as much as starting another child.
+constexpr uint64_t kMaxDisassemblyGap = 64 << 10;
+
+// One layout for both tools' output, and a readable name for a branch's <target+0x10>.
+std::string tidy_instruction(std::string_view raw) {
+  std::string text;
+  for (const std::string_view word : split_fields(raw)) {
+    if (!text.empty()) text.resize(std::max<size_t>(text.size() + 1, 8), ' ');
+    text += word;
+  }
+  const size_t open = text.rfind("<_");
+  if (open == std::string::npos || !text.ends_with('>')) return text;
+  const size_t length = text.find_first_of("+>", open) - open - 1;
+  const auto name = demangle(std::string_view(text).substr(open + 1, length), NameDetail::kSimple);
+  return name ? text.replace(open + 1, length, *name) : text;
+}
+
+// Instructions are the lines "  1139:\tpush %rbp".
+void distribute_instructions(std::string_view output, std::span<Routine> routines) {
+  auto routine = routines.begin();
+  for (const std::string_view line : split(output, '\n')) {
+    const size_t colon = line.find(':');
+    if (colon == std::string_view::npos) continue;
+    const std::optional<uint64_t> address = parse_uint(trim(line.substr(0, colon)), 16);
+    if (!address || contains(line, "file format")) continue;
+    while (routine != routines.end() && *address >= routine->end) ++routine;
+    if (routine == routines.end()) return;
+    if (*address < routine->start) continue;
+    routine->instructions.push_back({*address, tidy_instruction(line.substr(colon + 1)), {}});
+  }
+}
+
+Status run_objdump(const std::string& program, const ObjectFile& object, AssemblySyntax syntax,
+                   std::span<Routine> routines) {
+  Command command{.arguments = {program, "--disassemble", "--no-show-raw-insn",
+                                fmt::format("--start-address={:#x}", routines.front().start),
+                                fmt::format("--stop-address={:#x}", routines.back().end)}};
+  const bool is_x86 = object.architecture == "x86_64" || object.architecture == "i686" ||
+                      object.format == ObjectFile::Format::kPe;
+  if (syntax == AssemblySyntax::kIntel && is_x86) {
+    command.arguments.insert(command.arguments.end(), {"-M", "intel"});
+  }
+  if (object.is_universal) command.arguments.push_back("--arch=" + object.architecture);
+  command.arguments.push_back(object.path);
+  const Result<std::string> output = run_tool(std::move(command), object.size);
+  if (!output) return fail("{} {}", program, output.error().message);
+  distribute_instructions(*output, routines);
+  if (routines.front().instructions.empty()) return fail("{} found no instructions", program);
+  return {};
+}
+
+Status run_any_objdump(const std::vector<std::string>& programs, const ObjectFile& object,
+                       AssemblySyntax syntax, std::span<Routine> routines) {
+  Status status = Error{"neither llvm-objdump nor objdump is installed"};
+  for (const std::string& program : programs) {
+    for (Routine& routine : routines) routine.instructions.clear();
+    status = run_objdump(program, object, syntax, routines);
+    if (status) break;
+  }
+  return status;
+}
+
+// objdump knows only the innermost line, and nothing of a separate debug file.
+void add_source_positions(const LocatedBinary& binary, const Tools& tools,
+                          std::span<Routine> routines) {
+  std::vector<BinaryAddress> addresses;
+  for (const Routine& routine : routines) {
+    for (const Instruction& at : routine.instructions)
+      addresses.push_back(BinaryAddress{at.address});
+  }
+  Resolution resolution = resolve_addresses(binary, addresses, tools, false);
+  std::unordered_map<std::string, std::string> names;
+  auto frames = resolution.frames.begin();
+  for (Routine& routine : routines) {
+    for (Instruction& instruction : routine.instructions) {
+      for (ResolvedFrame& frame : *frames++) {
+        std::string& name = names[frame.function];
+        if (name.empty())
+          name = demangle(frame.function, NameDetail::kSimple).value_or(frame.function);
+        instruction.positions.push_back({name, std::move(frame.file), frame.line});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Status disassemble(const LocatedBinary& binary, const Tools& tools, AssemblySyntax syntax,
+                   std::span<Routine> routines) {
+  const std::string cross = binary.code->architecture + "-linux-gnu-objdump";
+  const std::vector<std::string> programs =
+      tools.find_all("objdump", {"llvm-objdump", "objdump", cross});
+  for (size_t first = 0, end = 1; first < routines.size(); first = end++) {
+    while (end < routines.size() &&
+           routines[end].start <= routines[end - 1].end + kMaxDisassemblyGap) {
+      ++end;
+    }
+    TRY(run_any_objdump(programs, *binary.code, syntax, routines.subspan(first, end - first)));
+  }
+  if (binary.debug->has_lines) add_source_positions(binary, tools, routines);
+  return {};
+}
+
+}  // namespace profscope
