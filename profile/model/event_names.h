@@ -17,6 +17,8 @@ inline constexpr std::string_view kBandKey = "band";
 // On a processor's running interval: which thread ran. A thread's own track holds only the
 // intervals in which it was blocked, since a second copy would double a large log's memory.
 inline constexpr std::string_view kThreadKey = "thread";
+// The name of a running interval whose thread has no label; otherwise it is the label.
+inline constexpr std::string_view kUnlabelledRun = "running";
 // On the one GC interval that stands for a whole pause.
 inline constexpr std::string_view kGenerationKey = "generation";
 // On a span.

@@ -1,0 +1,187 @@
+// The .prof file of +RTS -p, -P and -pa: totals, a flat table, and then the indented tree.
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "profile/base/text.h"
+#include "profile/formats/ghc/cost_centre_tree.h"
+#include "profile/formats/ghc/names.h"
+#include "profile/formats/json/document.h"
+#include "profile/formats/readers.h"
+#include "profile/formats/text/lines.h"
+#include "profile/formats/text/scanner.h"
+#include "profile/model/event_names.h"
+
+namespace profscope {
+namespace {
+
+constexpr std::string_view kProfTitle = "Time and Allocation Profiling Report";
+constexpr std::string_view kRetainerLog = "Retainer Profiling:";
+constexpr std::string_view kRetainerSetsTitle = "Retainer sets created during profiling:";
+
+bool is_json_prof(std::string_view head) {
+  return json::mentions_key(head, "tick_interval") && json::mentions_key(head, "total_ticks");
+}
+
+class ProfReader {
+ public:
+  explicit ProfReader(const Limits& limits) : tree_(builder_, limits) {}
+
+  Result<Profile> read(LineReader& lines) {
+    while (const std::optional<std::string_view> line = lines.next()) {
+      // The rows are aligned, so a last one that is short has lost digits.
+      const bool is_cut = lines.is_unterminated() && !trim(*line).empty() &&
+                          place_ == Place::kTree && line->size() < row_size_;
+      const Status status = is_cut ? fail("cut off") : read_line(*line);
+      if (status) continue;
+      if (!lines.is_unterminated()) return lines.error("{}", status.error().message);
+      note_unterminated_line(lines, false, builder_.profile());
+    }
+    TRY(lines.status());
+    if (place_ == Place::kPreamble) {
+      return fail("this .prof file only lists retainer sets; open the .hp file beside it");
+    }
+    if (place_ < Place::kTree) return fail("the file ends before its tree of cost centres");
+    if (!has_ticks_) {
+      builder_.profile().notes.emplace_back(
+          "time and allocation are from percentages rounded to 0.1; +RTS -P or -pj records exact "
+          "ones");
+    }
+    return std::move(builder_).finish();
+  }
+
+ private:
+  enum class Place { kPreamble, kCommand, kTotals, kTree, kEnd };
+
+  Status read_line(std::string_view line) {
+    const std::string_view content = trim(line);
+    if (content.empty()) return {};
+    switch (place_) {
+      case Place::kPreamble:
+        if (!contains(content, kProfTitle)) break;
+        builder_.profile().time_nanos = parse_ghc_date(content);
+        place_ = Place::kCommand;
+        break;
+      case Place::kCommand:
+        builder_.profile().comments.push_back(std::string(kJobComment).append(content));
+        place_ = Place::kTotals;
+        break;
+      case Place::kTotals:
+        return read_totals(content);
+      case Place::kTree:
+        if (content != kRetainerSetsTitle) return read_row(line);
+        place_ = Place::kEnd;
+        break;
+      case Place::kEnd:
+        break;
+    }
+    return {};
+  }
+
+  Status read_totals(std::string_view line) {
+    if (line.starts_with("total time")) return read_total_time(line);
+    if (consume_prefix(line, "total alloc")) {
+      std::string digits(line.substr(0, line.find("bytes")));
+      std::erase_if(digits, [](char c) { return !is_digit(c); });
+      total_bytes_ = parse_int(digits);
+    } else if (line.starts_with("COST CENTRE") && contains(line, "entries")) {
+      if (!total_ticks_ || !total_bytes_) return fail("the total time or total alloc is missing");
+      has_source_ = contains(line, "SRC");
+      has_ticks_ = contains(line, "ticks");
+      place_ = Place::kTree;
+    }
+    return {};
+  }
+
+  // "total time = 0.65 secs (645 ticks @ 1000 us, 1 processor)"; old versions count in ms.
+  Status read_total_time(std::string_view line) {
+    Scanner scan(line.substr(std::min(line.find('('), line.size())));
+    int64_t ticks = 0;
+    int64_t interval = 0;
+    if (!scan.literal("(") || !scan.number(ticks) || !scan.literal("ticks") || !scan.literal("@") ||
+        !scan.number(interval) || ticks < 0 || interval < 0 || interval > INT32_MAX) {
+      return unexpected_line("\"(N ticks @ N us)\"", line);
+    }
+    builder_.profile().period = interval * (scan.literal("ms") ? 1'000'000 : 1'000);
+    total_ticks_ = ticks;
+    return {};
+  }
+
+  // Reads the numbers from the right, since a source span may have spaces.
+  std::optional<NodeCosts> take_costs(std::string_view& line) const {
+    std::optional<int64_t> bytes;
+    std::optional<int64_t> ticks;
+    if (has_ticks_) {
+      bytes = parse_int(take_last_word(line));
+      ticks = parse_int(take_last_word(line));
+    }
+    take_last_word(line);  // the inherited percentages
+    take_last_word(line);
+    const auto bytes_share = take_share(line, *total_bytes_);
+    const auto ticks_share = take_share(line, *total_ticks_);
+    if (!has_ticks_) {
+      bytes = bytes_share;
+      ticks = ticks_share;
+    }
+    const auto entries = parse_int(take_last_word(line));
+    const auto number = parse_int(take_last_word(line));
+    if (!bytes || !ticks || !entries || !number || line.empty()) return std::nullopt;
+    return NodeCosts{*ticks, *bytes, *entries};
+  }
+
+  static std::optional<int64_t> take_share(std::string_view& line, int64_t total) {
+    constexpr int64_t kHundredPercent = 100'000'000'000;
+    const std::optional<int64_t> percent = parse_billionths(take_last_word(line));
+    if (!percent || *percent > kHundredPercent) return std::nullopt;
+    return std::llround(static_cast<long double>(total) * *percent / kHundredPercent);
+  }
+
+  Status read_row(std::string_view line) {
+    std::string_view names = line;
+    const std::optional<NodeCosts> costs = take_costs(names);
+    if (!costs) return unexpected_line("a cost centre and its costs", line);
+    std::string_view label;
+    std::string_view module;
+    std::string_view span;
+    if (has_source_) {
+      Scanner scan(names);
+      label = scan.word();
+      module = scan.word();
+      span = scan.rest();
+    } else {
+      module = take_last_word(names);
+      label = names;
+    }
+    if (label.empty()) std::swap(label, module);
+    row_size_ = line.size();
+    return tree_.add(line.find_first_not_of(' '),
+                     frame_at_span(builder_, qualified_name(module, label), span), *costs);
+  }
+
+  ProfileBuilder builder_;
+  CostCentreTree tree_;
+  Place place_ = Place::kPreamble;
+  std::optional<int64_t> total_ticks_;
+  std::optional<int64_t> total_bytes_;
+  bool has_source_ = false;
+  bool has_ticks_ = false;
+  size_t row_size_ = 0;
+};
+
+}  // namespace
+
+bool is_ghc_prof(std::string_view head) {
+  if (is_json_prof(head)) return true;
+  const std::string_view first = trim(take_content_line(head));
+  return contains(first, kProfTitle) || first.starts_with(kRetainerLog);
+}
+
+Result<Profile> read_ghc_prof(Input& input, const ReadOptions& options) {
+  if (trim(input.peek(size_t{64} << 10)).starts_with('{')) return read_json_prof(input, options);
+  LineReader lines(input, options.limits);
+  return ProfReader(options.limits).read(lines);
+}
+
+}  // namespace profscope

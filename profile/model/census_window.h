@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "profile/model/builder.h"
+#include "profile/model/importer.h"
+
+namespace profscope {
+
+// Also brings over tracks one by one, so that those no longer in use stay behind.
+class WindowImporter : public Importer {
+ public:
+  WindowImporter(const Profile& from, ProfileBuilder& to)
+      : Importer(from, to), from_(from), to_(to), tracks_(from.tracks.size(), kNone<TrackId>) {}
+
+  TrackId track(TrackId id);  // kNone stays kNone
+
+ private:
+  const Profile& from_;
+  ProfileBuilder& to_;
+  Table<TrackId, TrackId> tracks_;
+};
+
+// Keeps a growing profile to its last censuses, in bounded memory.
+class CensusWindow {
+ public:
+  // A size of 0 keeps everything.
+  explicit CensusWindow(size_t size) : size_(size) {}
+
+  // Drops older censuses and all that came before the first one left. Now and then it also
+  // rebuilds the tables without their unused rows; `translate` then renews the caller's IDs.
+  void slide(ProfileBuilder& builder, const std::function<void(WindowImporter&)>& translate = {});
+
+ private:
+  size_t size_;
+  size_t rows_after_rebuild_ = 0;
+};
+
+}  // namespace profscope
