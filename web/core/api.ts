@@ -1,0 +1,89 @@
+// The replies that several views share. docs/api.md says what each field means.
+
+export interface Scale {
+  unit: string;
+  decimals: number;
+}
+
+export interface SampleType extends Scale {
+  type: string;
+  gauge: boolean;
+}
+
+export interface Census {
+  index: number;
+  time: number;
+}
+
+export interface Totals extends Scale {
+  type: string;
+  total: number;
+  whole_total: number;
+  filtered_total: number;
+  before?: number;
+  after?: number;
+  census?: Census;
+  base_census?: Census;
+  warnings?: string[];
+}
+
+export interface NodeName {
+  name: string;
+  short: string;
+  key: string;
+  function: string;
+}
+
+/** Flat and cumulative values, with those of each side in a comparison. */
+export interface Costs {
+  flat: number;
+  cum: number;
+  before_flat?: number;
+  after_flat?: number;
+  before_cum?: number;
+  after_cum?: number;
+}
+
+export interface LabelValue {
+  text: string;
+  value: number;
+  filter: string;
+}
+
+export interface LabelKey {
+  key: string;
+  unit: string;
+  total: number;
+  count: number;
+  values: LabelValue[];
+}
+
+export interface OptionInfo {
+  flag: string;
+  parameter: string;
+  default: string;
+  value: string | string[];
+  help: string;
+}
+
+export interface Meta {
+  sample_types: SampleType[];
+  default_sample_type: string;
+  binary: string;
+  time: string;
+  duration: number;
+  sample_count: number;
+  comments: string[];
+  notes: string[];
+  doc_url: string;
+  label_keys: string[];
+  end_time: number;
+  census_count: number;
+  has_times: boolean;
+  has_sample_times: boolean;
+  has_tracks: boolean;
+  has_lines: boolean;
+  has_addresses: boolean;
+  is_comparison: boolean;
+  options: OptionInfo[];
+}

@@ -1,0 +1,175 @@
+// The selected function: its costs, callers, callees, hottest lines and labels.
+import type { Costs, LabelKey, NodeName, Totals } from "../core/api";
+import { Feed } from "../core/feed";
+import {
+  baseName,
+  changeClass,
+  formatChange,
+  formatComparison,
+  formatPercent,
+  formatValue,
+  formatWithShare,
+  share,
+} from "../core/format";
+import { isComparing } from "../core/profile";
+import {
+  FILTER_ACTIONS,
+  openNodeMenu,
+  selectedKey,
+  selectNode,
+  showPivot,
+  showSource,
+} from "../core/selection";
+import type { Component } from "../core/view";
+import { focusOnLabel, openLabelMenu } from "../labels/label_actions";
+import { button, iconButton } from "../widgets/controls";
+import { emptyMessage, fill, h, withShare, type Child } from "../widgets/dom";
+import { copyText } from "../widgets/toast";
+import { factList } from "../widgets/tooltip";
+import "./details.css";
+
+type Neighbour = NodeName & { value: number };
+
+interface Details extends Totals, NodeName, Costs {
+  found: boolean;
+  file: string;
+  callers: Neighbour[];
+  callees: Neighbour[];
+  lines: { file: string; line: number; flat: number; cum: number }[];
+  labels: LabelKey[];
+}
+
+const ENTRIES = 8;
+/** The pane shows the same whatever the table beside it lists. */
+const ANY_TABLE = { sort: null, n: null, nf: null };
+
+export class DetailsPane implements Component {
+  readonly element = h("aside", { className: "panel details", ariaLabel: "Details" });
+  private readonly content = h("div", "scroller");
+  private readonly details = new Feed<Details>(this.element, (reply) => this.draw(reply));
+  /** With nothing selected, the pane is about the table's first row. */
+  private readonly first = new Feed<{ rows: NodeName[] }>(this.element, ({ rows }) => {
+    const key = rows.at(0)?.key;
+    if (key) this.load(key);
+    else fill(this.content, emptyMessage("No samples are selected."));
+  });
+
+  constructor() {
+    this.element.append(this.content);
+  }
+
+  update(): void {
+    if (selectedKey()) {
+      this.first.cancel();
+      this.load(selectedKey());
+    } else {
+      this.first.load(isComparing() ? "compare" : "top", { ...ANY_TABLE, limit: 1 });
+    }
+    this.element.classList.toggle("details-of-first", !selectedKey());
+  }
+
+  private load(key: string): void {
+    this.details.load("details", { ...ANY_TABLE, key, limit: ENTRIES });
+  }
+
+  private draw(details: Details): void {
+    const hadFocus = this.content.contains(document.activeElement);
+    if (!details.found) {
+      fill(this.content, emptyMessage("The selected function is in none of these samples."));
+      return;
+    }
+    const neighbours = (nodes: Neighbour[]) => nodes.map((node) => neighbourEntry(node, details));
+    fill(
+      this.content,
+      overview(details),
+      section("Hottest lines", lineEntries(details)),
+      section("Callers", neighbours(details.callers)),
+      section("Callees", neighbours(details.callees)),
+      ...details.labels.map((label) => section(`Label ${label.key}`, labelEntries(label, details))),
+    );
+    if (hadFocus) this.content.querySelector<HTMLElement>(".details-entry")?.focus();
+  }
+}
+
+function overview(details: Details): HTMLElement {
+  const cost = (measure: "flat" | "cum") => {
+    const [before, after] = [details[`before_${measure}`], details[`after_${measure}`]];
+    if (before === undefined || after === undefined) {
+      return formatWithShare(details[measure], details);
+    }
+    return h("span", changeClass(after - before), formatComparison(before, after, details));
+  };
+  const [focus] = FILTER_ACTIONS;
+  return h(
+    "section",
+    "stack details-overview",
+    h("p", "details-hint", details.before === undefined ? "Hottest function" : "Largest change"),
+    h(
+      "header",
+      "",
+      h("h2", "", details.short),
+      iconButton("copy", "Copy the full name", () => void copyText(details.name)),
+      iconButton("more", "Filters and more", (event) => openNodeMenu(details, event)),
+    ),
+    details.name !== details.short && h("code", "details-name", details.name),
+    factList([
+      ["Flat", cost("flat")],
+      ["Cumulative", cost("cum")],
+      details.file !== "" && ["File", h("span", { title: details.file }, baseName(details.file))],
+    ]),
+    h(
+      "div",
+      "field-row",
+      button("Source", () => showSource(details), "Annotated source (s)"),
+      button("Callers and callees", () => showPivot(details), "As flame graphs (p)"),
+      button("Focus", () => focus.run(details), "Keep only its samples (f)"),
+    ),
+  );
+}
+
+function section(title: string, entries: HTMLElement[]): Child {
+  return entries.length > 0 && h("section", {ariaLabel: title}, h("h3", "ellipsis", title), ...entries);
+}
+
+/** A row with a bar as long as its share of the function's cumulative value. */
+function entry(text: string, value: number, details: Details, onclick: () => void): HTMLElement {
+  const isChange = details.before !== undefined;
+  const amount = (isChange ? formatChange : formatValue)(value, details);
+  const whole = isChange ? Math.max(details.before_cum ?? 0, details.after_cum ?? 0) : details.cum;
+  const bar = h(
+    "span",
+    `number bar ${isChange ? changeClass(value) : ""}`,
+    isChange ? amount : formatPercent(value, whole),
+  );
+  return h(
+    "button",
+    { className: "details-entry", onclick },
+    h("span", "ellipsis", text),
+    !isChange && h("span", "number muted", amount),
+    withShare(bar, share(value, whole)),
+  );
+}
+
+function neighbourEntry(node: Neighbour, details: Details): HTMLElement {
+  const element = entry(node.short, node.value, details, () => selectNode(node));
+  element.title = node.name;
+  element.oncontextmenu = (event) => openNodeMenu(node, event);
+  return element;
+}
+
+function lineEntries(details: Details): HTMLElement[] {
+  return details.lines
+    .filter(({ line }) => line > 0)
+    .map(({ file, line, cum }) =>
+      entry(`${baseName(file)}:${line}`, cum, details, () => showSource(details, line)),
+    );
+}
+
+function labelEntries({ key, values }: LabelKey, details: Details): HTMLElement[] {
+  return values.map((value) => {
+    const element = entry(value.text, value.value, details, () => focusOnLabel(value));
+    element.title = `Keep only the samples with ${key} = ${value.text}`;
+    element.oncontextmenu = (event) => openLabelMenu(key, value, event);
+    return element;
+  });
+}

@@ -1,0 +1,93 @@
+// The engine's flame graph, indexed for drawing and for finding boxes.
+import type { NodeName, Totals } from "../core/api";
+import { d3 } from "../widgets/d3";
+
+export interface FlameReply extends Totals {
+  side?: string;
+  zoom_depth: number;
+  nodes: Record<"name" | "short" | "key" | "function" | "package", string[]> & {
+    library: number[];
+  };
+  boxes: Record<"node" | "depth" | "start" | "width" | "value" | "self" | "inlined", number[]> & {
+    before?: number[];
+    after?: number[];
+  };
+}
+
+/** An index into the reply's boxes. */
+export type Box = number;
+
+export class FlameBoxes {
+  /** For each depth, from left to right. */
+  readonly rows: Box[][] = [];
+  /** The value that the full width stands for. */
+  readonly span: number;
+
+  constructor(readonly reply: FlameReply) {
+    const { depth, start, width } = reply.boxes;
+    depth.forEach((level, box) => (this.rows[level] ??= []).push(box));
+    for (const row of this.rows) row.sort((a, b) => start[a] - start[b]);
+    this.span = width.at(reply.zoom_depth) ?? 0;
+  }
+
+  depth(box: Box): number {
+    return this.reply.boxes.depth[box];
+  }
+
+  /** From 0 to 1, as is `right`. */
+  left(box: Box): number {
+    return this.reply.boxes.start[box] / this.span;
+  }
+
+  right(box: Box): number {
+    return Math.min(1, this.left(box) + this.reply.boxes.width[box] / this.span);
+  }
+
+  /** Missing for the root. */
+  node(box: Box): NodeName | undefined {
+    const index = this.reply.boxes.node[box];
+    if (index < 0) return undefined;
+    const { name, short, key, function: functions } = this.reply.nodes;
+    return { name: name[index], short: short[index], key: key[index], function: functions[index] };
+  }
+
+  at(depth: number, x: number): Box | undefined {
+    const row = depth < 0 ? undefined : this.rows.at(depth);
+    if (!row) return undefined;
+    const after = d3.bisector((box: Box) => this.left(box)).right(row, x);
+    return after > 0 && x < this.right(row[after - 1]) ? row[after - 1] : undefined;
+  }
+
+  parent(box: Box): Box | undefined {
+    return this.at(this.depth(box) - 1, (this.left(box) + this.right(box)) / 2);
+  }
+
+  widestChild(box: Box): Box | undefined {
+    const row = this.rows.at(this.depth(box) + 1) ?? [];
+    return this.widest(row.filter((child) => this.parent(child) === box));
+  }
+
+  neighbour(box: Box, direction: 1 | -1): Box | undefined {
+    const row = this.rows[this.depth(box)];
+    return row[row.indexOf(box) + direction];
+  }
+
+  widestOf(key: string): Box | undefined {
+    const index = this.reply.nodes.key.indexOf(key);
+    if (index < 0) return undefined;
+    return this.widest(this.reply.boxes.node.flatMap((node, box) => (node === index ? [box] : [])));
+  }
+
+  /** The value of `zoom` that has this box span the view. */
+  path(box: Box): string {
+    const keys: string[] = [];
+    for (let at: Box | undefined = box; at; at = this.parent(at)) {
+      keys.push(this.reply.nodes.key[this.reply.boxes.node[at]]);
+    }
+    return keys.reverse().join(".");
+  }
+
+  private widest(boxes: Box[]): Box | undefined {
+    return d3.greatest(boxes, (box) => this.right(box) - this.left(box));
+  }
+}

@@ -1,0 +1,91 @@
+import { canvasFont, fitText, snap } from "../widgets/canvas";
+import { changeColour, mix, nameColour } from "../widgets/colour";
+import { themeToken } from "../widgets/theme";
+import type { Box, FlameBoxes } from "./flame_boxes";
+
+export const ROW_HEIGHT = 19;
+const NARROWEST_LABEL = 26;
+const INLINE_MARK = 7;
+
+export interface FlameScene {
+  boxes: FlameBoxes;
+  rootLabel: string;
+  /** Where the row of a depth begins on the canvas. */
+  rowTop: (depth: number) => number;
+  selectedKey: string;
+  /** The keys that the search found. Other boxes fade. */
+  matches?: Set<string>;
+}
+
+export function paintFlame(
+  context: CanvasRenderingContext2D,
+  width: number,
+  height: number,
+  scene: FlameScene,
+): void {
+  const painter = new FlamePainter(context, width, scene);
+  scene.boxes.rows.forEach((row, depth) => {
+    const top = snap(scene.rowTop(depth));
+    if (top > -ROW_HEIGHT && top < height) for (const box of row) painter.paint(box, top);
+  });
+}
+
+class FlamePainter {
+  private readonly nodeColours: (string | undefined)[] = [];
+  private readonly hairline = 1 / devicePixelRatio;
+
+  constructor(
+    private readonly context: CanvasRenderingContext2D,
+    private readonly width: number,
+    private readonly scene: FlameScene,
+  ) {}
+
+  paint(box: Box, top: number): void {
+    const { context, hairline } = this;
+    const { boxes, matches, selectedKey, rootLabel } = this.scene;
+    const { nodes, zoom_depth: zoomDepth, boxes: columns } = boxes.reply;
+    const node = columns.node[box];
+    const left = snap(boxes.left(box) * this.width);
+    const room = snap(boxes.right(box) * this.width) - left;
+    const width = Math.max(hairline, room > 2 ? room - 1 : room);
+    const isFaded = matches ? !matches.has(nodes.key[node]) : box < zoomDepth;
+    const isSelected = node >= 0 && nodes.key[node] === selectedKey;
+
+    const colour = this.colour(box);
+    const fill = isFaded ? mix(themeToken("chrome"), colour, 0.25) : colour;
+    context.fillStyle = isSelected ? themeToken("accent") : fill;
+    context.fillRect(left, top, width, ROW_HEIGHT - 1);
+    if (width < 2 * INLINE_MARK) return;
+
+    context.fillStyle = themeToken(isSelected ? "on-accent" : isFaded ? "faint" : "text");
+    if (columns.inlined[box]) this.markInlined(left, top);
+    if (width < NARROWEST_LABEL) return;
+    const label = fitText(context, node < 0 ? rootLabel : nodes.short[node], width - 8);
+    if (columns.inlined[box]) context.font = canvasFont("italic");
+    context.fillText(label, left + 5, top + ROW_HEIGHT / 2);
+    if (columns.inlined[box]) context.font = canvasFont();
+  }
+
+  private colour(box: Box): string {
+    const { nodes, boxes } = this.scene.boxes.reply;
+    if (boxes.before && boxes.after) return changeColour(boxes.before[box], boxes.after[box]);
+    const node = boxes.node[box];
+    if (node < 0) return themeToken("neutral-fill");
+    return (this.nodeColours[node] ??= nameColour(
+      nodes.package[node] || nodes.name[node],
+      nodes.library[node] === 1,
+    ));
+  }
+
+  /** A clipped corner. */
+  private markInlined(left: number, top: number): void {
+    const { context } = this;
+    context.globalAlpha = 0.45;
+    context.beginPath();
+    context.moveTo(left, top);
+    context.lineTo(left + INLINE_MARK, top);
+    context.lineTo(left, top + INLINE_MARK);
+    context.fill();
+    context.globalAlpha = 1;
+  }
+}

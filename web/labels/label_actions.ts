@@ -1,0 +1,47 @@
+// What can be done with a label, from its own view or from the details pane.
+import type { LabelValue } from "../core/api";
+import { option, optionChange, withFilter } from "../core/profile";
+import { navigate } from "../core/state";
+import { openMenu } from "../widgets/menu";
+import { copyText } from "../widgets/toast";
+
+export type Grouping = "tagroot" | "tagleaf";
+
+export function focusOnLabel(value: LabelValue): void {
+  navigate(withFilter("tf", value.filter));
+}
+
+export function ignoreLabel(value: LabelValue): void {
+  navigate(withFilter("ti", value.filter));
+}
+
+export function groupedKeys(grouping: Grouping): string[] {
+  return option(grouping).split(",").filter(Boolean);
+}
+
+/** Adds the key's values to the stacks and shows them, or takes them off again. */
+export function toggleGrouping(grouping: Grouping, key: string): void {
+  const keys = groupedKeys(grouping);
+  const isAdding = !keys.includes(key);
+  const wanted = (isAdding ? [...keys, key] : keys.filter((other) => other !== key)).join(",");
+  const changes = { ...optionChange(grouping, wanted ? [wanted] : []), zoom: null };
+  navigate(changes, { view: isAdding ? "flamegraph" : undefined });
+}
+
+export function openLabelMenu(key: string, value: LabelValue, event: MouseEvent): void {
+  event.preventDefault();
+  openMenu(
+    event,
+    [
+      [
+        { label: "Focus: keep its samples", run: () => focusOnLabel(value) },
+        { label: "Ignore: drop its samples", run: () => ignoreLabel(value) },
+      ],
+      [
+        { label: `Group by ${key}`, run: () => toggleGrouping("tagroot", key) },
+        { label: "Copy value", run: () => void copyText(value.text) },
+      ],
+    ],
+    `${key} = ${value.text}`,
+  );
+}

@@ -1,0 +1,78 @@
+// Every view, in the order of its tab. A new one is a folder and a row.
+import type { Meta } from "./core/api";
+import type { Component, ViewEntry } from "./core/view";
+import { FLAME_HELP } from "./flame/flame_graph";
+import { FlameView } from "./flame/flame_view";
+import { GRAPH_HELP, GraphView } from "./graph/graph_view";
+import { LabelsView } from "./labels/labels_view";
+import { PeekView } from "./peek/peek_view";
+import { DisasmView } from "./source/disasm_view";
+import { SourceView } from "./source/source_view";
+import { SymbolsView } from "./symbols/symbols_view";
+import { TopView } from "./top/top_view";
+
+const always = () => true;
+
+export const VIEWS: ViewEntry[] = [
+  {
+    name: "flamegraph",
+    title: "Flame graph",
+    shortcut: "1",
+    hasDetails: true,
+    help: FLAME_HELP,
+    available: always,
+    create: () => new FlameView(),
+  },
+  {
+    name: "top",
+    title: "Top",
+    shortcut: "2",
+    hasDetails: true,
+    help: [["Double-click Enter", "Open the source"]],
+    available: always,
+    create: () => new TopView(),
+  },
+  {
+    name: "graph",
+    title: "Graph",
+    shortcut: "3",
+    hasDetails: true,
+    help: GRAPH_HELP,
+    available: always,
+    create: () => new GraphView(),
+  },
+  {
+    name: "source",
+    title: "Source",
+    shortcut: "4",
+    hasDetails: true,
+    available: (meta) => meta.has_lines,
+    create: () => new SourceView(),
+  },
+  {
+    name: "labels",
+    title: "Labels",
+    shortcut: "5",
+    available: (meta) => meta.label_keys.length > 0,
+    create: () => new LabelsView(),
+  },
+  { name: "peek", title: "Peek", available: always, create: () => new PeekView() },
+  {
+    name: "disasm",
+    title: "Disassembly",
+    available: (meta) => meta.has_addresses,
+    create: () => new DisasmView(),
+  },
+  { name: "symbols", title: "Symbols", available: always, create: () => new SymbolsView() },
+];
+
+/** Components that go above every view. Each hides itself when it has nothing to show. */
+export const STRIPS: (() => Component)[] = [];
+
+export function findView(name: string): ViewEntry | undefined {
+  return VIEWS.find((entry) => entry.name === name);
+}
+
+export function firstView(meta: Meta): ViewEntry {
+  return VIEWS.find((entry) => entry.available(meta) && entry.isFirst?.(meta)) ?? VIEWS[0];
+}

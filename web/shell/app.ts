@@ -1,0 +1,100 @@
+// Decides what is on the page: the start screen, or the workbench once its profile is known.
+import type { Meta } from "../core/api";
+import { cancelDetachedWork } from "../core/feed";
+import { profileChoice, profileVersion, sampleType, setProfile } from "../core/profile";
+import { errorText, queryAlone } from "../core/query";
+import { currentView, navigate, notifyStateChange, onStateChange, parameter, watchLocation, withChanges } from "../core/state";
+import { findView, firstView } from "../registry";
+import { h } from "../widgets/dom";
+import { faviconUrl } from "../widgets/icons";
+import { acceptDroppedFiles } from "../workspace/open_form";
+import { StartScreen } from "../workspace/start_screen";
+import { baselineProfile, currentProfile, refreshWorkspace, workspaceVersion } from "../workspace/workspace";
+import { Header } from "./header";
+import "./shell.css";
+import { listenForShortcuts } from "./shortcuts";
+import { Workbench } from "./workbench";
+
+export class App {
+  private readonly startScreen = new StartScreen();
+  private readonly workbench = new Workbench();
+  private readonly header = new Header(this.workbench);
+  /** The profile and baseline that `meta` describes. */
+  private loadedChoice = "";
+  private requestedVersion = "";
+  private meta?: Meta;
+  /** Nobody has chosen a view, so the profile may. A redirect comes from the server's root. */
+  private wantsFirstView = performance
+    .getEntriesByType("navigation")
+    .some((entry) => (entry as PerformanceNavigationTiming).redirectCount > 0);
+
+  async start(): Promise<void> {
+    document.head.append(h("link", { rel: "icon", href: faviconUrl() }));
+    document.body.append(this.header.element);
+    watchLocation();
+    onStateChange(() => this.update());
+    acceptDroppedFiles();
+    listenForShortcuts(this.workbench);
+    await refreshWorkspace().catch((error: unknown) => this.fail(error));
+  }
+
+  private update(): void {
+    const sides = [currentProfile(), ...(parameter("baseline") ? [baselineProfile()] : [])];
+    const unready = sides.findIndex((profile) => profile?.state !== "ready");
+    if (unready >= 0) {
+      this.wantsFirstView ||= sides[0] === undefined;
+      this.header.update(undefined);
+      this.startScreen.show(sides[unready]);
+      this.present(this.startScreen.element);
+      return;
+    }
+    if (this.requestedVersion !== workspaceVersion()) void this.loadMeta();
+    if (this.loadedChoice !== choice()) return;
+    this.header.update(this.meta);
+    this.present(this.workbench.element);
+    this.workbench.update();
+  }
+
+  private present(screen: HTMLElement): void {
+    if (screen.isConnected) return;
+    this.header.element.nextElementSibling?.closest("main")?.remove();
+    this.header.element.after(screen);
+    cancelDetachedWork();
+  }
+
+  private async loadMeta(): Promise<void> {
+    const version = (this.requestedVersion = workspaceVersion());
+    try {
+      const meta = await queryAlone<Meta>("meta", withChanges(new URLSearchParams(), profileChoice()));
+      if (version === this.requestedVersion) this.adopt(meta, version);
+    } catch (error) {
+      if (version === this.requestedVersion) this.fail(error);
+    }
+  }
+
+  private adopt(meta: Meta, version: string): void {
+    const isSwitch = profileVersion() !== "" && this.loadedChoice !== choice();
+    setProfile(meta, version);
+    this.meta = meta;
+    // What suited another profile may not suit this one.
+    const view = findView(currentView());
+    const isUnsuited = isSwitch && (view === undefined || !view.available(meta));
+    const isUnchosen = (this.wantsFirstView || isSwitch) && currentView() === "flamegraph";
+    if (isUnsuited || isUnchosen) navigate({}, { view: firstView(meta).name, replace: true });
+    if (isSwitch && !sampleType()) navigate({ si: null }, { replace: true });
+    this.wantsFirstView = false;
+    this.loadedChoice = choice();
+    notifyStateChange();
+  }
+
+  private fail(error: unknown): void {
+    this.loadedChoice = "";
+    this.header.update(undefined);
+    this.startScreen.showFailure("The profile cannot be shown", errorText(error));
+    this.present(this.startScreen.element);
+  }
+}
+
+function choice(): string {
+  return JSON.stringify([currentProfile()?.id, baselineProfile()?.id]);
+}

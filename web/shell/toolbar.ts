@@ -1,0 +1,81 @@
+// The sample type, the totals, and the options that shape every view.
+import type { Totals } from "../core/api";
+import { Feed } from "../core/feed";
+import { changeClass, formatComparison, formatDuration, formatPercent, formatValue } from "../core/format";
+import { isComparing, isOn, profileMeta, sampleType, toggleOption } from "../core/profile";
+import type { Component } from "../core/view";
+import { button, iconButton, selectControl, switchControl } from "../widgets/controls";
+import { fill, h, type Child } from "../widgets/dom";
+import { icon } from "../widgets/icons";
+import { showFilterEditor } from "./filter_editor";
+import { showOptions } from "./options_menu";
+
+const GRANULARITIES: [string, string][] = [
+  ["", "Functions"],
+  ["filefunctions", "Functions by file"],
+  ["files", "Files"],
+  ["lines", "Lines"],
+  ["addresses", "Addresses"],
+];
+
+export class Toolbar implements Component {
+  readonly element: HTMLElement;
+  private readonly totals = h("div", { className: "totals", role: "status", ariaLabel: "Total" });
+  private readonly feed: Feed<Totals>;
+  private readonly type = selectControl(
+    "si",
+    "Sample type",
+    () => profileMeta().sample_types.map(({ type }) => [type, type]),
+    () => sampleType()?.type ?? "",
+  );
+  private readonly comparing = [
+    switchControl("swap", "Swap", "Exchange before and after"),
+    switchControl("norm", "Normalize", "Scale both sides to the same total"),
+  ];
+  private readonly inlined = button("Inlined", () => toggleOption("noinlines"), "Show inlined calls as frames");
+  private readonly shaping = [
+    switchControl("own", "Own code", "Fold library frames into their nearest caller of your own (o)"),
+    switchControl("collapse", "Collapse recursion", "Show a run of recursive calls once (r)"),
+    selectControl("g", "Granularity", () => GRANULARITIES),
+  ];
+
+  constructor(
+    private readonly search: Component,
+    onWarnings: (warnings: string[]) => void,
+  ) {
+    const elements = (parts: Component[]) => parts.map(({ element }) => element);
+    const filter = button("Filter", () => showFilterEditor(filter), "Add a filter");
+    const options = iconButton("options", "More options", () => showOptions(options));
+    filter.prepend(icon("filter"));
+    this.feed = new Feed(this.totals, (totals) => {
+      fill(this.totals, ...describeTotals(totals));
+      onWarnings(totals.warnings ?? []);
+    });
+    this.element = h(
+      "div",
+      "toolbar",
+      h("div", "field-row spacer", this.type.element, this.totals, ...elements(this.comparing)),
+      h("div", "field-row", this.inlined, ...elements(this.shaping), options),
+      h("div", "field-row", filter, search.element),
+    );
+  }
+
+  update(): void {
+    for (const part of [this.type, ...this.comparing, ...this.shaping, this.search]) part.update();
+    for (const { element } of this.comparing) element.hidden = !isComparing();
+    this.inlined.ariaPressed = String(!isOn("noinlines"));
+    this.feed.load("totals", { sort: null, n: null });
+  }
+}
+
+function describeTotals(totals: Totals): Child[] {
+  const { before, after, filtered_total: filtered, whole_total: whole, census, base_census: base } = totals;
+  const times = [base, census].flatMap((at) => (at ? [formatDuration(at.time)] : []));
+  const when = times.length > 0 && h("span", "muted", ` at ${times.join(" → ")}`);
+  if (before !== undefined && after !== undefined) {
+    return [h("strong", changeClass(after - before), formatComparison(before, after, totals)), when];
+  }
+  const rest =
+    filtered === whole ? " total" : ` of ${formatValue(whole, totals)} (${formatPercent(filtered, whole)})`;
+  return [h("strong", "", formatValue(filtered, totals)), h("span", "muted", rest), when];
+}

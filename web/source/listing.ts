@@ -1,0 +1,162 @@
+// One function's annotated source. A sampled line opens into its inlined callees and assembly.
+import type { Costs, NodeName, Totals } from "../core/api";
+import { baseName, formatComparison, formatWithShare } from "../core/format";
+import { query } from "../core/query";
+import { openNodeMenu, showSource } from "../core/selection";
+import type { Changes } from "../core/state";
+import { button, iconButton } from "../widgets/controls";
+import { h, type Child } from "../widgets/dom";
+import { icon } from "../widgets/icons";
+import { failurePlace, reportFailure } from "../widgets/toast";
+import { addSourceFolderButton } from "../workspace/add_code";
+import { instructionRows, type DisasmReply } from "./assembly";
+import { Margin } from "./margin";
+import { Highlighter } from "./syntax";
+
+interface InlinedLine extends NodeName, Costs {
+  depth: number;
+  file: string;
+  line: number;
+  text: string | null;
+}
+
+interface SourceLine extends Costs {
+  line: number;
+  text: string | null;
+  inlined?: InlinedLine[];
+}
+
+export interface SourceFunction extends NodeName, Costs {
+  file: string;
+  hottest_line: number;
+  has_addresses: boolean;
+  local_file: string;
+  tried: string[];
+  ties: string[];
+  problem: string;
+  warning: string;
+  lines: SourceLine[];
+}
+
+/** "flat 30ms (12%) · cum 50ms (20%)" */
+export function costSummary(costs: Costs, totals: Totals): HTMLElement {
+  const { before_cum: before, after_cum: after } = costs;
+  const text =
+    before === undefined || after === undefined
+      ? `flat ${formatWithShare(costs.flat, totals)} · cum ${formatWithShare(costs.cum, totals)}`
+      : `cum ${formatComparison(before, after, totals)}`;
+  return h("span", "number muted", text);
+}
+
+export class Listing {
+  readonly element: HTMLElement;
+  private readonly margin: Margin;
+  private readonly rows = new Map<number, HTMLElement>();
+
+  /** `disasmChanges` choose this function in the `disasm` view. */
+  constructor(
+    readonly source: SourceFunction,
+    totals: Totals,
+    private readonly disasmChanges: Changes,
+  ) {
+    this.margin = new Margin(totals, source.lines);
+    const header = h(
+      "header",
+      { oncontextmenu: (event) => openNodeMenu(source, event) },
+      h("h2", { className: "ellipsis", title: source.name }, source.short),
+      costSummary(source, totals),
+      h("span", "spacer"),
+      button("Hottest line", () => this.jumpTo(source.hottest_line)),
+      iconButton("more", "Filters and more", (event) => openNodeMenu(source, event)),
+    );
+    const file = h("span", { className: "code-file", title: source.file }, source.local_file || source.file);
+    const code = h("div", "code", this.margin.heading(file), ...this.lineRows());
+    this.element = h("section", "listing", header, explanation(source), code);
+  }
+
+  jumpTo(line: number): void {
+    const row = this.rows.get(line) ?? this.rows.get(this.source.hottest_line);
+    document.querySelector(".code-row[aria-current]")?.removeAttribute("aria-current");
+    if (!row) return;
+    row.ariaCurrent = "location";
+    row.scrollIntoView({ block: "center" });
+  }
+
+  private lineRows(): HTMLElement[] {
+    const highlighter = new Highlighter(this.source.file);
+    return this.source.lines.map((line, index, lines) => {
+      const text =
+        line.line === 0 ? h("code", "muted", "no line number") : highlighter.line(line.text ?? "");
+      const row = this.margin.row(line, this.lineNumber(line), text);
+      row.classList.toggle("after-gap", index > 0 && line.line > lines[index - 1].line + 1);
+      row.dataset.line = String(line.line);
+      this.rows.set(line.line, row);
+      return row;
+    });
+  }
+
+  private lineNumber(line: SourceLine): HTMLElement {
+    const number = line.line > 0 && String(line.line);
+    const isSampled = [line.cum, line.before_cum, line.after_cum].some(Boolean);
+    const hasMore = Boolean(line.inlined?.length) || (isSampled && this.source.has_addresses);
+    if (!hasMore) return h("span", "line-number", number);
+    let opened: HTMLElement | undefined;
+    const toggle = h("button", { className: "line-number", ariaExpanded: "false" }, number, icon("chevron"));
+    toggle.title = "Inlined calls and assembly";
+    toggle.onclick = () => {
+      if (opened?.isConnected) opened.remove();
+      else toggle.parentElement?.after((opened ??= this.expansion(line)));
+      toggle.ariaExpanded = String(opened?.isConnected);
+    };
+    return toggle;
+  }
+
+  private expansion(line: SourceLine): HTMLElement {
+    const problem = failurePlace();
+    const callees = (line.inlined ?? []).map((callee) => this.inlinedRow(callee));
+    const element = h("div", "code-expansion", ...callees, problem);
+    if (!this.source.has_addresses) return element;
+    reportFailure(async () => {
+      const reply = await query<DisasmReply>("disasm", { ...this.disasmChanges, line: line.line });
+      const rows = reply.routines.flatMap(({ instructions }) =>
+        instructionRows(instructions, this.margin),
+      );
+      rows.at(0)?.classList.toggle("after-gap", callees.length > 0);
+      const notes = reply.problems.length + rows.length > 0 ? reply.problems : ["No instructions."];
+      element.append(...rows, ...notes.map((note) => h("p", "muted", note)));
+    }, problem);
+    return element;
+  }
+
+  private inlinedRow(callee: InlinedLine): HTMLElement {
+    const onclick = () => showSource(callee, callee.line);
+    const place = `${callee.short} · ${baseName(callee.file)}:${callee.line}`;
+    const code = new Highlighter(callee.file).line(callee.text?.trim() ?? "");
+    code.style.paddingLeft = `${2 * callee.depth}ch`;
+    return this.margin.row(
+      callee,
+      h("span", "line-number"),
+      code,
+      h("button", { className: "origin", title: callee.name, onclick }, place),
+    );
+  }
+}
+
+/** Why there is no text, or why it may be the wrong text. */
+function explanation({ problem, warning, tried, ties }: SourceFunction): Child {
+  if (!problem && !warning) return false;
+  const paths = (title: string, list: string[]) =>
+    list.length > 0 && h("details", "", h("summary", "", title), h("pre", "", list.join("\n")));
+  return h(
+    "div",
+    "listing-problem",
+    h(
+      "div",
+      "spacer",
+      problem || warning,
+      paths("Files that match equally well", ties),
+      paths("Places tried", tried),
+    ),
+    addSourceFolderButton(),
+  );
+}

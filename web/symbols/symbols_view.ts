@@ -1,0 +1,84 @@
+// For each binary: how much of it has names, and where its symbols were looked for.
+import { csv, download } from "../core/download";
+import { Feed } from "../core/feed";
+import { formatPercent } from "../core/format";
+import type { View } from "../core/view";
+import { viewBar } from "../widgets/controls";
+import { emptyMessage, fill, h, withShare } from "../widgets/dom";
+import type { MenuItem } from "../widgets/menu";
+import { factList } from "../widgets/tooltip";
+import { addDebugFileButton, addSourceFolderButton } from "../workspace/add_code";
+import "./symbols.css";
+
+interface Binary {
+  name: string;
+  file: string;
+  build_id: string;
+  share: number;
+  resolved: number;
+  code_path: string;
+  debug_path: string;
+  tool: string;
+  attempts: { path: string; outcome: string }[];
+}
+
+export interface SymbolsReply {
+  unnamed_share: number;
+  warning: string;
+  binaries: Binary[];
+}
+
+/** A binary with more unnamed samples than this is listed open. */
+const NOTABLE_SHARE = 0.01;
+
+export class SymbolsView implements View {
+  private readonly summary = h("span", "spacer");
+  private readonly content = h("div", "scroller");
+  readonly element = h(
+    "div",
+    "panel symbols",
+    viewBar(this.summary, addDebugFileButton(), addSourceFolderButton()),
+    this.content,
+  );
+  private readonly feed = new Feed<SymbolsReply>(this.content, (reply) => this.draw(reply));
+  private binaries: Binary[] = [];
+
+  update(): void {
+    this.feed.load("symbols");
+  }
+
+  downloads(): MenuItem[] {
+    const columns = ["file", "build_id", "share", "resolved", "code_path", "debug_path"] as const;
+    const rows = () => this.binaries.map((binary) => columns.map((column) => binary[column]));
+    return [download("Binaries as CSV", "symbols.csv", () => csv([[...columns], ...rows()]))];
+  }
+
+  private draw({ unnamed_share: unnamed, binaries }: SymbolsReply): void {
+    this.binaries = binaries;
+    this.summary.textContent = `${formatPercent(1 - unnamed, 1)} of the samples have a name`;
+    const titles = ["Samples", "Named", "Binary", "Build ID"].map((title) => h("span", "", title));
+    if (binaries.length === 0) fill(this.content, emptyMessage("The profile names no binary."));
+    else fill(this.content, h("div", "binary-row binary-head", ...titles), ...binaries.map(entry));
+  }
+}
+
+function entry(binary: Binary): HTMLElement {
+  const { name, file, share, resolved, attempts } = binary;
+  const summary = h(
+    "summary",
+    "binary-row",
+    withShare(h("span", "bar", formatPercent(share, 1)), share),
+    h("span", resolved < 1 && share > 0 ? "grew" : "", share > 0 && formatPercent(resolved, 1)),
+    h("span", "ellipsis", name || "(unknown)"),
+    h("code", "ellipsis muted", binary.build_id),
+  );
+  const tried = attempts.flatMap(({ path, outcome }) => [h("code", "", path), h("span", "muted", outcome)]);
+  const facts = factList([
+    ["In the profile", file || "no path"],
+    binary.code_path !== "" && ["Code", binary.code_path],
+    binary.debug_path !== "" && ["Debug file", binary.debug_path],
+    binary.tool !== "" && ["Read with", binary.tool],
+    tried.length > 0 && ["Tried", h("div", "binary-attempts", ...tried)],
+  ]);
+  return h("details", { open: share * (1 - resolved) > NOTABLE_SHARE }, summary, facts);
+}

@@ -1,0 +1,91 @@
+import { h } from "./dom";
+import { THEME_EVENT, themeToken } from "./theme";
+
+export type Paint = (context: CanvasRenderingContext2D, width: number, height: number) => void;
+
+/**
+ * A canvas as large as the style sheet makes it, sharp at any pixel ratio. It paints in CSS
+ * pixels, and again whenever its size or the theme changes.
+ */
+export class Surface {
+  readonly canvas = h("canvas");
+  width = 0;
+  height = 0;
+
+  constructor(
+    private readonly paint: Paint,
+    onResize?: () => void,
+  ) {
+    new ResizeObserver(() => {
+      this.redraw();
+      onResize?.();
+    }).observe(this.canvas);
+    this.canvas.addEventListener(THEME_EVENT, () => this.redraw());
+  }
+
+  redraw(): void {
+    this.width = this.canvas.clientWidth;
+    this.height = this.canvas.clientHeight;
+    paintCanvas(this.canvas, this.width, this.height, this.paint);
+  }
+
+  /** Where the event is, from the top left corner. */
+  point(event: MouseEvent): [number, number] {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
+  }
+}
+
+/** Sizes any canvas, clears it to the background and paints it. */
+export function paintCanvas(
+  canvas: HTMLCanvasElement,
+  width: number,
+  height: number,
+  paint: Paint,
+): void {
+  const context = canvas.getContext("2d");
+  if (!context || width === 0 || height === 0) return;
+  const [columns, rows] = [width, height].map((size) => Math.round(size * devicePixelRatio));
+  if (canvas.width !== columns) canvas.width = columns;
+  if (canvas.height !== rows) canvas.height = rows;
+  context.save();
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.fillStyle = themeToken("surface");
+  context.fillRect(0, 0, width + 1, height + 1);
+  context.font = canvasFont();
+  context.textBaseline = "middle";
+  paint(context, width, height);
+  context.restore();
+}
+
+export function canvasFont(style = ""): string {
+  return `${style} 11.5px ${themeToken("sans")}`;
+}
+
+/** To the nearest edge between the screen's pixels. */
+export function snap(position: number): number {
+  return Math.round(position * devicePixelRatio) / devicePixelRatio;
+}
+
+const characterWidths = new Map<string, number>();
+
+/**
+ * As much of `text` as fits in `width`, in `canvasFont`. Widths are summed from a cache, since
+ * measuring thousands of labels would take longer than drawing them.
+ */
+export function fitText(context: CanvasRenderingContext2D, text: string, width: number): string {
+  const widthOf = (character: string) => {
+    let known = characterWidths.get(character);
+    if (known === undefined) characterWidths.set(character, (known = context.measureText(character).width));
+    return known;
+  };
+  const beforeEllipsis = width - widthOf("…");
+  let used = 0;
+  let kept = "";
+  for (const character of text) {
+    used += widthOf(character);
+    if (used > width) return kept.length > 1 ? `${kept}…` : "";
+    if (used <= beforeEllipsis) kept += character;
+  }
+  return text;
+}

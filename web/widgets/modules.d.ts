@@ -1,0 +1,3 @@
+declare module "*/d3.min.js" {
+  export * from "d3";
+}

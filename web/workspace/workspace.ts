@@ -1,0 +1,106 @@
+// The profiles that the server has open. A saved page has just its own.
+import { untilIdle } from "../core/busy";
+import { apiUrl, fetchJson, queryAlone } from "../core/query";
+import { notifyStateChange, parameter } from "../core/state";
+import { isSavedPage } from "../page/page_backend";
+
+export interface OpenProfile {
+  id: string;
+  name: string;
+  state: "loading" | "ready" | "failed";
+  activity: string;
+  progress: number;
+  error: string;
+  version: number;
+  live: boolean;
+  can_recapture: boolean;
+  summed_snapshots: number;
+}
+
+interface Workspace {
+  revision: number;
+  can_change: boolean;
+  profiles: OpenProfile[];
+}
+
+const RETRY_MS = 3000;
+/** Leaves time between live updates to use what they draw. */
+const LEAST_INTERVAL_MS = 150;
+
+let workspace: Workspace = { revision: 0, can_change: false, profiles: [] };
+let isPolling = false;
+let isPaused = false;
+let localChanges = 0;
+
+export function openProfiles(): OpenProfile[] {
+  return workspace.profiles;
+}
+
+export function canChange(): boolean {
+  return workspace.can_change;
+}
+
+export function currentProfile(): OpenProfile | undefined {
+  const id = isSavedPage() ? "" : parameter("profile");
+  return workspace.profiles.find((profile) => !id || profile.id === id);
+}
+
+export function baselineProfile(): OpenProfile | undefined {
+  return workspace.profiles.find(({ id }) => id === parameter("baseline"));
+}
+
+/** Differs whenever the profile on screen, its baseline or their sources have changed. */
+export function workspaceVersion(): string {
+  const versions = [currentProfile(), baselineProfile()].map((open) => [open?.id, open?.version]);
+  return JSON.stringify([versions, localChanges]);
+}
+
+export function updatesArePaused(): boolean {
+  return isPaused;
+}
+
+export function togglePause(): void {
+  isPaused = !isPaused;
+  accept(workspace);
+}
+
+export async function refreshWorkspace(): Promise<void> {
+  accept(await queryAlone<Workspace>("workspace", new URLSearchParams()));
+}
+
+/** After a change that gives old queries new answers. */
+export function reloadViews(): Promise<void> {
+  localChanges++;
+  return refreshWorkspace();
+}
+
+function accept(latest: Workspace): void {
+  if (latest.revision >= workspace.revision) workspace = latest;
+  notifyStateChange();
+  if (!isPolling) void poll();
+}
+
+/** A page at rest holds no connection: browsers allow only six to one server. */
+function expectsChange(): boolean {
+  const isLoading = workspace.profiles.some(({ state }) => state === "loading");
+  const isGrowing = workspace.profiles.some(({ live, activity }) => live || activity);
+  return !isSavedPage() && (isLoading || (isGrowing && !isPaused));
+}
+
+async function poll(): Promise<void> {
+  const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+  isPolling = true;
+  while (expectsChange()) {
+    try {
+      const after = new URLSearchParams({ after: String(workspace.revision) });
+      const latest = (await fetchJson(apiUrl("workspace", after))) as Workspace;
+      if (expectsChange()) accept(latest);
+      // Otherwise a profile that changes faster than it is queried would never be drawn.
+      await untilIdle();
+      if (currentProfile()?.state === "ready") await sleep(LEAST_INTERVAL_MS);
+    } catch {
+      await sleep(RETRY_MS);
+    }
+  }
+  isPolling = false;
+}
