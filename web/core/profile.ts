@@ -76,9 +76,7 @@ export function engineParameters(): URLSearchParams {
 export function sampleType(): SampleType | undefined {
   const { sample_types: types, default_sample_type: fallback } = profileMeta();
   const wanted = option("si") || fallback;
-  return types.find(({ type }, index) =>
-    [type, String(index), `inuse_${type}`].includes(wanted),
-  );
+  return types.find(({ type }, index) => [type, String(index), `inuse_${type}`].includes(wanted));
 }
 
 export function isComparing(): boolean {

@@ -128,7 +128,9 @@ function overview(details: Details): HTMLElement {
 }
 
 function section(title: string, entries: HTMLElement[]): Child {
-  return entries.length > 0 && h("section", {ariaLabel: title}, h("h3", "ellipsis", title), ...entries);
+  return (
+    entries.length > 0 && h("section", { ariaLabel: title }, h("h3", "ellipsis", title), ...entries)
+  );
 }
 
 /** A row with a bar as long as its share of the function's cumulative value. */

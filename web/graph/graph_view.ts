@@ -53,7 +53,9 @@ export class GraphView implements View {
     this.stage,
   );
   private readonly layout = new GraphLayout();
-  private readonly feed = new Feed<GraphReply>(this.stage, (reply, signal) => this.draw(reply, signal));
+  private readonly feed = new Feed<GraphReply>(this.stage, (reply, signal) =>
+    this.draw(reply, signal),
+  );
   private readonly target = d3.select<HTMLElement, unknown>(this.stage);
   private readonly zoom = d3.zoom<HTMLElement, unknown>().scaleExtent([0.02, 6]).clickDistance(4);
   private picture?: GraphPicture;
@@ -62,10 +64,13 @@ export class GraphView implements View {
 
   constructor() {
     this.stage.append(this.sheet);
-    this.zoom.on("zoom", ({ transform: { x, y, k } }: { transform: Record<"x" | "y" | "k", number> }) => {
-      this.sheet.style.transform = `translate(${x}px, ${y}px) scale(${k})`;
-      this.isFitted = false;
-    });
+    this.zoom.on(
+      "zoom",
+      ({ transform: { x, y, k } }: { transform: Record<"x" | "y" | "k", number> }) => {
+        this.sheet.style.transform = `translate(${x}px, ${y}px) scale(${k})`;
+        this.isFitted = false;
+      },
+    );
     this.target.call(this.zoom).on("dblclick.zoom", null);
     this.stage.onkeydown = (event) => this.onKey(event);
     new ResizeObserver(() => {
@@ -132,7 +137,8 @@ export class GraphView implements View {
 
   private onKey(event: KeyboardEvent): void {
     const step = PAN_STEP / d3.zoomTransform(this.stage).k;
-    const pan = (x: number, y: number) => () => this.zoom.translateBy(this.target, x * step, y * step);
+    const pan = (x: number, y: number) => () =>
+      this.zoom.translateBy(this.target, x * step, y * step);
     handleKey(event, {
       ArrowLeft: pan(1, 0),
       ArrowRight: pan(-1, 0),

@@ -72,7 +72,8 @@ export class LabelsView implements View {
   private accept(reply: LabelsReply): void {
     this.reply = reply;
     fill(this.keyList, ...reply.labels.map((label) => keyButton(label, reply)));
-    if (reply.labels.length === 0) fill(this.element, emptyMessage("No selected sample has a label."));
+    if (reply.labels.length === 0)
+      fill(this.element, emptyMessage("No selected sample has a label."));
     else if (!this.values.isConnected) fill(this.element, this.keyList, this.values);
     this.showValues();
   }

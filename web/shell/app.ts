@@ -3,13 +3,26 @@ import type { Meta } from "../core/api";
 import { cancelDetachedWork } from "../core/feed";
 import { profileChoice, profileVersion, sampleType, setProfile } from "../core/profile";
 import { errorText, queryAlone } from "../core/query";
-import { currentView, navigate, notifyStateChange, onStateChange, parameter, watchLocation, withChanges } from "../core/state";
+import {
+  currentView,
+  navigate,
+  notifyStateChange,
+  onStateChange,
+  parameter,
+  watchLocation,
+  withChanges,
+} from "../core/state";
 import { findView, firstView } from "../registry";
 import { h } from "../widgets/dom";
 import { faviconUrl } from "../widgets/icons";
 import { acceptDroppedFiles } from "../workspace/open_form";
 import { StartScreen } from "../workspace/start_screen";
-import { baselineProfile, currentProfile, refreshWorkspace, workspaceVersion } from "../workspace/workspace";
+import {
+  baselineProfile,
+  currentProfile,
+  refreshWorkspace,
+  workspaceVersion,
+} from "../workspace/workspace";
 import { Header } from "./header";
 import "./shell.css";
 import { listenForShortcuts } from "./shortcuts";
@@ -65,7 +78,10 @@ export class App {
   private async loadMeta(): Promise<void> {
     const version = (this.requestedVersion = workspaceVersion());
     try {
-      const meta = await queryAlone<Meta>("meta", withChanges(new URLSearchParams(), profileChoice()));
+      const meta = await queryAlone<Meta>(
+        "meta",
+        withChanges(new URLSearchParams(), profileChoice()),
+      );
       if (version === this.requestedVersion) this.adopt(meta, version);
     } catch (error) {
       if (version === this.requestedVersion) this.fail(error);

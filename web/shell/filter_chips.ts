@@ -26,7 +26,11 @@ export class FilterChips implements Component {
     if (wanted === this.shown) return;
     this.shown = wanted;
     const clear = () =>
-      navigate(Object.fromEntries(chips.flatMap(({ info }) => Object.entries(optionChange(info.parameter, [])))));
+      navigate(
+        Object.fromEntries(
+          chips.flatMap(({ info }) => Object.entries(optionChange(info.parameter, []))),
+        ),
+      );
     this.element.hidden = chips.length === 0;
     fill(
       this.element,
@@ -54,11 +58,16 @@ function chipElement({ info, value }: Chip): HTMLElement {
     text,
   );
   label.onclick = () =>
-    parameter in FILTER_TITLES ? showFilterEditor(label, [parameter, value]) : showOptions(label, parameter);
+    parameter in FILTER_TITLES
+      ? showFilterEditor(label, [parameter, value])
+      : showOptions(label, parameter);
   const remove = () => {
     const others = optionValues(parameter).filter((other) => other !== value);
     // There is nothing to compare with the rest once the range is gone.
-    navigate({ ...optionChange(parameter, others), ...(parameter === "t" && optionChange("compare_range", [])) });
+    navigate({
+      ...optionChange(parameter, others),
+      ...(parameter === "t" && optionChange("compare_range", [])),
+    });
   };
   return h("span", "chip", label, iconButton("close", `Remove ${title} ${text}`, remove));
 }

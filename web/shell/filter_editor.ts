@@ -23,7 +23,9 @@ export const FILTER_TITLES: Partial<Record<string, string>> = {
 
 /** Adds a filter, or replaces the one that is `edited`: [parameter, expression]. */
 export function showFilterEditor(anchor: Element, edited?: [string, string]): void {
-  const choices = Object.entries(FILTER_TITLES).map(([value, title]) => h("option", { value }, title));
+  const choices = Object.entries(FILTER_TITLES).map(([value, title]) =>
+    h("option", { value }, title),
+  );
   const kind = h("select", { ariaLabel: "Kind of filter" }, ...choices);
   const expression = textField("Regular expression");
   const help = h("p", "muted");
@@ -48,6 +50,12 @@ export function showFilterEditor(anchor: Element, edited?: [string, string]): vo
   kind.onchange = explain;
   expression.required = expression.autofocus = true;
   explain();
-  const fields = form("field-row", () => reportFailure(apply, problem), kind, expression, submitButton("Apply"));
+  const fields = form(
+    "field-row",
+    () => reportFailure(apply, problem),
+    kind,
+    expression,
+    submitButton("Apply"),
+  );
   openPopover(anchor, "stack filter-editor", fields, help, problem);
 }

@@ -16,7 +16,12 @@ import { toggleTheme } from "../widgets/theme";
 import { showConfigs } from "../workspace/configs";
 import { formatTime, showProfileMenu } from "../workspace/profile_menu";
 import { showSaveDialog } from "../workspace/save_dialog";
-import { baselineProfile, currentProfile, togglePause, updatesArePaused } from "../workspace/workspace";
+import {
+  baselineProfile,
+  currentProfile,
+  togglePause,
+  updatesArePaused,
+} from "../workspace/workspace";
 import { showHelp } from "./shortcuts";
 import { showsDetails, toggleDetails, type Workbench } from "./workbench";
 
@@ -76,10 +81,12 @@ export class Header {
   }
 
   private drawTabs(entries: ViewEntry[]): void {
-    const isTab = (entry: ViewEntry) => entry.shortcut !== undefined || entry.name === currentView();
+    const isTab = (entry: ViewEntry) =>
+      entry.shortcut !== undefined || entry.name === currentView();
     const [tabs, others] = [entries.filter(isTab), entries.filter((entry) => !isTab(entry))];
     const wanted = JSON.stringify([tabs, others].map((list) => list.map(({ name }) => name)));
-    if (wanted !== this.shownTabs) fill(this.tabs, ...tabs.map(tab), others.length > 0 && moreButton(others));
+    if (wanted !== this.shownTabs)
+      fill(this.tabs, ...tabs.map(tab), others.length > 0 && moreButton(others));
     this.shownTabs = wanted;
     this.tabs.querySelectorAll("a").forEach((link, index) => {
       link.href = href({}, tabs[index].name);
@@ -91,7 +98,11 @@ export class Header {
     const profile = download("Filtered profile (.pb.gz)", "profile.pb.gz", async () =>
       (await fetchOk(`download?${engineParameters().toString()}`)).blob(),
     );
-    openMenu(this.download, [this.workbench.downloads(), isSavedPage() ? [] : [profile]], "Download");
+    openMenu(
+      this.download,
+      [this.workbench.downloads(), isSavedPage() ? [] : [profile]],
+      "Download",
+    );
   }
 }
 

@@ -44,7 +44,11 @@ export class Notices implements Component {
   }
 
   private draw(): void {
-    const texts = [...this.warnings, ...profileMeta().notes, ...(isSavedPage() ? pageInfo().omitted : [])];
+    const texts = [
+      ...this.warnings,
+      ...profileMeta().notes,
+      ...(isSavedPage() ? pageInfo().omitted : []),
+    ];
     const notices: Notice[] = [
       { text: currentProfile()?.error ?? "" },
       summedSnapshots(),
@@ -61,7 +65,15 @@ export class Notices implements Component {
       this.dismissed.add(text);
       this.draw();
     });
-    return h("div", "notice", icon("info"), h("p", "", text), action?.(), h("span", "spacer"), dismiss);
+    return h(
+      "div",
+      "notice",
+      icon("info"),
+      h("p", "", text),
+      action?.(),
+      h("span", "spacer"),
+      dismiss,
+    );
   }
 }
 

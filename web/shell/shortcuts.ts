@@ -24,7 +24,11 @@ interface Shortcut {
 
 function generalShortcuts(): Shortcut[] {
   const shortcuts: Shortcut[] = [
-    { keys: "/ Ctrl+F", meaning: "Search; Enter steps through the matches", run: ({ search }) => search.focus() },
+    {
+      keys: "/ Ctrl+F",
+      meaning: "Search; Enter steps through the matches",
+      run: ({ search }) => search.focus(),
+    },
     { keys: "i", meaning: "Invert the flame graph", run: toggleInverted },
     { keys: "0", meaning: "Reset the flame graph's zoom", run: resetZoom },
     { keys: "r", meaning: "Collapse recursion", run: () => toggleOption("collapse") },
@@ -32,7 +36,12 @@ function generalShortcuts(): Shortcut[] {
     { keys: "]", meaning: "Details pane", run: toggleDetails },
     { keys: "Escape", meaning: "Clear the selection", run: () => selectNode(undefined) },
     { keys: "Ctrl+O", meaning: "Open a profile", run: showOpenDialog, available: canChange },
-    { keys: "Ctrl+S", meaning: "Save as one file", run: showSaveDialog, available: () => !isSavedPage() },
+    {
+      keys: "Ctrl+S",
+      meaning: "Save as one file",
+      run: showSaveDialog,
+      available: () => !isSavedPage(),
+    },
     { keys: "?", meaning: "This list", run: showHelp },
   ];
   return shortcuts.filter(({ available }) => available?.() ?? true);
@@ -96,6 +105,11 @@ export function showHelp(): void {
 
 function helpSection(title: string, rows: string[][]): HTMLElement {
   const row = ([keys, meaning]: string[]) =>
-    h("p", "field-row", h("span", "spacer", meaning), ...keys.split(" ").map((key) => h("kbd", "", key)));
+    h(
+      "p",
+      "field-row",
+      h("span", "spacer", meaning),
+      ...keys.split(" ").map((key) => h("kbd", "", key)),
+    );
   return h("section", "", h("h3", "", title), ...rows.map(row));
 }

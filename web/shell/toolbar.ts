@@ -1,7 +1,13 @@
 // The sample type, the totals, and the options that shape every view.
 import type { Totals } from "../core/api";
 import { Feed } from "../core/feed";
-import { changeClass, formatComparison, formatDuration, formatPercent, formatValue } from "../core/format";
+import {
+  changeClass,
+  formatComparison,
+  formatDuration,
+  formatPercent,
+  formatValue,
+} from "../core/format";
 import { isComparing, isOn, profileMeta, sampleType, toggleOption } from "../core/profile";
 import type { Component } from "../core/view";
 import { button, iconButton, selectControl, switchControl } from "../widgets/controls";
@@ -32,9 +38,17 @@ export class Toolbar implements Component {
     switchControl("swap", "Swap", "Exchange before and after"),
     switchControl("norm", "Normalize", "Scale both sides to the same total"),
   ];
-  private readonly inlined = button("Inlined", () => toggleOption("noinlines"), "Show inlined calls as frames");
+  private readonly inlined = button(
+    "Inlined",
+    () => toggleOption("noinlines"),
+    "Show inlined calls as frames",
+  );
   private readonly shaping = [
-    switchControl("own", "Own code", "Fold library frames into their nearest caller of your own (o)"),
+    switchControl(
+      "own",
+      "Own code",
+      "Fold library frames into their nearest caller of your own (o)",
+    ),
     switchControl("collapse", "Collapse recursion", "Show a run of recursive calls once (r)"),
     selectControl("g", "Granularity", () => GRANULARITIES),
   ];
@@ -69,13 +83,25 @@ export class Toolbar implements Component {
 }
 
 function describeTotals(totals: Totals): Child[] {
-  const { before, after, filtered_total: filtered, whole_total: whole, census, base_census: base } = totals;
+  const {
+    before,
+    after,
+    filtered_total: filtered,
+    whole_total: whole,
+    census,
+    base_census: base,
+  } = totals;
   const times = [base, census].flatMap((at) => (at ? [formatDuration(at.time)] : []));
   const when = times.length > 0 && h("span", "muted", ` at ${times.join(" → ")}`);
   if (before !== undefined && after !== undefined) {
-    return [h("strong", changeClass(after - before), formatComparison(before, after, totals)), when];
+    return [
+      h("strong", changeClass(after - before), formatComparison(before, after, totals)),
+      when,
+    ];
   }
   const rest =
-    filtered === whole ? " total" : ` of ${formatValue(whole, totals)} (${formatPercent(filtered, whole)})`;
+    filtered === whole
+      ? " total"
+      : ` of ${formatValue(whole, totals)} (${formatPercent(filtered, whole)})`;
   return [h("strong", "", formatValue(filtered, totals)), h("span", "muted", rest), when];
 }

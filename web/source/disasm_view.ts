@@ -45,7 +45,12 @@ export class DisasmView implements View {
     fill(
       this.content,
       ...problems.map((problem) =>
-        h("div", "listing-problem", h("span", "spacer", problem), stateLink({}, "symbols", "Symbols")),
+        h(
+          "div",
+          "listing-problem",
+          h("span", "spacer", problem),
+          stateLink({}, "symbols", "Symbols"),
+        ),
       ),
       ...routines.map((routine) => routineListing(routine, reply)),
       routines.length + problems.length === 0 && emptyMessage("No sampled address matches."),

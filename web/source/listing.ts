@@ -69,7 +69,11 @@ export class Listing {
       button("Hottest line", () => this.jumpTo(source.hottest_line)),
       iconButton("more", "Filters and more", (event) => openNodeMenu(source, event)),
     );
-    const file = h("span", { className: "code-file", title: source.file }, source.local_file || source.file);
+    const file = h(
+      "span",
+      { className: "code-file", title: source.file },
+      source.local_file || source.file,
+    );
     const code = h("div", "code", this.margin.heading(file), ...this.lineRows());
     this.element = h("section", "listing", header, explanation(source), code);
   }
@@ -101,7 +105,12 @@ export class Listing {
     const hasMore = Boolean(line.inlined?.length) || (isSampled && this.source.has_addresses);
     if (!hasMore) return h("span", "line-number", number);
     let opened: HTMLElement | undefined;
-    const toggle = h("button", { className: "line-number", ariaExpanded: "false" }, number, icon("chevron"));
+    const toggle = h(
+      "button",
+      { className: "line-number", ariaExpanded: "false" },
+      number,
+      icon("chevron"),
+    );
     toggle.title = "Inlined calls and assembly";
     toggle.onclick = () => {
       if (opened?.isConnected) opened.remove();

@@ -19,7 +19,12 @@ export class Margin {
 
   heading(...rest: Child[]): HTMLElement {
     const titles = this.isComparison ? ["Before", "After", "Change"] : ["Flat", "Cum"];
-    return h("div", "code-row code-head", ...titles.map((title) => h("span", "cost", title)), ...rest);
+    return h(
+      "div",
+      "code-row code-head",
+      ...titles.map((title) => h("span", "cost", title)),
+      ...rest,
+    );
   }
 
   row(costs: Costs, ...rest: Child[]): HTMLElement {

@@ -88,7 +88,7 @@ export class Highlighter {
     const code = h("code");
     if (text.length > LONGEST_COLOURED) code.append(text);
     else {
-      for (let at = 0; at < text.length; ) {
+      for (let at = 0; at < text.length;) {
         const [token, kind] = this.token(text, at);
         code.append(kind ? h("span", `syntax-${kind}`, token) : token);
         at += token.length;

@@ -72,7 +72,10 @@ function entry(binary: Binary): HTMLElement {
     h("span", "ellipsis", name || "(unknown)"),
     h("code", "ellipsis muted", binary.build_id),
   );
-  const tried = attempts.flatMap(({ path, outcome }) => [h("code", "", path), h("span", "muted", outcome)]);
+  const tried = attempts.flatMap(({ path, outcome }) => [
+    h("code", "", path),
+    h("span", "muted", outcome),
+  ]);
   const facts = factList([
     ["In the profile", file || "no path"],
     binary.code_path !== "" && ["Code", binary.code_path],

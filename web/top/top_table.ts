@@ -35,9 +35,9 @@ export class TopTable implements Component {
     onActivate: (row) => showSource(row),
     onMenu: (row, event) => openNodeMenu(row, event),
     onLoad: ({ count }) => {
-this.onCount?.(count);
-this.revealSelection();
-},
+      this.onCount?.(count);
+      this.revealSelection();
+    },
   });
   readonly element = this.table.element;
   private totals?: Totals;
@@ -78,7 +78,9 @@ this.revealSelection();
     this.finding = new AbortController();
     const changes = { ...rowChanges(), find: key, limit: 1 };
     // The table's own query reports any failure.
-    const reply = await query<TopReply>(tableView(), changes, this.finding.signal).catch(() => null);
+    const reply = await query<TopReply>(tableView(), changes, this.finding.signal).catch(
+      () => null,
+    );
     if (reply?.found !== undefined && reply.found >= 0) this.table.reveal(reply.found);
   }
 }

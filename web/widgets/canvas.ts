@@ -76,7 +76,8 @@ const characterWidths = new Map<string, number>();
 export function fitText(context: CanvasRenderingContext2D, text: string, width: number): string {
   const widthOf = (character: string) => {
     let known = characterWidths.get(character);
-    if (known === undefined) characterWidths.set(character, (known = context.measureText(character).width));
+    if (known === undefined)
+      characterWidths.set(character, (known = context.measureText(character).width));
     return known;
   };
   const beforeEllipsis = width - widthOf("…");

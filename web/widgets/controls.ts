@@ -17,7 +17,11 @@ export function iconButton(name: IconName, label: string, onclick: OnClick): HTM
 }
 
 /** A link within the application, which can also be opened in a new tab. */
-export function stateLink(changes: Changes, view?: string, ...children: Child[]): HTMLAnchorElement {
+export function stateLink(
+  changes: Changes,
+  view?: string,
+  ...children: Child[]
+): HTMLAnchorElement {
   const onclick = (event: MouseEvent) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();

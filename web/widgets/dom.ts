@@ -44,7 +44,10 @@ export function clamp(value: number, least: number, most: number): number {
 }
 
 /** Runs the action for the event's key, unless the browser's own shortcuts are meant. */
-export function handleKey(event: KeyboardEvent, actions: Partial<Record<string, () => void>>): void {
+export function handleKey(
+  event: KeyboardEvent,
+  actions: Partial<Record<string, () => void>>,
+): void {
   const action = actions[event.key];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();

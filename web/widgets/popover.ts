@@ -38,7 +38,10 @@ export function openPopover(anchor: Anchor, className: string, ...children: Chil
   document.body.append(popover);
   popover.showPopover();
   place(popover, anchor);
-  (popover.querySelector<HTMLElement>("[autofocus]") ?? popover.querySelector<HTMLElement>("input, button, a"))?.focus();
+  (
+    popover.querySelector<HTMLElement>("[autofocus]") ??
+    popover.querySelector<HTMLElement>("input, button, a")
+  )?.focus();
   return popover;
 }
 

@@ -31,15 +31,23 @@ export function showConfigs(anchor: Element): void {
     fill(list, row({ name: "Default", query: "" }, false), ...saved);
   };
   const change = (method: string, path: string, parameters: URLSearchParams) =>
-    reportFailure(() => fetchJson(`${path}?${parameters.toString()}`, { method }).then(reload), problem);
+    reportFailure(
+      () => fetchJson(`${path}?${parameters.toString()}`, { method }).then(reload),
+      problem,
+    );
   const remove = (config: Config) =>
     change("DELETE", "deleteconfig", new URLSearchParams({ config: config.name }));
-  const save = () => change("POST", "saveconfig", withChanges(engineParameters(), { config: name.value }));
+  const save = () =>
+    change("POST", "saveconfig", withChanges(engineParameters(), { config: name.value }));
   const row = (config: Config, isRemovable: boolean) =>
     h(
       "div",
       { className: "field-row profile-row", role: "listitem" },
-      h("button", { className: "profile-name ellipsis", title: config.query, onclick: () => apply(config) }, config.name),
+      h(
+        "button",
+        { className: "profile-name ellipsis", title: config.query, onclick: () => apply(config) },
+        config.name,
+      ),
       isRemovable && iconButton("close", `Delete ${config.name}`, () => remove(config)),
     );
 

@@ -16,7 +16,9 @@ export function openForm(onOpened?: () => void): HTMLElement {
     reportFailure(async () => {
       const offered = await openUrl(url);
       if (!offered) onOpened?.();
-      const offers = offered?.map((choice) => button(choice.name, () => fetchFrom(choice.url), choice.url));
+      const offers = offered?.map((choice) =>
+        button(choice.name, () => fetchFrom(choice.url), choice.url),
+      );
       fill(choices, ...(offers ?? []));
     }, problem);
   picker.onchange = () =>
@@ -48,7 +50,8 @@ export function showOpenDialog(): void {
 
 /** Files may be dropped anywhere on the page. */
 export function acceptDroppedFiles(): void {
-  const carriesFiles = (event: DragEvent) => canChange() && event.dataTransfer?.types.includes("Files");
+  const carriesFiles = (event: DragEvent) =>
+    canChange() && event.dataTransfer?.types.includes("Files");
   const setDragging = (isOver: boolean) => document.body.classList.toggle("dragging", isOver);
   addEventListener("dragleave", () => setDragging(false));
   addEventListener("dragover", (event) => {

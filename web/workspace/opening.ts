@@ -40,7 +40,9 @@ export async function openFiles(files: File[]): Promise<void> {
 
 /** Opens a profile, or for a /debug/pprof index returns what that server offers. */
 export async function openUrl(url: string): Promise<ProfileChoice[] | undefined> {
-  const { id, choices } = await command<{ id?: string; choices?: ProfileChoice[] }>("open", { url });
+  const { id, choices } = await command<{ id?: string; choices?: ProfileChoice[] }>("open", {
+    url,
+  });
   if (id) await showAfresh(id);
   return choices;
 }

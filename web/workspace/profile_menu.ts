@@ -9,7 +9,13 @@ import { factList } from "../widgets/tooltip";
 import { addDebugFileButton, addSourceFolderButton } from "./add_code";
 import { showOpenDialog } from "./open_form";
 import { closeProfile, recapture, showProfile, toggleBaseline } from "./opening";
-import { baselineProfile, canChange, currentProfile, openProfiles, type OpenProfile } from "./workspace";
+import {
+  baselineProfile,
+  canChange,
+  currentProfile,
+  openProfiles,
+  type OpenProfile,
+} from "./workspace";
 
 export function formatTime(iso: string): string {
   const style = { dateStyle: "medium", timeStyle: "medium" } as const;
@@ -46,7 +52,11 @@ function profileRow(profile: OpenProfile): HTMLElement {
     profile.name,
   );
   name.onclick = closing(() => showProfile(profile.id));
-  const baseline = button("Baseline", closing(() => toggleBaseline(profile)), "Compare with this");
+  const baseline = button(
+    "Baseline",
+    closing(() => toggleBaseline(profile)),
+    "Compare with this",
+  );
   baseline.ariaPressed = String(isBaseline);
   return h(
     "div",
@@ -54,8 +64,18 @@ function profileRow(profile: OpenProfile): HTMLElement {
     name,
     profile.state !== "ready" && h("span", "muted", profile.state),
     !isCurrent && profile.state === "ready" && baseline,
-    canChange() && profile.can_recapture && button("Capture again", closing(() => recapture(profile))),
-    canChange() && iconButton("close", `Close ${profile.name}`, closing(() => closeProfile(profile))),
+    canChange() &&
+      profile.can_recapture &&
+      button(
+        "Capture again",
+        closing(() => recapture(profile)),
+      ),
+    canChange() &&
+      iconButton(
+        "close",
+        `Close ${profile.name}`,
+        closing(() => closeProfile(profile)),
+      ),
   );
 }
 

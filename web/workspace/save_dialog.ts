@@ -15,7 +15,9 @@ function forProfile(changes: Changes = {}): URLSearchParams {
 }
 
 function pageFileName(): string {
-  const stem = currentProfile()?.name.replace(/.*\//s, "").replace(/[.?].*/s, "");
+  const stem = currentProfile()
+    ?.name.replace(/.*\//s, "")
+    .replace(/[.?].*/s, "");
   return `${stem?.replace(/[^\w-]+/g, "-") || "profile"}.html`;
 }
 
@@ -37,7 +39,11 @@ export function showSaveDialog(): void {
   };
   const dialog = openDialog(
     "Save as one file",
-    h("p", "save-about", "The page opens on this view and these filters, with no server or network. It holds the whole profile, so any other view or filter works too."),
+    h(
+      "p",
+      "save-about",
+      "The page opens on this view and these filters, with no server or network. It holds the whole profile, so any other view or filter works too.",
+    ),
     sources,
     problem,
     form("field-row", () => reportFailure(save, problem), h("span", "spacer"), submit),
@@ -47,6 +53,11 @@ export function showSaveDialog(): void {
     const { files } = await queryAlone<{ files: string[] }>("page_sources", forProfile());
     const label = `Include the sampled lines of ${formatPlural(files.length, "source file")}`;
     if (files.length === 0) fill(sources, h("p", "muted", "No source files go in."));
-    else fill(sources, h("label", "field-row", withSource, label), h("pre", "save-files", files.join("\n")));
+    else
+      fill(
+        sources,
+        h("label", "field-row", withSource, label),
+        h("pre", "save-files", files.join("\n")),
+      );
   }, problem);
 }

@@ -32,7 +32,11 @@ export class StartScreen {
   private showMissing(): void {
     this.draw("That profile is no longer open", "");
     const other = openProfiles().at(0);
-    if (other) fill(this.message, stateLink({ profile: null, baseline: null }, undefined, `Show ${other.name}`));
+    if (other)
+      fill(
+        this.message,
+        stateLink({ profile: null, baseline: null }, undefined, `Show ${other.name}`),
+      );
   }
 
   private showProgress({ name, activity, progress }: OpenProfile): void {
