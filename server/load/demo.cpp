@@ -1,6 +1,6 @@
 #include "server/load/demo.h"
 
-#include <algorithm>
+#include <iterator>
 #include <memory>
 #include <span>
 #include <string>
@@ -17,18 +17,17 @@ namespace {
 
 class DemoCode final : public CodeProvider {
  public:
-  SourceText source(const SourceRequest& request) override {
-    std::string_view name = request.path;
+  SourceText source(std::string_view path, std::string_view /*build_id*/) override {
+    std::string_view name = path;
     const Asset* file =
         consume_prefix(name, "bookshop/") ? find_asset(fmt::format("demo/{}", name)) : nullptr;
     if (file == nullptr) return {.tried = {"the demo holds only the source of bookshop itself"}};
     std::string_view content = file->content;
     consume_suffix(content, "\n");
     const std::vector<std::string_view> lines = split(content, '\n');
-    SourceText text{std::string(request.path), static_cast<int64_t>(lines.size())};
-    const int64_t last = std::min(request.range.last, text.line_count);
-    for (int64_t number = std::max<int64_t>(request.range.first, 1); number <= last; ++number) {
-      text.lines.push_back({number, std::string(lines[number - 1])});
+    SourceText text{std::string(path), static_cast<int64_t>(lines.size())};
+    for (const std::string_view line : lines) {
+      text.lines.push_back({std::ssize(text.lines) + 1, std::string(line)});
     }
     return text;
   }
