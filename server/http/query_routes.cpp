@@ -32,9 +32,10 @@ Result<Response> run_reply(ProfileReply reply, const RouteCall& call, SharedVers
 
 Answer when_loaded(const RouteCall& call, ProfileReply reply, bool is_slow = false) {
   const std::string_view baseline_id = call.parameters.text("baseline");
-  const Result<SharedVersion> version = call.workspace.find(call.parameters.text("profile"));
+  const std::string_view pause = call.parameters.text("pause");
+  const Result<SharedVersion> version = call.workspace.find(call.parameters.text("profile"), pause);
   const Result<SharedVersion> baseline =
-      baseline_id.empty() ? SharedVersion() : call.workspace.find(baseline_id);
+      baseline_id.empty() ? SharedVersion() : call.workspace.find(baseline_id, pause);
   if (!version) return error_response(400, version.error().message);
   if (!baseline) return error_response(400, "baseline: " + baseline.error().message);
   if (*version == nullptr || (!baseline_id.empty() && *baseline == nullptr)) return NotYet{};

@@ -15,6 +15,8 @@ namespace profscope {
 namespace {
 
 constexpr std::chrono::milliseconds kProgressInterval{100};
+// Each keeps a version in memory, and a page that is closed never says so.
+constexpr size_t kMostPauses = 4;
 
 // Merging heap profiles adds up what was in use at different times, which is rarely meant.
 size_t count_summed_snapshots(const LoadedProfile& loaded, size_t sources) {
@@ -31,6 +33,7 @@ struct Workspace::Entry {
   Flags flags;
   std::optional<LoadRequest> repeatable;
   SharedVersion current;
+  std::vector<std::pair<std::string, SharedVersion>> pauses;  // the oldest first
   std::vector<std::string> debug_files;  // added since its load began; under `publishing_`
   std::chrono::steady_clock::time_point last_progress;
   std::atomic<bool> cancel = false;
@@ -169,11 +172,16 @@ Result<Workspace::SharedEntry> Workspace::entry_of(std::string_view id) const {
   return id.empty() ? fail("no profile is open") : fail("no open profile has the ID {}", quote(id));
 }
 
-Result<SharedVersion> Workspace::find(std::string_view id) const {
+Result<SharedVersion> Workspace::find(std::string_view id, std::string_view pause) const {
   TRY_ASSIGN(const SharedEntry entry, entry_of(id));
   const std::lock_guard lock(mutex_);
   if (!entry->current && !entry->status.error.empty()) return Error{entry->status.error};
-  return entry->current;
+  if (!entry->current || pause.empty()) return entry->current;
+  for (const auto& [name, version] : entry->pauses) {
+    if (name == pause) return version;
+  }
+  if (entry->pauses.size() == kMostPauses) entry->pauses.erase(entry->pauses.begin());
+  return entry->pauses.emplace_back(pause, entry->current).second;
 }
 
 void Workspace::wait_until_loaded(std::string_view id, std::chrono::milliseconds patience) const {

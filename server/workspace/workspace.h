@@ -59,7 +59,8 @@ class Workspace {
   void shut_down();
 
   // Null while it loads. Fails if there is no such profile, or it could not be loaded.
-  Result<SharedVersion> find(std::string_view id) const;
+  // With a `pause`, the version that was current when that name was first given.
+  Result<SharedVersion> find(std::string_view id, std::string_view pause = {}) const;
   void wait_until_loaded(std::string_view id, std::chrono::milliseconds patience) const;
 
   int64_t revision() const;

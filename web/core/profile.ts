@@ -1,8 +1,18 @@
 // The profile on screen, and the options in force: the URL's, else the command line's.
 import type { Meta, OptionInfo, SampleType } from "./api";
-import { allParameters, navigate, parameter, type Changes } from "./state";
+import { allParameters, navigate, parameter, withChanges, type Changes } from "./state";
 
 let current: { meta: Meta; version: string } | undefined;
+let pause = "";
+
+/** While it is not empty, the server answers from one version of a live profile. */
+export function pauseName(): string {
+  return pause;
+}
+
+export function setPaused(isPaused: boolean): void {
+  pause = isPaused ? Math.random().toString(36).slice(2) : "";
+}
 
 export function setProfile(meta: Meta, version: string): void {
   current = { meta, version };
@@ -64,13 +74,17 @@ export function withFilter(name: string, expression: string): Changes {
 
 /** The parameters that choose among the server's profiles. */
 export function profileChoice(): Changes {
-  return { profile: parameter("profile") || null, baseline: parameter("baseline") || null };
+  return {
+    profile: parameter("profile") || null,
+    baseline: parameter("baseline") || null,
+    pause: pause || null,
+  };
 }
 
 /** What the URL has for the engine, without the views' own state. */
 export function engineParameters(): URLSearchParams {
-  const forEngine = (name: string) => name === "profile" || name === "baseline" || optionInfo(name);
-  return new URLSearchParams([...allParameters()].filter(([name]) => forEngine(name)));
+  const options = [...allParameters()].filter(([name]) => optionInfo(name));
+  return withChanges(new URLSearchParams(options), profileChoice());
 }
 
 export function sampleType(): SampleType | undefined {

@@ -70,7 +70,7 @@ export class Header {
     this.facts.textContent = meta ? summary(meta, name) : "";
     this.profile.onclick = () => showProfileMenu(this.profile, meta);
     document.title = [name, meta && view?.title, "profscope"].filter(Boolean).join(" · ");
-    this.pause.hidden = !profile?.live || isSavedPage();
+    this.pause.hidden = !(profile?.live || updatesArePaused()) || isSavedPage();
     this.pause.textContent = updatesArePaused() ? "Resume" : "Pause";
     this.pause.ariaPressed = String(updatesArePaused());
     this.configs.hidden = this.save.hidden = !meta || isSavedPage();

@@ -1,5 +1,6 @@
 // The profiles that the server has open. A saved page has just its own.
 import { untilIdle } from "../core/busy";
+import { pauseName, setPaused } from "../core/profile";
 import { apiUrl, fetchJson, queryAlone } from "../core/query";
 import { notifyStateChange, parameter } from "../core/state";
 import { isSavedPage } from "../page/page_backend";
@@ -29,7 +30,6 @@ const LEAST_INTERVAL_MS = 150;
 
 let workspace: Workspace = { revision: 0, can_change: false, profiles: [] };
 let isPolling = false;
-let isPaused = false;
 let localChanges = 0;
 
 export function openProfiles(): OpenProfile[] {
@@ -52,15 +52,15 @@ export function baselineProfile(): OpenProfile | undefined {
 /** Differs whenever the profile on screen, its baseline or their sources have changed. */
 export function workspaceVersion(): string {
   const versions = [currentProfile(), baselineProfile()].map((open) => [open?.id, open?.version]);
-  return JSON.stringify([versions, localChanges]);
+  return JSON.stringify([versions, localChanges, pauseName()]);
 }
 
 export function updatesArePaused(): boolean {
-  return isPaused;
+  return pauseName() !== "";
 }
 
 export function togglePause(): void {
-  isPaused = !isPaused;
+  setPaused(!updatesArePaused());
   accept(workspace);
 }
 
@@ -84,7 +84,7 @@ function accept(latest: Workspace): void {
 function expectsChange(): boolean {
   const isLoading = workspace.profiles.some(({ state }) => state === "loading");
   const isGrowing = workspace.profiles.some(({ live, activity }) => live || activity);
-  return !isSavedPage() && (isLoading || (isGrowing && !isPaused));
+  return !isSavedPage() && (isLoading || (isGrowing && !updatesArePaused()));
 }
 
 async function poll(): Promise<void> {
