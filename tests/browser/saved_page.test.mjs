@@ -3,9 +3,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
 
-import { CORPUS, FIXTURES, ROOT, Sandbox, needsCorpus, settled } from "./support.mjs";
+import { CORPUS, FIXTURES, ROOT, Sandbox, needsCorpus } from "./support.mjs";
 
 const VIEWS = `meta top flame search details labels compare graph peek export source activity
   heatmap timeline heap events`.split(/\s+/);
@@ -27,7 +26,16 @@ function seededPicker(seed) {
 
 function randomStacks(seed) {
   const pick = seededPicker(seed);
-  const names = ["parse", "lex", "emit", "runtime.malloc", "größe", "List<T>::add", "(*T).Run", "x"];
+  const names = [
+    "parse",
+    "lex",
+    "emit",
+    "runtime.malloc",
+    "größe",
+    "List<T>::add",
+    "(*T).Run",
+    "x",
+  ];
   const stack = () => Array.from({ length: pick([1, 2, 4, 9]) }, () => pick(names)).join(";");
   return Array.from({ length: 300 }, () => `main;${stack()} ${pick([1, 7, 250, 3e11])}\n`).join("");
 }
@@ -59,23 +67,12 @@ function randomQuery(pick, meta, rows) {
   return [pick(VIEWS), parameters.toString()];
 }
 
-async function openSaved(sandbox, ...args) {
-  sandbox.run("-html", "-output=page.html", ...args);
-  const page = await sandbox.open("about:blank");
-  const requests = [];
-  page.context().on("request", (request) => requests.push(request.url()));
-  const url = pathToFileURL(path.join(sandbox.folder, "page.html")).href;
-  await page.goto(url);
-  await settled(page);
-  const network = () => requests.filter((each) => !/^(blob|data):/.test(each) && each !== url);
-  return { page, network };
-}
-
 async function checkAgreement(sandbox, count, ...args) {
   const server = await sandbox.serve(...args);
-  const { page, network } = await openSaved(sandbox, ...args);
+  const page = await sandbox.openSaved(args);
   await page.evaluate(`${BACKEND}; globalThis.backend = backend; null`);
-  const askServer = async (view, query) => (await fetch(`${server}/api/v1/${view}?${query}`)).json();
+  const askServer = async (view, query) =>
+    (await fetch(`${server}/api/v1/${view}?${query}`)).json();
   const askPage = async (...question) => {
     const ask = ([view, query]) =>
       globalThis.backend
@@ -93,11 +90,13 @@ async function checkAgreement(sandbox, count, ...args) {
     const [view, query] = randomQuery(pick, meta, rows);
     const expected = JSON.parse(JSON.stringify(await askServer(view, query))); // -0 becomes 0
     if (!expected.error) answered++;
-    assert.deepEqual({ view, query, ...(await askPage(view, query)) }, { view, query, ...expected });
+    assert.deepEqual(
+      { view, query, ...(await askPage(view, query)) },
+      { view, query, ...expected },
+    );
   }
   assert.ok(answered > count / 3, `only ${answered} queries had an answer`);
   assert.match((await askPage("top", "f=(")).error, /bad regular expression/);
-  assert.deepEqual(network(), []);
 }
 
 test("a saved comparison agrees with the server, under the command line's filters", async (t) => {
@@ -124,9 +123,8 @@ for (const name of ["pprof/go-heap-after.pb", "ghc-eventlog/leak-hc.eventlog"]) 
 test("a saved page opens on its filters, and lays out a graph with no network", async (t) => {
   const sandbox = new Sandbox(t);
   const stacks = sandbox.write("stacks.folded", "main;parse 30\nmain;emit 20\n");
-  const { page, network } = await openSaved(sandbox, "-focus=parse", stacks);
+  const page = await sandbox.openSaved(["-focus=parse", stacks]);
   assert.match(page.url(), /#\/flamegraph\?f=parse$/);
   await page.evaluate("location.hash = '/graph?f=emit'");
   await page.locator("svg text", { hasText: "emit" }).first().waitFor();
-  assert.deepEqual(network(), []);
 });

@@ -5,9 +5,9 @@ import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { after } from "node:test";
+import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { launchChromium } from "./chromium.mjs";
 
@@ -82,7 +82,9 @@ export class Sandbox {
   async open(url, options = {}) {
     browser ??= launchChromium();
     const viewport = { width: 1400, height: 900 };
-    const context = await (await browser).newContext({ viewport, ...options });
+    const context = await (
+      await browser
+    ).newContext({ viewport, reducedMotion: "reduce", ...options });
     this.#contexts.push(context);
     context.setDefaultTimeout(PATIENCE_MS);
     const page = await context.newPage();
@@ -90,8 +92,30 @@ export class Sandbox {
     page.on("console", (message) => {
       if (message.type() === "error") this.errors.push(message.text());
     });
+    context.on("request", (request) => {
+      const isOffline = url.startsWith("file:");
+      if (isOffline && !/^(blob|data|file):/.test(request.url())) {
+        this.errors.push(`a saved page asked for ${request.url()}`);
+      }
+    });
     await page.goto(url);
     return page;
+  }
+
+  /** Serves these arguments, and returns the page once it has drawn `route`: "top?f=parse". */
+  async openLive(args, route = "") {
+    return settled(await this.open(`${await this.serve(...args)}/ui/${route}`));
+  }
+
+  /** The same, as a page saved with -html and opened from disk. */
+  async openSaved(args, route = "") {
+    this.run("-html", "-output=page.html", ...args);
+    return this.openFile("page.html", route);
+  }
+
+  async openFile(name, route = "") {
+    const url = pathToFileURL(path.join(this.folder, name)).href;
+    return settled(await this.open(route ? `${url}#/${route}` : url));
   }
 
   async #close() {
@@ -109,6 +133,35 @@ export class Sandbox {
 /** Waits until the application has drawn the answers to all its queries. */
 export async function settled(page) {
   await page.locator('body[aria-busy="false"]').waitFor({ state: "attached" });
+  return page;
+}
+
+/** Declares a test twice. In `body(open, sandbox)`, `open` is `openLive` and then `openSaved`. */
+export function testLiveAndSaved(name, body, options = {}) {
+  for (const [way, method] of [
+    ["live", "openLive"],
+    ["saved", "openSaved"],
+  ]) {
+    test(`${name} (${way})`, options, (t) => {
+      const sandbox = new Sandbox(t);
+      return body((...args) => sandbox[method](...args), sandbox);
+    });
+  }
+}
+
+/** The view and parameters in the address of a page, live or saved: "top?f=parse". */
+export function routeOf(page) {
+  const url = new URL(page.url());
+  return url.protocol === "file:" ? url.hash.slice(2) : path.basename(url.pathname) + url.search;
+}
+
+/** Waits until the element's text matches a regular expression, or equals a string. */
+export function expectText(locator, expected) {
+  return eventually(async () => {
+    const text = await locator.innerText();
+    if (typeof expected === "string") assert.equal(text, expected);
+    else assert.match(text, expected);
+  });
 }
 
 /** Repeats `check` until it stops throwing, and returns its result. */
