@@ -1,6 +1,7 @@
 // The engine's flame graph, indexed for drawing and for finding boxes.
 import type { NodeName, Totals } from "../core/api";
 import { d3 } from "../widgets/d3";
+import type { Extent } from "./flame_viewport";
 
 export interface FlameReply extends Totals {
   side?: string;
@@ -11,6 +12,7 @@ export interface FlameReply extends Totals {
   boxes: Record<"node" | "depth" | "start" | "width" | "value" | "self" | "inlined", number[]> & {
     before?: number[];
     after?: number[];
+    noise?: number[];
   };
 }
 
@@ -43,6 +45,14 @@ export class FlameBoxes {
     return Math.min(1, this.left(box) + this.reply.boxes.width[box] / this.span);
   }
 
+  middle(box: Box): number {
+    return (this.left(box) + this.right(box)) / 2;
+  }
+
+  extent(box: Box): Extent {
+    return [this.left(box), this.right(box)];
+  }
+
   /** Missing for the root. */
   node(box: Box): NodeName | undefined {
     const index = this.reply.boxes.node[box];
@@ -59,12 +69,11 @@ export class FlameBoxes {
   }
 
   parent(box: Box): Box | undefined {
-    return this.at(this.depth(box) - 1, (this.left(box) + this.right(box)) / 2);
+    return this.at(this.depth(box) - 1, this.middle(box));
   }
 
   widestChild(box: Box): Box | undefined {
-    const row = this.rows.at(this.depth(box) + 1) ?? [];
-    return this.widest(row.filter((child) => this.parent(child) === box));
+    return this.widest(this.children(box));
   }
 
   neighbour(box: Box, direction: 1 | -1): Box | undefined {
@@ -85,6 +94,28 @@ export class FlameBoxes {
       keys.push(this.reply.nodes.key[this.reply.boxes.node[at]]);
     }
     return keys.reverse().join(".");
+  }
+
+  /** Where an extent of `other` lies here, if one of the two is zoomed within the other. */
+  translate(other: FlameBoxes, extent: Extent): Extent | undefined {
+    const [here, there] = [this.zoomedBoxOf(other), other.zoomedBoxOf(this)];
+    if (here !== undefined) return extent.map(d3.scaleLinear(this.extent(here))) as Extent;
+    if (there !== undefined)
+      return extent.map(d3.scaleLinear(other.extent(there), [0, 1])) as Extent;
+    return undefined;
+  }
+
+  private zoomedBoxOf(other: FlameBoxes): Box | undefined {
+    if (other.reply.zoom_depth < this.reply.zoom_depth) return undefined;
+    let box: Box | undefined = 0;
+    for (let depth = 1; depth <= other.reply.zoom_depth && box !== undefined; depth++) {
+      box = this.children(box).find((child) => this.node(child)?.key === other.node(depth)?.key);
+    }
+    return box;
+  }
+
+  private children(box: Box): Box[] {
+    return (this.rows.at(this.depth(box) + 1) ?? []).filter((child) => this.parent(child) === box);
   }
 
   private widest(boxes: Box[]): Box | undefined {

@@ -1,7 +1,7 @@
 // One flame graph with its zoom, tooltip, menu and keys. Any view may embed it.
 import { canvasPng, download, exported } from "../core/download";
 import { Feed } from "../core/feed";
-import { formatComparison, formatValue, formatWithShare } from "../core/format";
+import { formatComparison, formatValue } from "../core/format";
 import { currentSearch } from "../core/search";
 import { openNodeMenu, selectedKey, selectNode } from "../core/selection";
 import { navigate, parameter, type Changes } from "../core/state";
@@ -9,10 +9,12 @@ import type { Component } from "../core/view";
 import { paintCanvas, Surface } from "../widgets/canvas";
 import { clamp, emptyMessage, fill, h, handleKey } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
-import { hideTooltip, showTooltip } from "../widgets/tooltip";
+import { hideTooltip } from "../widgets/tooltip";
 import "./flame.css";
 import { FlameBoxes, type Box, type FlameReply } from "./flame_boxes";
 import { paintFlame, ROW_HEIGHT, type FlameScene } from "./flame_paint";
+import { describeBox } from "./flame_tooltip";
+import { FlameViewport, formatZoom, parseZoom, type Extent } from "./flame_viewport";
 
 export interface FlameOptions {
   /** Names the root and the first breadcrumb. */
@@ -29,11 +31,14 @@ export const FLAME_HELP: [string, string][] = [
   ["Click", "Select a function"],
   ["Double-click Enter", "Zoom in"],
   ["← → ↑ ↓", "Move among the boxes"],
-  ["- Backspace", "Zoom out one step"],
+  ["Backspace", "Zoom out to the caller"],
+  ["Ctrl+Wheel Pinch + -", "Magnify"],
+  ["Drag", "Pan"],
 ];
 
 /** Resizing asks again only when it crosses a multiple of this. */
 const WIDTH_STEP = 200;
+const MAGNIFY_STEP = 2;
 const TALLEST_PICTURE = 8000;
 const TABLE_OPTIONS: Changes = { sort: null, n: null, nf: null, ef: null };
 
@@ -51,17 +56,31 @@ export class FlameGraph implements Component {
   private readonly surface = new Surface(
     (context, width, height) => {
       if (!this.boxes) return;
-      const rowTop = (depth: number) => this.rowTop(depth) - this.scroller.scrollTop;
+      const rowTop = (depth: number) =>
+        this.rowTop(depth) - this.scroller.scrollTop + this.viewport.lift;
       paintFlame(context, width, height, this.scene(this.boxes, rowTop));
     },
     () => this.onResize(),
+  );
+  private readonly viewport = new FlameViewport(
+    this.scroller,
+    () => {
+      this.hover(undefined);
+      this.redraw();
+    },
+    (extent) => {
+      const zoom = formatZoom(this.zoom().path, extent) || null;
+      if (this.element.isConnected)
+        navigate({ [this.options.zoomParameter]: zoom }, { replace: true });
+    },
   );
   private readonly options: Required<FlameOptions>;
   private boxes?: FlameBoxes;
   /** Where the arrow keys start from. */
   private cursor?: Box;
   private shownKey = "";
-  private shownZoom?: string;
+  /** The zoom's path as it was asked for, when the boxes arrived. */
+  private shownPath?: string;
 
   constructor(options: FlameOptions = {}) {
     const defaults = { rootLabel: "All", zoomParameter: "zoom", growsUp: false };
@@ -86,7 +105,9 @@ export class FlameGraph implements Component {
   update(): void {
     const width = Math.ceil(this.scroller.clientWidth / WIDTH_STEP) * WIDTH_STEP;
     if (width === 0) return;
-    this.feed.load("flame", { ...this.queryChanges(), width });
+    const { path, extent } = this.zoom();
+    this.feed.load("flame", { ...this.queryChanges(), ...withMargins(extent, width) });
+    if (path === this.shownPath) this.viewport.follow(extent);
     if (this.shownKey !== selectedKey()) this.followSelection();
     this.redraw();
   }
@@ -100,21 +121,31 @@ export class FlameGraph implements Component {
   }
 
   private queryChanges(): Changes {
-    const zoom = parameter(this.options.zoomParameter) || null;
-    return { ...TABLE_OPTIONS, zoom, ...this.options.changes() };
+    return { ...TABLE_OPTIONS, zoom: this.zoom().path || null, ...this.options.changes() };
+  }
+
+  private zoom(): { path: string; extent: Extent } {
+    return parseZoom(parameter(this.options.zoomParameter));
   }
 
   private accept(reply: FlameReply): void {
-    const boxes = new FlameBoxes(reply);
+    const [previous, boxes] = [this.boxes, new FlameBoxes(reply)];
+    const { path, extent } = this.zoom();
+    const scrolled = this.scroller.scrollTop;
     this.boxes = boxes.span > 0 ? boxes : undefined;
     this.nothing.hidden = boxes.span > 0;
     this.hover(undefined);
     this.fitScroller();
     this.cursor = this.boxes?.widestOf(selectedKey());
-    const zoom = this.boxes?.path(reply.zoom_depth);
     // A live update keeps the scroll position; a new zoom shows its box under two of its callers.
-    if (zoom !== this.shownZoom) this.scrollPast(Math.max(0, reply.zoom_depth - 2));
-    this.shownZoom = zoom;
+    if (path !== this.shownPath) {
+      this.scrollPast(Math.max(0, reply.zoom_depth - 2));
+      const seen: Extent = [this.viewport.fromView(0), this.viewport.fromView(1)];
+      const start = previous && boxes.translate(previous, seen);
+      const lift = start && !this.options.growsUp ? this.scroller.scrollTop - scrolled : 0;
+      this.viewport.glide(start ?? extent, extent, lift);
+    }
+    this.shownPath = path;
     this.drawBreadcrumbs(boxes);
     this.redraw();
   }
@@ -131,7 +162,15 @@ export class FlameGraph implements Component {
         ? formatComparison(before[0], after[0], boxes.reply)
         : formatValue(value[0], boxes.reply);
     const rootLabel = `${this.options.rootLabel}: ${total}`;
-    return { boxes, rowTop, rootLabel, selectedKey: selectedKey(), matches: currentSearch().keys };
+    const toView = (x: number) => this.viewport.toView(x);
+    return {
+      boxes,
+      rowTop,
+      toView,
+      rootLabel,
+      selectedKey: selectedKey(),
+      matches: currentSearch().keys,
+    };
   }
 
   private redraw(): void {
@@ -185,43 +224,30 @@ export class FlameGraph implements Component {
     const [x, visibleY] = this.surface.point(event);
     const y = visibleY + this.scroller.scrollTop;
     const fromRoot = this.options.growsUp ? this.contentHeight() - y : y;
-    return this.boxes?.at(Math.floor(fromRoot / ROW_HEIGHT), x / this.surface.width);
+    return this.boxes?.at(
+      Math.floor(fromRoot / ROW_HEIGHT),
+      this.viewport.fromView(x / this.surface.width),
+    );
   }
 
   private placeMark(mark: HTMLElement, box: Box | undefined): void {
     const { boxes } = this;
     mark.hidden = box === undefined || !boxes;
     if (box === undefined || !boxes) return;
-    mark.style.top = `${this.rowTop(boxes.depth(box))}px`;
-    mark.style.left = `${100 * boxes.left(box)}%`;
-    mark.style.width = `${100 * (boxes.right(box) - boxes.left(box))}%`;
+    const [left, right] = boxes.extent(box).map((x) => clamp(this.viewport.toView(x), 0, 1));
+    mark.hidden = left === right;
+    mark.style.top = `${this.rowTop(boxes.depth(box)) + this.viewport.lift}px`;
+    mark.style.left = `${100 * left}%`;
+    mark.style.width = `${100 * (right - left)}%`;
   }
 
   /** Moves an element and draws nothing, so it costs the same on any profile. */
   private hover(event: MouseEvent | undefined): void {
     const box = event && this.boxAt(event);
     this.placeMark(this.hoverMark, box);
-    if (event && box !== undefined && this.boxes) this.describe(event, this.boxes, box);
-    else hideTooltip();
-  }
-
-  private describe(event: MouseEvent, boxes: FlameBoxes, box: Box): void {
-    const { reply } = boxes;
-    const { node, value, self, inlined, before, after } = reply.boxes;
-    const home = node[box] < 0 ? "" : reply.nodes.package[node[box]];
-    showTooltip(
-      event,
-      boxes.node(box)?.name ?? this.options.rootLabel,
-      [
-        before && after
-          ? ["Cumulative", formatComparison(before[box], after[box], reply)]
-          : ["Cumulative", formatWithShare(value[box], reply)],
-        self[box] !== 0 && [before ? "Flat change" : "Flat", formatWithShare(self[box], reply)],
-        home !== "" && ["Package", home + (reply.nodes.library[node[box]] ? " (library)" : "")],
-        inlined[box] === 1 && ["Inlined", "into its caller"],
-      ],
-      "Double-click to zoom, right-click for more",
-    );
+    if (event && box !== undefined && this.boxes) {
+      describeBox(event, this.boxes, box, this.options.rootLabel);
+    } else hideTooltip();
   }
 
   private followSelection(): void {
@@ -257,7 +283,7 @@ export class FlameGraph implements Component {
     const node = box === undefined ? undefined : this.boxes?.node(box);
     if (!node) return;
     this.moveTo(box);
-    openNodeMenu(node, event, [{ label: "Zoom", shortcut: "+", run: () => this.zoomTo(box) }]);
+    openNodeMenu(node, event, [{ label: "Zoom", shortcut: "z", run: () => this.zoomTo(box) }]);
   }
 
   private onKey(event: KeyboardEvent): void {
@@ -269,17 +295,33 @@ export class FlameGraph implements Component {
     const toRoot = step((from) => boxes.parent(from));
     const toLeaf = step((from) => boxes.widestChild(from));
     const zoomIn = () => this.zoomTo(cursor);
-    const zoomOut = () => this.zoomTo(Math.max(0, zoomed - 1));
+    const magnify = (factor: number) => () => {
+      const middle = cursor === undefined ? 0.5 : this.viewport.toView(boxes.middle(cursor));
+      this.viewport.magnify(factor, clamp(middle, 0, 1));
+    };
     handleKey(event, {
       ArrowUp: this.options.growsUp ? toLeaf : toRoot,
       ArrowDown: this.options.growsUp ? toRoot : toLeaf,
       ArrowLeft: step((from) => boxes.neighbour(from, -1)),
       ArrowRight: step((from) => boxes.neighbour(from, 1)),
       Enter: zoomIn,
-      "+": zoomIn,
-      "=": zoomIn,
-      "-": zoomOut,
-      Backspace: zoomOut,
+      z: zoomIn,
+      Backspace: () => this.zoomTo(Math.max(0, zoomed - 1)),
+      "+": magnify(MAGNIFY_STEP),
+      "=": magnify(MAGNIFY_STEP),
+      "-": magnify(1 / MAGNIFY_STEP),
     });
   }
+}
+
+/** Asks for more than is in view, so that a pan has something to show at once. */
+function withMargins([from, to]: Extent, width: number): Changes {
+  const size = to - from;
+  if (size === 1) return { width };
+  const [first, last] = [Math.max(0, from - size / 2), Math.min(1, to + size / 2)];
+  return {
+    from: first.toFixed(8),
+    to: last.toFixed(8),
+    width: Math.round((width * (last - first)) / size),
+  };
 }

@@ -1,10 +1,13 @@
-import { canvasFont, fitText, snap } from "../widgets/canvas";
+import { formatChange, formatPercent } from "../core/format";
+import { canvasFont, fitText, snap, textWidth } from "../widgets/canvas";
 import { changeColour, mix, nameColour } from "../widgets/colour";
 import { themeToken } from "../widgets/theme";
 import type { Box, FlameBoxes } from "./flame_boxes";
 
 export const ROW_HEIGHT = 19;
 const NARROWEST_LABEL = 26;
+const NARROWEST_WITH_AMOUNT = 110;
+const AMOUNT_GAP = 26;
 const INLINE_MARK = 7;
 
 export interface FlameScene {
@@ -12,6 +15,8 @@ export interface FlameScene {
   rootLabel: string;
   /** Where the row of a depth begins on the canvas. */
   rowTop: (depth: number) => number;
+  /** From a fraction of the zoomed box to a fraction of the canvas. */
+  toView: (x: number) => number;
   selectedKey: string;
   /** The keys that the search found. Other boxes fade. */
   matches?: Set<string>;
@@ -42,11 +47,13 @@ class FlamePainter {
 
   paint(box: Box, top: number): void {
     const { context, hairline } = this;
-    const { boxes, matches, selectedKey, rootLabel } = this.scene;
+    const { boxes, matches, selectedKey, rootLabel, toView } = this.scene;
     const { nodes, zoom_depth: zoomDepth, boxes: columns } = boxes.reply;
     const node = columns.node[box];
-    const left = snap(boxes.left(box) * this.width);
-    const room = snap(boxes.right(box) * this.width) - left;
+    const [from, to] = box < zoomDepth ? [0, 1] : boxes.extent(box).map(toView);
+    if (to <= 0 || from >= 1) return;
+    const left = snap(Math.max(0, from) * this.width);
+    const room = snap(Math.min(1, to) * this.width) - left;
     const width = Math.max(hairline, room > 2 ? room - 1 : room);
     const isFaded = matches ? !matches.has(nodes.key[node]) : box < zoomDepth;
     const isSelected = node >= 0 && nodes.key[node] === selectedKey;
@@ -64,11 +71,29 @@ class FlamePainter {
     if (columns.inlined[box]) context.font = canvasFont("italic");
     context.fillText(label, left + 5, top + ROW_HEIGHT / 2);
     if (columns.inlined[box]) context.font = canvasFont();
+    if (node >= 0 && width > NARROWEST_WITH_AMOUNT) {
+      const amount = this.amount(box);
+      if (textWidth(context, label + amount) + AMOUNT_GAP > width) return;
+      context.globalAlpha = 0.65;
+      context.textAlign = "right";
+      context.fillText(amount, left + width - 5, top + ROW_HEIGHT / 2);
+      context.textAlign = "left";
+      context.globalAlpha = 1;
+    }
+  }
+
+  private amount(box: Box): string {
+    const { reply } = this.scene.boxes;
+    const value = reply.boxes.value[box];
+    return reply.boxes.before ? formatChange(value, reply) : formatPercent(value, reply.total);
   }
 
   private colour(box: Box): string {
     const { nodes, boxes } = this.scene.boxes.reply;
-    if (boxes.before && boxes.after) return changeColour(boxes.before[box], boxes.after[box]);
+    if (boxes.before && boxes.after) {
+      const colour = changeColour(boxes.before[box], boxes.after[box]);
+      return boxes.noise?.[box] ? mix(themeToken("neutral-fill"), colour, 0.25) : colour;
+    }
     const node = boxes.node[box];
     if (node < 0) return themeToken("neutral-fill");
     return (this.nodeColours[node] ??= nameColour(

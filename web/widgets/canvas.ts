@@ -69,22 +69,28 @@ export function snap(position: number): number {
 
 const characterWidths = new Map<string, number>();
 
-/**
- * As much of `text` as fits in `width`, in `canvasFont`. Widths are summed from a cache, since
- * measuring thousands of labels would take longer than drawing them.
- */
+/** From a cache, since measuring thousands of labels would take longer than drawing them. */
+function characterWidth(context: CanvasRenderingContext2D, character: string): number {
+  let width = characterWidths.get(character);
+  if (width === undefined)
+    characterWidths.set(character, (width = context.measureText(character).width));
+  return width;
+}
+
+/** In `canvasFont`. */
+export function textWidth(context: CanvasRenderingContext2D, text: string): number {
+  let width = 0;
+  for (const character of text) width += characterWidth(context, character);
+  return width;
+}
+
+/** As much of `text` as fits in `width`, in `canvasFont`. */
 export function fitText(context: CanvasRenderingContext2D, text: string, width: number): string {
-  const widthOf = (character: string) => {
-    let known = characterWidths.get(character);
-    if (known === undefined)
-      characterWidths.set(character, (known = context.measureText(character).width));
-    return known;
-  };
-  const beforeEllipsis = width - widthOf("…");
+  const beforeEllipsis = width - characterWidth(context, "…");
   let used = 0;
   let kept = "";
   for (const character of text) {
-    used += widthOf(character);
+    used += characterWidth(context, character);
     if (used > width) return kept.length > 1 ? `${kept}…` : "";
     if (used <= beforeEllipsis) kept += character;
   }

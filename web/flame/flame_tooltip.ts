@@ -1,0 +1,26 @@
+import { formatChange, formatComparison, formatWithShare } from "../core/format";
+import { showTooltip } from "../widgets/tooltip";
+import type { Box, FlameBoxes } from "./flame_boxes";
+
+export function describeBox(at: MouseEvent, boxes: FlameBoxes, box: Box, rootLabel: string): void {
+  const { reply } = boxes;
+  const { node, value, self, inlined, before, after, noise } = reply.boxes;
+  const home = node[box] < 0 ? "" : reply.nodes.package[node[box]];
+  showTooltip(
+    at,
+    boxes.node(box)?.name ?? rootLabel,
+    [
+      before && after
+        ? ["Cumulative", formatComparison(before[box], after[box], reply)]
+        : ["Cumulative", formatWithShare(value[box], reply)],
+      self[box] !== 0 &&
+        (before
+          ? ["Flat change", formatChange(self[box], reply)]
+          : ["Flat", formatWithShare(self[box], reply)]),
+      noise?.[box] === 1 && ["Change", "within sampling noise"],
+      home !== "" && ["Package", home + (reply.nodes.library[node[box]] ? " (library)" : "")],
+      inlined[box] === 1 && ["Inlined", "into its caller"],
+    ],
+    "Double-click to zoom, right-click for more",
+  );
+}
