@@ -1,0 +1,39 @@
+"""The web UI in Chromium: the first flame graph beside pprof's, and how it answers the hand."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from harness import Bench, Measured
+from servers import serving
+
+DRIVER = Path(__file__).with_name("ui_driver.mjs")
+# What each page has once its flame graph is drawn.
+OUR_FLAME, PPROF_FLAME = ".breadcrumbs button", "#stack-chart .boxbg"
+
+
+def drive(*arguments: str) -> Any:
+    return json.loads(subprocess.check_output(["node", DRIVER, *arguments]))
+
+
+def run(bench: Bench) -> None:
+    def first_flame(url: str, selector: str, runs: int) -> Measured:
+        runs = 1 if bench.quick else runs
+        return Measured(drive("load", f"{url}/ui/flamegraph", selector, str(runs)))
+
+    profile = bench.generated(100_000, 20_000)
+    with serving([bench.profscope], profile) as url:
+        ours = first_flame(url, OUR_FLAME, runs=5)
+    with serving(bench.pprof(), profile) as url:
+        peer = first_flame(url, PPROF_FLAME, runs=3)
+    bench.row("Navigation to a drawn flame graph, 100,000 samples", ours, "pprof", peer)
+
+    with serving([bench.profscope], bench.generated(1_000_000, 50_000)) as url:
+        seen = drive("interact", f"{url}/ui/flamegraph", OUR_FLAME)
+    for action in ("hovering", "typing"):
+        bench.note(
+            f"Longest main-thread task while {action}, 1,000,000 samples",
+            f"{seen[action]:.1f} ms",
+        )
+    bench.note("Queries cancelled while typing", f"{seen['cancelled']} of {seen['queries']}")
