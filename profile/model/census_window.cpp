@@ -111,18 +111,22 @@ TrackId WindowImporter::track(TrackId id) {
   return tracks_[id] = to_.add_track({string(row.name), row.kind, string(row.thread)});
 }
 
+void keep_last_censuses(Profile& profile, size_t count) {
+  std::vector<Census>& censuses = profile.censuses;
+  if (count == 0 || censuses.size() <= count) return;
+  censuses.erase(censuses.begin(), censuses.end() - static_cast<ptrdiff_t>(count));
+  drop_samples_before(profile, censuses.front().time);
+  drop_events_before(profile, censuses.front().time);
+}
+
 void CensusWindow::slide(ProfileBuilder& builder,
                          const std::function<void(WindowImporter&)>& translate) {
-  std::vector<Census>& censuses = builder.profile().censuses;
-  if (size_ == 0 || censuses.size() <= size_) return;
-  censuses.erase(censuses.begin(), censuses.end() - static_cast<ptrdiff_t>(size_));
-  const int64_t start = censuses.front().time;
-
+  if (size_ == 0 || builder.profile().censuses.size() <= size_) return;
   Profile kept = builder.snapshot();
-  drop_samples_before(kept, start);
-  drop_events_before(kept, start);
+  keep_last_censuses(kept, size_);
   // Waiting until the tables have doubled keeps the cost in proportion to what was added.
   if (table_rows(kept) < 2 * rows_after_rebuild_ + kWindowSlackRows) {
+    builder.profile().censuses = std::move(kept.censuses);
     builder.profile().chunks = std::move(kept.chunks);
     builder.profile().events = std::move(kept.events);
     return;

@@ -22,14 +22,17 @@ class WindowImporter : public Importer {
   Table<TrackId, TrackId> tracks_;
 };
 
+// Drops older censuses, and all that came before the first one left. A count of 0 keeps everything.
+void keep_last_censuses(Profile& profile, size_t count);
+
 // Keeps a growing profile to its last censuses, in bounded memory.
 class CensusWindow {
  public:
   // A size of 0 keeps everything.
   explicit CensusWindow(size_t size) : size_(size) {}
 
-  // Drops older censuses and all that came before the first one left. Now and then it also
-  // rebuilds the tables without their unused rows; `translate` then renews the caller's IDs.
+  // Drops what is now too old. Now and then it also rebuilds the tables without their unused rows;
+  // `translate` then renews the caller's IDs.
   void slide(ProfileBuilder& builder, const std::function<void(WindowImporter&)>& translate = {});
 
  private:

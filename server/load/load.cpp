@@ -6,6 +6,7 @@
 
 #include "profile/base/text.h"
 #include "profile/host/native.h"
+#include "profile/model/census_window.h"
 #include "profile/model/edit.h"
 #include "profile/model/merge.h"
 #include "server/live/live.h"
@@ -65,11 +66,12 @@ LoadRequest request_for(const Invocation& invocation) {
 
 Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserver& observer) {
   const Flags& flags = request.flags;
-  if (flags.snapshots) return load_snapshots(request, observer);
+  TRY(check_live_request(request));
 
   std::vector<PendingSource> all = list_sources(request);
   download_sources(all, flags, observer);
-  Result<MergedSources> merged = merge_and_subtract(all, request, observer);
+  Result<MergedSources> merged = flags.snapshots ? merge_snapshots(all, flags, observer)
+                                                 : merge_and_subtract(all, request, observer);
 
   // As in pprof, the copy is the merged profile. Where that would lose something, it is the
   // replies.
@@ -81,6 +83,7 @@ Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserve
   TRY(merged);
 
   Profile& profile = merged->profile;
+  keep_last_censuses(profile, flags.window);
   const std::vector<RemoteMapping> servers = resolve_origins(profile, merged->origins);
   if (!flags.add_comment.empty()) profile.comments.push_back(flags.add_comment);
   if (copies_result) copy.save(profile);

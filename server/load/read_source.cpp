@@ -52,10 +52,6 @@ class FileSource final : public ByteSource {
   const LoadObserver& observer_;
 };
 
-std::string name_in_messages(const Source& source) {
-  return source.location == "-" ? "standard input" : source.location;
-}
-
 Result<std::unique_ptr<ByteSource>> open_bytes(const Source& source, const LoadObserver& observer) {
   if (source.content) return memory_source(*source.content);
   const std::string name = name_in_messages(source);
@@ -79,17 +75,6 @@ std::optional<std::string> read_sibling_file(std::string_view path, std::string_
   auto content =
       read_file(std::filesystem::path(path).replace_extension(extension), limits.max_input_size);
   return content ? std::optional(*std::move(content)) : std::nullopt;
-}
-
-ReadOptions read_options_for(const Source& source, const Flags& flags) {
-  ReadOptions options{flags.limits, &thread_pool(), flags.time_label, flags.span_start,
-                      flags.span_stop};
-  if (!source.content && source.location != "-") {
-    options.read_sibling = [&](std::string_view extension) {
-      return read_sibling_file(source.location, extension, flags.limits);
-    };
-  }
-  return options;
 }
 
 // Null unless the input is a saved page with source text.
@@ -116,6 +101,21 @@ Result<SourceProfile> read_input(Input& input, const Source& source, const ReadO
 }
 
 }  // namespace
+
+std::string name_in_messages(const Source& source) {
+  return source.location == "-" ? "standard input" : source.location;
+}
+
+ReadOptions read_options_for(const Source& source, const Flags& flags) {
+  ReadOptions options{flags.limits, &thread_pool(), flags.time_label, flags.span_start,
+                      flags.span_stop};
+  if (!source.content && source.location != "-") {
+    options.read_sibling = [&](std::string_view extension) {
+      return read_sibling_file(source.location, extension, flags.limits);
+    };
+  }
+  return options;
+}
 
 Result<SourceProfile> read_source(const Source& source, const Flags& flags,
                                   const LoadObserver& observer) {

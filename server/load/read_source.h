@@ -6,6 +6,7 @@
 #include <string>
 
 #include "profile/base/result.h"
+#include "profile/formats/read.h"
 #include "profile/model/profile.h"
 #include "profile/query/query.h"
 #include "server/flags.h"
@@ -17,6 +18,10 @@ struct SourceProfile {
   Profile profile;
   std::shared_ptr<CodeProvider> bundled_code{};
 };
+
+std::string name_in_messages(const Source& source);
+// The result refers to both arguments.
+ReadOptions read_options_for(const Source& source, const Flags& flags);
 
 // Reads the source's content if it has any, and otherwise its file. An error begins with the
 // source's location.

@@ -93,7 +93,7 @@ class EventlogStream : public GhcStream {
     return std::move(builder).finish();
   }
 
-  Result<Profile> finish(std::string_view /*rest*/) override {
+  Result<Profile> finish_before(std::string_view /*rest*/) override {
     if (!decoder_.has_header()) return fail("the eventlog is cut off in its header");
     std::vector<std::string>& notes = builder_.profile().notes;
     if (!decoder_.has_ended()) {

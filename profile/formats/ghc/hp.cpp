@@ -81,7 +81,7 @@ class HpStream : public GhcStream {
     }
   }
 
-  Result<Profile> finish(std::string_view rest) override {
+  Result<Profile> finish_before(std::string_view rest) override {
     // A last line with no ending may be cut anywhere; only END_SAMPLE loses nothing by it.
     if (place_ == Place::kCensus && trim(rest).starts_with("END_SAMPLE")) {
       end_census();

@@ -16,7 +16,7 @@ Result<Profile> GhcStream::read_all(Input& input) {
   size_t left = 0;  // of a record that is not whole yet
   for (;;) {
     const std::string_view bytes = input.peek(2 * left + kPieceSize);
-    if (bytes.size() == left) return finish(bytes);
+    if (bytes.size() == left) return finish_before(bytes);
     TRY_ASSIGN(const size_t used, consume(bytes));
     input.skip(used);
     left = bytes.size() - used;

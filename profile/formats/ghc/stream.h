@@ -24,13 +24,15 @@ class GhcStream {
   // All the whole records so far.
   virtual Profile snapshot() = 0;
   virtual void slide(CensusWindow& window) = 0;
-  // Feeds the whole input, and notes whether it was cut off.
+  // Call last. Notes whether the data was cut off.
+  Result<Profile> finish() { return finish_before(rest_); }
+  // Feeds the whole input, and finishes.
   Result<Profile> read_all(Input& input);
 
  private:
   // Parses the whole records that `bytes` begins with, and returns their size.
   virtual Result<size_t> consume(std::string_view bytes) = 0;
-  virtual Result<Profile> finish(std::string_view rest) = 0;
+  virtual Result<Profile> finish_before(std::string_view rest) = 0;
 
   std::string rest_;
 };

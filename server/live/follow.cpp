@@ -1,0 +1,149 @@
+// -follow: parses a GHC heap profile or eventlog as it is written.
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "profile/base/text.h"
+#include "profile/formats/ghc/stream.h"
+#include "server/live/growing_file.h"
+#include "server/live/live.h"
+#include "server/load/mappings.h"
+#include "server/load/read_source.h"
+
+namespace profscope {
+namespace {
+
+using FollowClock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kFollowPollInterval{50};
+constexpr std::chrono::milliseconds kShortestUpdateInterval{100};
+// A writer that we never catch up with still gets its updates.
+constexpr std::chrono::seconds kLongestUpdateDelay{5};
+
+class Follower {
+ public:
+  Follower(const LoadRequest& request, const LoadObserver& observer, const Publisher& publish)
+      : flags_(request.flags),
+        observer_(observer),
+        publish_(publish),
+        name_(name_in_messages(request.sources.front())),
+        options_(read_options_for(request.sources.front(), request.flags)),
+        file_(request.sources.front().location) {}
+
+  Status run() {
+    for (bool is_first = true; !observer_.cancelled(); is_first = false) {
+      const Result<GrowingFile::Piece> piece = file_.read();
+      if (!piece) return fail("{}: {}", name_, piece.error().message);
+      if (is_first && !file_.exists()) observer_.inform("Waiting for " + name_);
+      if (file_.has_ended()) return finish();
+
+      const bool has_caught_up = piece->bytes.empty();
+      TRY(take(*piece));
+      const auto due = has_caught_up ? next_update_ : next_update_ + kLongestUpdateDelay;
+      if (has_news_ && FollowClock::now() >= due) update();
+      if (has_caught_up) {
+        if (!stream_) observer_.progress("Waiting for " + name_, -1);
+        file_.wait(kFollowPollInterval);
+      } else {
+        observer_.progress("Reading " + name_, file_.progress());
+      }
+    }
+    return {};
+  }
+
+ private:
+  // After a break, a header begins a new run. Other bytes go on with the old one, as when a FIFO
+  // is written in several parts.
+  Status take(const GrowingFile::Piece& piece) {
+    if (piece.follows_break) {
+      is_at_break_ = true;
+      head_.clear();
+    }
+    if (!is_at_break_) {
+      feed(piece.bytes);
+      return {};
+    }
+    head_ += piece.bytes;
+    if (head_.size() < kGhcMagicSize) return {};
+    is_at_break_ = false;
+    if (std::unique_ptr<GhcStream> fresh = make_ghc_stream(head_, options_)) {
+      if (stream_) observer_.inform(name_ + " has begun again");
+      stream_ = std::move(fresh);
+      window_ = CensusWindow(flags_.window);
+      damage_.clear();
+    }
+    if (!stream_) return not_followable();
+    feed(std::exchange(head_, {}));
+    return {};
+  }
+
+  void feed(std::string_view bytes) {
+    if (bytes.empty() || !damage_.empty()) return;
+    has_news_ = true;
+    if (const Status fed = stream_->feed(bytes); !fed) {
+      damage_ = fmt::format("{}: {}; nothing more is read until it begins again", name_,
+                            fed.error().message);
+      observer_.inform(damage_);
+    } else if (flags_.window > 0) {
+      stream_->slide(window_);
+    }
+  }
+
+  Error not_followable() const {
+    return fail(
+        "{}: -follow reads an uncompressed GHC .hp file or eventlog; -every=10s reads any other "
+        "profile again and again",
+        name_);
+  }
+
+  void update() {
+    const FollowClock::time_point start = FollowClock::now();
+    publish(stream_->snapshot());
+    // However large the tables grow, copying them takes at most a tenth of the time.
+    const FollowClock::time_point end = FollowClock::now();
+    next_update_ =
+        end + std::max<FollowClock::duration>(kShortestUpdateInterval, 9 * (end - start));
+    has_news_ = false;
+  }
+
+  Status finish() {
+    if (!stream_) return not_followable();
+    Result<Profile> whole = damage_.empty() ? stream_->finish() : stream_->snapshot();
+    if (!whole) return fail("{}: {}", name_, whole.error().message);
+    publish(*std::move(whole));
+    return {};
+  }
+
+  void publish(Profile profile) {
+    ensure_main_mapping(profile, flags_.buildid);
+    if (!flags_.add_comment.empty()) profile.comments.push_back(flags_.add_comment);
+    if (!damage_.empty()) profile.notes.push_back(damage_);
+    publish_({std::make_shared<const Profile>(std::move(profile)), std::string(base_name(name_))});
+  }
+
+  const Flags& flags_;
+  const LoadObserver& observer_;
+  const Publisher& publish_;
+  std::string name_;
+  ReadOptions options_;
+  GrowingFile file_;
+
+  bool is_at_break_ = true;
+  std::string head_;  // the bytes since the break, until there are enough to tell
+  std::unique_ptr<GhcStream> stream_;
+  CensusWindow window_{0};
+  std::string damage_;
+  bool has_news_ = false;
+  FollowClock::time_point next_update_ = FollowClock::now();
+};
+
+}  // namespace
+
+Status follow_file(const LoadRequest& request, const LoadObserver& observer,
+                   const Publisher& publish) {
+  return Follower(request, observer, publish).run();
+}
+
+}  // namespace profscope

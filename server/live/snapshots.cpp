@@ -1,0 +1,138 @@
+// -snapshots: saved profiles as the censuses of a series.
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "profile/base/text.h"
+#include "profile/model/edit.h"
+#include "server/live/census_series.h"
+#include "server/live/live.h"
+
+namespace profscope {
+namespace {
+
+constexpr int64_t kSnapshotSpacing = 1'000'000'000;
+
+// A shell lists heap.10 before heap.2. Names that do not first differ in a number stay as given.
+std::vector<const PendingSource*> in_order_of_numbers(std::span<const PendingSource> sources) {
+  constexpr std::string_view kDigits = "0123456789";
+  std::vector<const PendingSource*> ordered;
+  std::string_view common = sources.front().source.location;
+  for (const PendingSource& pending : sources) {
+    ordered.push_back(&pending);
+    const auto ends = std::ranges::mismatch(common, pending.source.location);
+    common = {common.begin(), ends.in1};
+  }
+  const size_t stem = common.find_last_not_of(kDigits) + 1;
+  const auto number = [&](const PendingSource* pending) {
+    const std::string_view rest = std::string_view(pending->source.location).substr(stem);
+    return parse_uint(rest.substr(0, rest.find_first_not_of(kDigits)));
+  };
+  const auto has_number = [&](const PendingSource* pending) { return number(pending).has_value(); };
+  if (std::ranges::all_of(ordered, has_number)) std::ranges::stable_sort(ordered, {}, number);
+  return ordered;
+}
+
+// Moves each census from its place in the list to the time that its file records, if the files
+// record times that tell them apart. A gap goes halfway between its neighbours.
+void use_recorded_times(Profile& series, std::vector<int64_t> recorded) {
+  std::vector<int64_t> known;
+  for (size_t at = 0; at < recorded.size(); ++at) {
+    if (!series.censuses[at].failed) known.push_back(recorded[at]);
+  }
+  std::ranges::sort(known);
+  if (known.front() <= 0 || std::ranges::adjacent_find(known) != known.end()) return;
+  for (size_t at = 0; at < recorded.size(); ++at) {
+    if (!series.censuses[at].failed) continue;
+    const int64_t before = at > 0 ? recorded[at - 1] : known.front();
+    const auto after = std::ranges::upper_bound(known, before);
+    recorded[at] = after == known.end() ? before : std::midpoint(before, *after);
+  }
+
+  std::vector<size_t> order(recorded.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t at) { return recorded[at]; });
+  ProfileBuilder axis;
+  for (const size_t at : order) {
+    recorded[at] = axis.add_census(recorded[at] - known.front(), series.censuses[at].failed);
+  }
+  series.censuses = axis.profile().censuses;
+  series.time_nanos = known.front();
+  edit_chunks(series, [&](SampleChunk& chunk) {
+    for (int64_t& time : chunk.times) time = recorded[time / kSnapshotSpacing];
+  });
+}
+
+class SnapshotReader {
+ public:
+  SnapshotReader(const Flags& flags, const LoadObserver& observer)
+      : flags_(flags), quiet_{.inform = observer.inform, .cancel = observer.cancel} {}
+
+  void add(const PendingSource& pending) {
+    const int64_t time = std::ssize(recorded_) * kSnapshotSpacing;
+    recorded_.push_back(0);
+    if (const Status added = read(pending, time); !added) {
+      series_.add_census(time, true);
+      failures_.push_back(added.error().message);
+    }
+  }
+
+  Result<MergedSources> finish() && {
+    if (merged_.count == 0 || (flags_.strict && !failures_.empty())) {
+      return Error{join(failures_, "\n")};
+    }
+    Profile& series = merged_.profile = std::move(series_).finish();
+    for (const std::string& failure : failures_) series.notes.push_back(failure + "; it is a gap");
+    use_recorded_times(series, std::move(recorded_));
+    series.duration_nanos = series.censuses.back().time;
+    TRY(check_sums(series));
+    return std::move(merged_);
+  }
+
+ private:
+  Status read(const PendingSource& pending, int64_t time) {
+    const std::string& name = pending.source.location;
+    TRY_ASSIGN(MergedSources one, merge_sources({&pending, 1}, "source", flags_, quiet_));
+    set_label(one.profile, "file", name);
+    if (const Status added = add_snapshot(series_, one.profile, time); !added) {
+      return fail("{}: {}", name, added.error().message);
+    }
+    recorded_.back() = one.profile.time_nanos;
+    for (const std::string& note : one.profile.notes) {
+      series_.profile().notes.push_back(fmt::format("{}: {}", name, note));
+    }
+    std::ranges::move(one.origins, std::back_inserter(merged_.origins));
+    ++merged_.count;
+    return {};
+  }
+
+  const Flags& flags_;
+  LoadObserver quiet_;
+  ProfileBuilder series_;
+  MergedSources merged_;
+  std::vector<int64_t> recorded_;  // for each census: its file's time, or 0
+  std::vector<std::string> failures_;
+};
+
+}  // namespace
+
+Result<MergedSources> merge_snapshots(std::span<const PendingSource> sources, const Flags& flags,
+                                      const LoadObserver& observer) {
+  if (sources.empty()) return fail("no profile source specified");
+  const std::string activity = fmt::format("Reading {} snapshots", sources.size());
+  SnapshotReader reader(flags, observer);
+  double done = 0;
+  for (const PendingSource* pending : in_order_of_numbers(sources)) {
+    observer.progress(activity, done++ / static_cast<double>(sources.size()));
+    reader.add(*pending);
+    if (observer.cancelled()) return cancelled_error();
+  }
+  return std::move(reader).finish();
+}
+
+}  // namespace profscope
