@@ -21,4 +21,8 @@ struct TimeRange {
 // From "START:END", where either may be empty, or from "".
 Result<TimeRange> parse_time_range(std::string_view text);
 
+inline Error no_times_error() {
+  return {"this profile has no times; -time_label names a label that holds them"};
+}
+
 }  // namespace profscope
