@@ -60,9 +60,8 @@ Status activity_view(const Query& query, const Parameters& parameters, JsonWrite
   const int64_t bars = static_cast<int64_t>(query.profile.sample_count()) / kSamplesPerBar;
   const int64_t step = round_step(end, std::min(most_bars, std::max(bars, kFewestBars)));
   write_summary(json, *selection);
-  write_bins(json,
-             bin_samples(*selection, step, step_count(end, step), *query.environment.executor),
-             end);
+  write_bins(
+      json, bin_samples(*selection, step, step_count(end, step), *query.environment.executor), end);
   return {};
 }
 

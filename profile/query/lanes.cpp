@@ -106,9 +106,8 @@ class LaneFinder {
     for (size_t index = 0; index < lanes_.size(); ++index) {
       const Thread& thread = lanes_[index].thread;
       const size_t first =
-          thread.id.empty()
-              ? index
-              : first_lanes.try_emplace({thread.run, thread.id}, index).first->second;
+          thread.id.empty() ? index
+                            : first_lanes.try_emplace({thread.run, thread.id}, index).first->second;
       order.emplace_back(first, lanes_[index].kind, index);
     }
     std::sort(order.begin(), order.end());
@@ -121,7 +120,8 @@ class LaneFinder {
   // A GHC program may have thousands of threads that it did not care to label.
   static int rank(const Lane& lane) {
     if (lane.kind <= Lane::Kind::kProcessor) return static_cast<int>(lane.kind);
-    if (lane.kind == Lane::Kind::kThread && lane.thread.name == "thread " + lane.thread.id) return 4;
+    if (lane.kind == Lane::Kind::kThread && lane.thread.name == "thread " + lane.thread.id)
+      return 4;
     return lane.kind == Lane::Kind::kSamples ? 3 : 2;
   }
 

@@ -63,7 +63,6 @@ std::vector<TimelineLane> list_lanes(const Lanes& lanes, const TimelineWindow& w
   return listed;
 }
 
-
 size_t deepest_stack(const Selection& selection, const Table<LocationId, uint32_t>& frame_counts,
                      const Lane& lane) {
   size_t deepest = 0;
@@ -108,7 +107,8 @@ class LanePainter {
   template <class Item>
   void set_busy(const PixelRow<Item>& row) {
     for (const auto& pixel : row.pixels()) {
-      shown_.busy.push_back(static_cast<uint8_t>(std::clamp(pixel.covered * 100 + 0.5F, 0.F, 100.F)));
+      shown_.busy.push_back(
+          static_cast<uint8_t>(std::clamp(pixel.covered * 100 + 0.5F, 0.F, 100.F)));
     }
   }
 

@@ -20,8 +20,8 @@ class SpeedscopeWriter {
  public:
   SpeedscopeWriter(const Selection& selection, const Threads& threads)
       : selection_(selection), threads_(threads), frames_(selection.nodes().size(), kNoFrame) {
-    for (const std::string_view unit : {"nanoseconds", "microseconds", "milliseconds", "seconds",
-                                        "bytes"}) {
+    for (const std::string_view unit :
+         {"nanoseconds", "microseconds", "milliseconds", "seconds", "bytes"}) {
       if (unit_ratio(selection.type().unit, unit) == 1) unit_ = unit;
     }
   }
@@ -71,7 +71,8 @@ class SpeedscopeWriter {
       run.name = with_run(thread.name, is_unmarked_base ? "negative" : thread.run);
       runs.push_back(std::move(run));
     }
-    if (runs.empty()) runs.emplace_back().name = "no samples";  // it opens no file without a profile
+    if (runs.empty())
+      runs.emplace_back().name = "no samples";  // it opens no file without a profile
     std::stable_sort(runs.begin(), runs.end(),
                      [](const Run& a, const Run& b) { return a.total > b.total; });
     return runs;

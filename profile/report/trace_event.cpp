@@ -25,7 +25,8 @@ Result<Lanes> lanes_end_to_end(const Query& query) {
   TRY_ASSIGN(const Threads threads, Threads::find(selection.profile, query.options.thread_label));
   const double scale = unit_ratio(selection.type().unit, "ns").value_or(1000) /
                        std::pow(10.0, selection.type().decimals);
-  for (const Thread& thread : threads.threads) found.lanes.push_back({Lane::Kind::kSamples, thread});
+  for (const Thread& thread : threads.threads)
+    found.lanes.push_back({Lane::Kind::kSamples, thread});
   for (const SelectedPart& part : selection.parts) {
     for (const SelectedSample& sample : part.samples) {
       if (sample.value == 0) continue;

@@ -1,0 +1,191 @@
+// The `timeline` view of docs/time.md.
+#include <algorithm>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "profile/api/fields.h"
+#include "profile/api/views.h"
+#include "profile/base/text.h"
+#include "profile/query/label_keys.h"
+#include "profile/query/names.h"
+#include "profile/query/timeline.h"
+#include "profile/query/trace_spans.h"
+
+namespace profscope {
+namespace {
+
+// In the order of their enums.
+constexpr std::string_view kLaneKindNames[] = {"markers", "processor", "thread", "spans",
+                                               "samples"};
+constexpr std::string_view kIntervalKindNames[] = {"span", "running", "gc", "blocked", "idle"};
+constexpr std::string_view kMarkerKindNames[] = {"marker", "message"};
+
+Result<TimelineWindow> parse_timeline_window(const Parameters& parameters) {
+  TimelineWindow window;
+  const Result<TimeRange> times = parse_time_range(parameters.text("window"));
+  if (!times)
+    return fail("invalid window {}: expected START:END", quote(parameters.text("window")));
+  window.times = *times;
+  TRY_ASSIGN(const int64_t width, parameters.integer("width", 1200, 1, 8000));
+  TRY_ASSIGN(const int64_t first_row, parameters.integer("first_row", 0));
+  TRY_ASSIGN(const int64_t row_count, parameters.integer("rows", 60, 1, 500));
+  window.width = static_cast<size_t>(width);
+  window.first_row = static_cast<size_t>(first_row);
+  window.row_count = static_cast<size_t>(row_count);
+  window.open = split(parameters.text("open"), '.');
+  window.closed = split(parameters.text("closed"), '.');
+  return window;
+}
+
+// Many boxes show the same thing, which is written once.
+class TimelineItems {
+ public:
+  explicit TimelineItems(const Selection& selection)
+      : selection_(selection), profile_(selection.profile) {}
+
+  size_t index_of_item(const TimelineBox& box) {
+    const Identity identity = identify(box);
+    const auto [entry, is_new] = indexes_.try_emplace(identity, examples_.size());
+    if (is_new) examples_.push_back(&box);
+    return entry->second;
+  }
+
+  void write(JsonWriter& json) const {
+    for (const TimelineBox* box : examples_) json.object([&] { write_item(json, *box); });
+  }
+
+ private:
+  using Identity = std::tuple<NodeId, int, StringId, LabelSetId>;
+
+  static Identity identify(const TimelineBox& box) {
+    if (const Interval* interval = box.interval) {
+      return {box.node, static_cast<int>(interval->kind), interval->name, interval->labels};
+    }
+    if (const Marker* marker = box.marker) {
+      return {box.node, -1 - static_cast<int>(marker->kind), marker->name, {}};
+    }
+    return {box.node, INT32_MAX, box.span == nullptr ? StringId::kEmpty : box.span->key,
+            box.labels};
+  }
+
+  void write_item(JsonWriter& json, const TimelineBox& box) const {
+    if (box.interval != nullptr) {
+      json.field("kind", kIntervalKindNames[static_cast<size_t>(box.interval->kind)]);
+      json.field("name", profile_.text(box.interval->name));
+      write_labels(json, box.interval->labels);
+    } else if (box.marker != nullptr) {
+      json.field("kind", kMarkerKindNames[static_cast<size_t>(box.marker->kind)]);
+      json.field("name", profile_.text(box.marker->name));
+    } else if (box.span != nullptr) {
+      json.field("kind", "trace");
+      json.field("name", endpoint_of(profile_, box.labels));
+      json.field("id", label_value_text(profile_, *box.span));
+      write_labels(json, box.labels);
+    } else {
+      const Node& node = selection_.nodes()[box.node];
+      const std::string_view file = node.function == kNone<FunctionId>
+                                        ? node.file
+                                        : profile_.text(profile_.functions[node.function].file);
+      json.field("kind", "frame");
+      write_node_names(json, node);
+      json.field("package", package_of(node.name, file));
+      json.field("library", is_library_code(node.name, file, node.object));
+    }
+  }
+
+  void write_labels(JsonWriter& json, LabelSetId set) const {
+    json.array("labels", [&] {
+      for (const Label& label : profile_.label_sets[selection_.shown_labels[set]]) {
+        json.array([&] {
+          json.value(profile_.text(label.key));
+          json.value(label_value_text(profile_, label));
+        });
+      }
+    });
+  }
+
+  const Selection& selection_;
+  const Profile& profile_;
+  std::map<Identity, size_t> indexes_;
+  std::vector<const TimelineBox*> examples_;
+};
+
+// A value for tagfocus and tagignore.
+std::string label_filter_text(const Profile& profile, const Label& label) {
+  if (label.is_number()) return fmt::format("{}={}", profile.text(label.key), label.number);
+  std::string filter = fmt::format("{}=^", profile.text(label.key));
+  for (const char c : profile.text(label.text)) {
+    if (contains("\\.+*?()|[]{}^$", {&c, 1})) filter += '\\';
+    filter += c == ',' ? "\\x2c" : std::string(1, c);
+  }
+  return filter + '$';
+}
+
+void write_timeline_lane(JsonWriter& json, const Profile& profile, const TimelineLane& shown,
+                         TimelineItems& items) {
+  const Lane& lane = *shown.lane;
+  json.field("key", shown.key);
+  json.field("name", lane.title());
+  json.field("kind", kLaneKindNames[static_cast<size_t>(lane.kind)]);
+  json.field("value", lane.value);
+  if (lane.kind == Lane::Kind::kSamples && !lane.thread.id.empty()) {
+    json.field("filter", label_filter_text(profile, lane.thread.label));
+  }
+  json.field("can_open", shown.can_open);
+  json.field("open", shown.is_open);
+  json.field("row", shown.row);
+  json.field("rows", shown.row_count);
+  json.column("busy", shown.busy);
+  json.object("boxes", [&] {
+    using Box = const TimelineBox&;
+    json.column("row", shown.boxes, [](Box box) { return box.row; });
+    json.column("start", shown.boxes, [](Box box) { return box.start; });
+    json.column("length", shown.boxes, [](Box box) { return box.end - box.start; });
+    json.column("item", shown.boxes, [&](Box box) { return items.index_of_item(box); });
+    json.column("several", shown.boxes, [](Box box) { return box.several ? 1 : 0; });
+  });
+}
+
+void write_trace_spans(JsonWriter& json, const Lanes& lanes) {
+  constexpr size_t kMostListedSpans = 200;
+  std::vector<TraceSpan> spans = list_trace_spans(lanes);
+  json.field("span_count", spans.size());
+  spans.resize(std::min(spans.size(), kMostListedSpans));
+  json.array("spans", [&] {
+    for (const TraceSpan& span : spans) {
+      json.object([&] {
+        json.field("id", label_value_text(lanes.selection.profile, *span.label));
+        json.field("name", span.endpoint);
+        json.field("value", span.value);
+        json.field("start", span.start);
+        json.field("end", span.end);
+      });
+    }
+  });
+}
+
+}  // namespace
+
+Status timeline_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
+  TRY_ASSIGN(const TimelineWindow window, parse_timeline_window(parameters));
+  TRY_ASSIGN(const Lanes lanes, find_lanes(query));
+  const Timeline timeline = draw_timeline(lanes, window, query);
+  write_summary(json, lanes.selection);
+  json.column("content", std::vector{timeline.content.start, timeline.content.end});
+  json.column("window", std::vector{timeline.times.start, timeline.times.end});
+  json.field("row_count", timeline.row_count);
+  json.field("lane_count", lanes.lanes.size());
+  TimelineItems items(lanes.selection);
+  json.array("lanes", [&] {
+    for (const TimelineLane& lane : timeline.lanes) {
+      json.object([&] { write_timeline_lane(json, lanes.selection.profile, lane, items); });
+    }
+  });
+  json.array("items", [&] { items.write(json); });
+  write_trace_spans(json, lanes);
+  return {};
+}
+
+}  // namespace profscope
