@@ -22,3 +22,4 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 add_executable(make_profile bench/make_profile.cpp)
+add_subdirectory(fuzz)

@@ -51,7 +51,7 @@ class GzipDecoder final : public StreamDecoder {
  public:
   explicit GzipDecoder(std::unique_ptr<ByteSource> encoded) : StreamDecoder(std::move(encoded)) {
     isal_inflate_init(&state_);
-    state_.crc_flag = ISAL_GZIP;
+    begin_member();
   }
 
  private:
@@ -59,14 +59,13 @@ class GzipDecoder final : public StreamDecoder {
     if (state_.block_state == ISAL_BLOCK_FINISH) {
       while (!in.empty() && in[0] == '\0') in = in.subspan(1);  // padding, as from a tape or dd
       if (in.empty()) return true;
-      isal_inflate_reset(&state_);
-      state_.crc_flag = ISAL_GZIP;
+      begin_member();
     }
     state_.next_in = reinterpret_cast<uint8_t*>(in.data());
     state_.avail_in = static_cast<uint32_t>(in.size());
     state_.next_out = reinterpret_cast<uint8_t*>(out.data());
     state_.avail_out = static_cast<uint32_t>(out.size());
-    const int outcome = isal_inflate(&state_);
+    const int outcome = inflate_some();
     if (outcome == ISAL_INCORRECT_CHECKSUM) return fail("the gzip data fails its checksum");
     if (outcome < 0 || outcome == ISAL_NEED_DICT) return fail("the gzip data is corrupt");
     in = in.last(state_.avail_in);
@@ -74,7 +73,26 @@ class GzipDecoder final : public StreamDecoder {
     return state_.block_state == ISAL_BLOCK_FINISH;
   }
 
+  void begin_member() {
+    isal_inflate_reset(&state_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    header_ = {};
+    has_header_ = false;
+  }
+
+  // Left to itself, ISA-L forgets a header's flags when the header spans two reads.
+  int inflate_some() {
+    if (!has_header_) {
+      const int outcome = isal_read_gzip_header(&state_, &header_);
+      if (outcome != ISAL_DECOMP_OK) return outcome == ISAL_END_INPUT ? ISAL_DECOMP_OK : outcome;
+      has_header_ = true;
+    }
+    return isal_inflate(&state_);
+  }
+
   inflate_state state_;
+  isal_gzip_header header_{};
+  bool has_header_ = false;
 };
 
 class ZstdDecoder final : public StreamDecoder {

@@ -24,17 +24,30 @@ class MemorySource final : public ByteSource {
   std::string_view bytes_;
 };
 
-// Gives back the bytes that were read to tell the encoding, and then the rest.
+Error over_input_size(int64_t limit) {
+  return over_limit("the decompressed size", "max_input_size", limit);
+}
+
+// Gives back the bytes that were read to tell the encoding, and then the rest. It has a limit of
+// its own, since a decoder may take in any amount of padding and give out nothing.
 class ReplayedSource final : public ByteSource {
  public:
-  ReplayedSource(std::string_view head, std::unique_ptr<ByteSource> rest, Status failure)
-      : head_(head), unread_(head_), rest_(std::move(rest)), failure_(std::move(failure)) {}
+  ReplayedSource(std::string_view head, std::unique_ptr<ByteSource> rest, Status failure,
+                 int64_t max_size)
+      : head_(head),
+        unread_(head_),
+        rest_(std::move(rest)),
+        failure_(std::move(failure)),
+        max_size_(max_size) {}
 
   Result<size_t> read(char* buffer, size_t size) override {
     TRY_ASSIGN(const size_t count, unread_.read(buffer, size));
     if (count > 0) return count;
     TRY(failure_);
-    return rest_->read(buffer, size);
+    if (std::cmp_greater(size_, max_size_)) return over_input_size(max_size_);
+    TRY_ASSIGN(const size_t more, rest_->read(buffer, size));
+    size_ += more;
+    return more;
   }
 
  private:
@@ -42,6 +55,8 @@ class ReplayedSource final : public ByteSource {
   MemorySource unread_;
   std::unique_ptr<ByteSource> rest_;
   Status failure_;
+  int64_t max_size_;
+  uint64_t size_ = 0;
 };
 
 }  // namespace
@@ -63,8 +78,8 @@ void Input::unwrap() {
     Decoder decoder = find_decompressor(head);
     if (decoder == nullptr) decoder = find_utf16_decoder(head);
     if (decoder == nullptr) break;
-    source_ = decoder(
-        std::make_unique<ReplayedSource>(head, std::move(source_), std::exchange(status_, {})));
+    source_ = decoder(std::make_unique<ReplayedSource>(head, std::move(source_),
+                                                       std::exchange(status_, {}), max_size_));
     begin_ = end_ = 0;
     exhausted_ = cut_off_ = false;
   }
@@ -82,7 +97,7 @@ void Input::fill(size_t size) {
       status_ = count.error();
       cut_off_ = count.error().message == kCutOffMessage;
     } else if (end_ += *count; offset_ + (end_ - begin_) > static_cast<uint64_t>(max_size_)) {
-      status_ = over_limit("the decompressed size", "max_input_size", max_size_);
+      status_ = over_input_size(max_size_);
     }
     exhausted_ = !status_ || *count == 0;
   }

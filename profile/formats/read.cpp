@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "profile/base/text.h"
+#include "profile/formats/checks.h"
 #include "profile/formats/readers.h"
-#include "profile/model/edit.h"
 
 namespace profscope {
 namespace {
@@ -75,7 +75,7 @@ Result<Profile> read_profile(Input& input, const ReadOptions& options) {
     if (!profile || !format->is_record_stream) return Error{problem};
     profile->notes.push_back(problem + "; the records before that were read");
   }
-  if (profile) TRY(check_sums(*profile));
+  if (profile) TRY(check_profile(*profile, options.limits));
   return profile;
 }
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "profile/base/text.h"
-#include "profile/formats/line_reader.h"
+#include "profile/formats/text/lines.h"
 
 namespace profscope {
 namespace {
@@ -179,7 +179,10 @@ Result<RegionRecording> parse_region_recording(Input& input, const Limits& limit
   RegionRecordingParser parser(limits, builder);
   LineReader lines(input, limits);
   while (const auto line = lines.next()) {
-    if (const Status status = parser.parse_line(*line, lines.line_number()); !status) {
+    // A recording is cut off when GDB is killed.
+    if (lines.is_unterminated() && lines.line_number() > 1 && !nlohmann::json::accept(*line)) {
+      note_unterminated_line(lines, false, builder.profile());
+    } else if (const Status status = parser.parse_line(*line, lines.line_number()); !status) {
       return lines.error("{}", status.error().message);
     }
   }

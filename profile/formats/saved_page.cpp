@@ -1,7 +1,6 @@
 #include "profile/formats/saved_page.h"
 
 #include <optional>
-#include <utility>
 
 #include "profile/base/text.h"
 #include "profile/formats/base64.h"
@@ -36,22 +35,6 @@ Result<std::string> read_page_payload(std::string_view html, std::string_view na
   return std::string(bytes);
 }
 
-Status check_page_limits(const Profile& profile, const Limits& limits) {
-  for (const StringId id : profile.strings.ids()) {
-    if (std::cmp_greater(profile.text(id).size(), limits.max_string_length)) {
-      return over_limit("a string", "max_string_length", limits.max_string_length);
-    }
-  }
-  for (const auto& chunk : profile.chunks) {
-    for (uint32_t row = 0; row < chunk->size(); ++row) {
-      if (std::cmp_greater(chunk->stack(row).size(), limits.max_stack_depth)) {
-        return over_limit("a stack", "max_stack_depth", limits.max_stack_depth);
-      }
-    }
-  }
-  return {};
-}
-
 }  // namespace
 
 std::string saved_page_payload(std::string_view name, std::string_view bytes) {
@@ -73,7 +56,6 @@ Result<Profile> read_saved_page(Input& input, const ReadOptions& options) {
   if (bytes.empty()) return fail("the saved page holds no profile; it may be cut off");
   Result<Profile> profile = decode_profile(bytes);
   if (!profile) return fail("the saved page's profile: {}", profile.error().message);
-  TRY(check_page_limits(*profile, options.limits));
   return profile;
 }
 

@@ -1,5 +1,7 @@
 #include "profile/formats/ghc/bands.h"
 
+#include <fmt/core.h>
+
 #include <optional>
 
 #include "profile/base/text.h"

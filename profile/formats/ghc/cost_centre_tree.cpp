@@ -2,12 +2,10 @@
 
 #include <array>
 
-#include "profile/formats/text/lines.h"
-
 namespace profscope {
 
 CostCentreTree::CostCentreTree(ProfileBuilder& builder, const Limits& limits)
-    : builder_(builder), limits_(limits) {
+    : builder_(builder), budget_(limits) {
   Profile& profile = builder.profile();
   profile.sample_types = {{"time", "nanoseconds"}, {"alloc", "bytes"}, {"entries", "count"}};
   profile.default_sample_type = "time";
@@ -16,7 +14,7 @@ CostCentreTree::CostCentreTree(ProfileBuilder& builder, const Limits& limits)
 
 Status CostCentreTree::add(size_t depth, LocationId frame, const NodeCosts& costs) {
   if (depth > path_.size()) return fail("a cost centre is indented too far to have a parent");
-  TRY(check_stack_depth(depth + 1, limits_));
+  TRY(budget_.spend(depth + 1));
   path_.resize(depth);
   path_.push_back(frame);
 

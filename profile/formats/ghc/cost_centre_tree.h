@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "profile/formats/checks.h"
 #include "profile/formats/read.h"
 #include "profile/model/builder.h"
 
@@ -27,7 +28,7 @@ class CostCentreTree {
 
  private:
   ProfileBuilder& builder_;
-  Limits limits_;
+  StackBudget budget_;
   std::vector<LocationId> path_;  // root first
   std::vector<LocationId> stack_;
 };

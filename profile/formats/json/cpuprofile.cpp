@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "profile/base/text.h"
+#include "profile/formats/checks.h"
 #include "profile/formats/json/document.h"
 #include "profile/formats/readers.h"
-#include "profile/formats/text/lines.h"
 #include "profile/model/builder.h"
 
 namespace profscope {
@@ -21,7 +21,7 @@ namespace {
 class CpuprofileReader {
  public:
   CpuprofileReader(const json::Value& document, const Limits& limits)
-      : document_(document), limits_(limits), is_nested_(json::find(document, "head") != nullptr) {}
+      : document_(document), budget_(limits), is_nested_(json::find(document, "head") != nullptr) {}
 
   Profile read() && {
     is_nested_ ? read_nested_nodes() : read_listed_nodes();
@@ -178,12 +178,12 @@ class CpuprofileReader {
       if (stack_.size() == nodes_.size()) throw json::BadDocument({"a node is its own ancestor"});
       stack_.push_back(node.location);
     }
-    json::check(check_stack_depth(stack_.size(), limits_));
+    json::check(budget_.spend(stack_.size()));
     return stack_;
   }
 
   const json::Value& document_;
-  const Limits& limits_;
+  StackBudget budget_;
   bool is_nested_;
   ProfileBuilder builder_;
   std::vector<Node> nodes_;

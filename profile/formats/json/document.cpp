@@ -59,8 +59,13 @@ bool mentions_key(std::string_view head, std::string_view key) {
 
 Result<Profile> read_json(Input& input, const Limits& limits,
                           const std::function<Profile(const Value& document)>& convert) {
-  const std::string_view source = input.peek_all();
-  TRY(check_limits(source, limits));
+  // Checked as it grows, so that a refusal does not wait for the end.
+  std::string_view source;
+  for (size_t size = size_t{1} << 20;; size *= 8) {
+    source = input.peek(size);
+    TRY(check_limits(source, limits));
+    if (source.size() < size) break;
+  }
   try {
     return convert(Value::parse(source));
   } catch (const Value::exception& error) {

@@ -13,9 +13,9 @@
 #include <vector>
 
 #include "profile/base/text.h"
+#include "profile/formats/checks.h"
 #include "profile/formats/json/document.h"
 #include "profile/formats/readers.h"
-#include "profile/formats/text/lines.h"
 #include "profile/model/builder.h"
 
 namespace profscope {
@@ -73,7 +73,7 @@ bool has_fractional_values(const json::Value& thread) {
 
 class SpeedscopeReader {
  public:
-  explicit SpeedscopeReader(const Limits& limits) : limits_(limits) {}
+  explicit SpeedscopeReader(const Limits& limits) : budget_(limits) {}
 
   Profile read(const json::Value& document) && {
     json::for_each(json::member(document, "shared"), "frames",
@@ -186,7 +186,7 @@ class SpeedscopeReader {
   }
 
   void add_sample(long double start, int64_t value) {
-    json::check(check_stack_depth(stack_.size(), limits_));
+    json::check(budget_.spend(stack_.size()));
     leaf_first_.assign(stack_.rbegin(), stack_.rend());
     std::array<int64_t, 4> values{1};
     values[type_] = value;
@@ -196,7 +196,7 @@ class SpeedscopeReader {
     if (unit_.is_time()) duration = std::max(duration, time + std::abs(value));
   }
 
-  const Limits& limits_;
+  StackBudget budget_;
   ProfileBuilder builder_;
   std::vector<LocationId> frames_;
   std::unordered_map<std::string, int> name_uses_;

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "profile/base/text.h"
+#include "profile/formats/checks.h"
 #include "profile/formats/legacy/heap_sampling.h"
 #include "profile/formats/legacy/text_profile.h"
 #include "profile/formats/text/lines.h"
@@ -95,7 +96,8 @@ class JemallocReader {
 
     JemallocRow row;
     if (!scan.literal("t") || !(scan.literal("*") || scan.number(row.thread.emplace())) ||
-        !scan.literal(":") || !scan_heap_counts(scan, row.counts) || contains(line, ": -")) {
+        !scan.literal(":") || !scan_heap_counts(scan, row.counts) ||
+        std::ranges::min(row.columns()) < 0) {
       return unexpected_line("a stack, or counts like \"t*: 1: 64 [0: 0]\"", line);
     }
     if (!stack_) {
@@ -124,6 +126,7 @@ class JemallocReader {
     const std::array factors{allocated, allocated, in_use, in_use};
     JemallocColumns left = total->columns();
     const auto take_share = [&](const JemallocRow& row) -> Status {
+      TRY(budget_.spend(stack_->size()));
       AddressSample sample{*stack_, {}, labels_of(row)};
       for (size_t column = 0; column < left.size(); ++column) {
         const auto unsample_rest = [&] {
@@ -156,6 +159,7 @@ class JemallocReader {
   }
 
   const Limits& limits_;
+  StackBudget budget_{limits_};
   AddressProfile profile_;
   std::map<int64_t, std::string> thread_names_;
   std::optional<Addresses> stack_;

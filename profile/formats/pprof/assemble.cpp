@@ -199,7 +199,7 @@ class Assembler {
       first_row += chunk.size();
     }
     labels.set_clock(chunks);
-    expand_breakdowns(profile_, chunks, breakdowns, event_label_sets_, strings_);
+    expand_breakdowns(profile_, chunks, breakdowns, event_label_sets_, strings_, options_.limits);
     for (SampleChunk& chunk : chunks) {
       profile_.chunks.push_back(std::make_shared<SampleChunk>(std::move(chunk)));
     }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "profile/base/text.h"
+#include "profile/formats/checks.h"
 #include "profile/model/units.h"
 
 namespace profscope {
@@ -48,8 +49,8 @@ EventColumns decode_events(std::string_view message, int64_t sample_value) {
 class BreakdownExpander {
  public:
   BreakdownExpander(Profile& profile, std::span<const std::string_view> label_sets,
-                    const StringReferences& strings)
-      : profile_(profile), width_(profile.sample_types.size()) {
+                    const StringReferences& strings, const Limits& limits)
+      : profile_(profile), width_(profile.sample_types.size()), budget_(limits) {
     const std::string unit = std::exchange(profile.doc_url, "");
     const std::optional<double> ratio = unit_ratio(unit.empty() ? "ns" : unit, "ns");
     if (!ratio) malformed("the breakdowns' tick unit {} is not a unit of time", quote(unit));
@@ -64,6 +65,9 @@ class BreakdownExpander {
       size_t count = 0;
       while (count < breakdowns.size() && breakdowns[count].row == row) ++count;
       for (const auto& [when, values] : events_of(chunk, row, breakdowns.first(count))) {
+        if (const Status spent = budget_.spend(chunk.stack(row).size()); !spent) {
+          malformed("{}", spent.error().message);
+        }
         stacks->add(chunk.stack(row));
         out.times.push_back(when.first);
         out.labels.push_back(when.second);
@@ -150,6 +154,7 @@ class BreakdownExpander {
 
   Profile& profile_;
   size_t width_;
+  StackBudget budget_;
   int64_t tick_ = 1;
   std::unordered_map<int64_t, std::vector<Label>> label_sets_;
 };
@@ -159,11 +164,11 @@ class BreakdownExpander {
 void expand_breakdowns(Profile& profile, std::span<SampleChunk> chunks,
                        std::span<const std::vector<RawSamples::Breakdown>> breakdowns,
                        std::span<const std::string_view> label_sets,
-                       const StringReferences& strings) {
+                       const StringReferences& strings, const Limits& limits) {
   if (std::all_of(breakdowns.begin(), breakdowns.end(), [](const auto& b) { return b.empty(); })) {
     return;
   }
-  BreakdownExpander expander(profile, label_sets, strings);
+  BreakdownExpander expander(profile, label_sets, strings, limits);
   for (size_t index = 0; index < chunks.size(); ++index) {
     if (!breakdowns[index].empty())
       chunks[index] = expander.expand(chunks[index], breakdowns[index]);

@@ -48,15 +48,26 @@ std::optional<FieldHeader> parse_field_header(std::string_view bytes) {
   return header;
 }
 
+// Refuses a string that is certain to be too long before it is read into memory.
+Status check_field_size(const FieldHeader& field, uint64_t offset, const Limits& limits) {
+  const uint64_t longest = static_cast<uint64_t>(limits.max_string_length) + kLongestFieldHeader;
+  if (field.tag != proto::Profile::kString || field.size <= longest) return {};
+  return over_limit(fmt::format("byte {}: a string", offset), "max_string_length",
+                    limits.max_string_length);
+}
+
 // Moves the next run of whole fields from the input to `bytes`, with padding after it.
-Status take_fields(Input& input, std::string& bytes) {
+Status take_fields(Input& input, const Limits& limits, std::string& bytes) {
   std::string_view data = input.peek(kBatchSize + kLongestFieldHeader);
   size_t size = 0;
   while (size < std::min(kBatchSize, data.size())) {
     const std::optional<FieldHeader> field = parse_field_header(data.substr(size));
     if (!field)
       return fail("byte {}: corrupt profile: no field begins here", input.offset() + size);
-    if (size + field->size > data.size()) data = input.peek(size + field->size);
+    if (size + field->size > data.size()) {
+      TRY(check_field_size(*field, input.offset() + size, limits));
+      data = input.peek(size + field->size);
+    }
     if (size + field->size > data.size()) {
       return fail("byte {}: the profile is cut off inside a field", input.offset() + size);
     }
@@ -77,7 +88,7 @@ class BatchPipeline {
     std::unique_lock lock(mutex_);
     if (failed_ || input_.at_end()) return false;
     const uint64_t offset = input_.offset();
-    const Status taken = take_fields(input_, bytes);
+    const Status taken = take_fields(input_, limits_, bytes);
     Result<Batch>& slot = batches_.emplace_back(taken ? Error() : taken.error());
     lock.unlock();
     if (taken) slot = decode_batch({bytes.data(), bytes.size() - kBatchPadding}, offset, limits_);

@@ -172,9 +172,11 @@ bool is_folded(std::string_view head) {
 
 Result<Profile> read_folded(Input& input, const ReadOptions& options) {
   // Only a likely comparison is held in memory whole.
-  const std::string_view head = input.peek(size_t{1} << 16);
-  const bool is_comparison = (!contains(head, "\n") || has_two_folded_columns(head)) &&
-                             has_two_folded_columns(input.peek_all());
+  std::string_view head = input.peek(size_t{1} << 16);
+  if (!contains(head, "\n"))
+    head = input.peek(static_cast<size_t>(options.limits.max_string_length) + 1);
+  const bool is_comparison =
+      has_two_folded_columns(head) && has_two_folded_columns(input.peek_all());
   return FoldedReader(options.limits, is_comparison).read(input);
 }
 
