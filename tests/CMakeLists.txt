@@ -1,3 +1,5 @@
+add_compile_options(-Wno-error)
+
 file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.cpp)
 add_library(unit_support STATIC unit/main.cpp ${support_sources})
 set_target_properties(unit_support PROPERTIES UNITY_BUILD OFF)
