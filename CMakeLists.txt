@@ -17,6 +17,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${PROFSCOPE_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # The first mistakes a unity file's sources for headers; the second misfires on std::string.
+  add_compile_options(-Wno-subobject-linkage -Wno-restrict)
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
@@ -42,6 +46,8 @@ target_link_libraries(profscope_server PUBLIC profscope_assets)
 add_executable(profscope server/main.cpp)
 target_compile_definitions(profscope PRIVATE PROFSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(profscope PRIVATE profscope_server)
+
+include(cmake/package.cmake)
 
 if(PROFSCOPE_TESTS)
   enable_testing()

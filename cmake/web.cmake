@@ -19,6 +19,7 @@ endmacro()
 profscope_bundle(web/main.ts web/app.js web/app.css)
 profscope_asset(web/viz-global.js ${PROJECT_SOURCE_DIR}/third_party/viz/viz-global.js)
 profscope_asset_folder(licences ${PROJECT_SOURCE_DIR}/third_party LICENSE*)
+profscope_asset_folder(licences ${PROJECT_SOURCE_DIR}/third_party/notices/page *)
 
 if(PROFSCOPE_PAGE_ENGINE)
   profscope_bundle(web/page/loader.ts page/loader.js)
