@@ -41,7 +41,7 @@ profscope_layer(server server ON api formats symbolize LIBRARIES
   Boost::url OpenSSL::SSL PkgConfig::EDIT)
 
 include(cmake/assets.cmake)
-target_link_libraries(profscope_server PUBLIC profscope_assets)
+target_link_libraries(profscope_server INTERFACE profscope_assets)
 
 add_executable(profscope server/main.cpp)
 target_compile_definitions(profscope PRIVATE PROFSCOPE_VERSION="${PROJECT_VERSION}")

@@ -42,7 +42,7 @@ Result<MemoryMap> read_text_profile(Input& input, const Limits& limits, Profile&
   Part part = Part::kHeading;
   MemoryMap map;
   LineReader lines(input, limits);
-  TRY(read_lines(lines, header, [&](std::string_view line) -> Status {
+  const auto read_line = [&](std::string_view line) -> Status {
     line = trim(line);
     if (is_blank_or_comment(line)) return {};
     if (part == Part::kHeading) {
@@ -58,7 +58,8 @@ Result<MemoryMap> read_text_profile(Input& input, const Limits& limits, Profile&
       return grammar.body(line);
     }
     return {};
-  }));
+  };
+  TRY(read_lines(lines, header, read_line));
   if (part == Part::kHeading) return lines.error("the file ends inside its heading");
   return map;
 }
