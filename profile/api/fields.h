@@ -1,10 +1,10 @@
 // The fields that several views share.
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "profile/base/json_writer.h"
+#include "profile/query/costs.h"
+#include "profile/query/names.h"
+#include "profile/query/node_keys.h"
 #include "profile/query/selection.h"
 
 namespace profscope {
@@ -16,10 +16,10 @@ void write_summary(JsonWriter& json, const Selection& selection);
 // name, short, key and function.
 void write_node_names(JsonWriter& json, const Node& node);
 
-// A label with its function's name shortened.
-std::string short_label(const Node& node);
+// Those, and the package and library that its colour comes from.
+void write_node(JsonWriter& json, const Selection& selection, NodeId node);
 
-// Stands for a node's label in URLs: the same under any filter.
-std::string node_key(std::string_view label);
+// flat and cum; in a comparison also before_flat, after_flat, before_cum and after_cum.
+void write_cost(JsonWriter& json, const Cost& cost, bool is_comparison);
 
 }  // namespace profscope

@@ -21,6 +21,7 @@ Result<std::string> answer_view(std::string_view view, Query query, const Parame
 using ViewWriter = Status(const Query& query, const Parameters& parameters, JsonWriter& json);
 
 ViewWriter meta_view;
+ViewWriter totals_view;
 ViewWriter top_view;
 ViewWriter flame_view;
 ViewWriter search_view;

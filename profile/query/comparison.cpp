@@ -19,10 +19,6 @@ bool counts_samples(const SampleType& type) {
          (type.unit == "count" || type.unit == "samples");
 }
 
-bool measures_memory(const SampleType& type) {
-  return type.is_gauge || unit_ratio(type.unit, "bytes") || type.type.ends_with("objects");
-}
-
 // How much of the selected value one tick of the profiler's clock stands for, if that is known.
 // Two heap snapshots share most of their samples, so this model of noise is not for them.
 std::optional<double> value_of_one_tick(const Selection& selection) {
@@ -52,13 +48,6 @@ std::optional<double> value_of_one_tick(const Selection& selection) {
   return static_cast<double>(value) / static_cast<double>(ticks);
 }
 
-// A count of n ticks varies by sqrt(n), so the difference of two varies by sqrt(n1 + n2). Within
-// twice that, chance alone explains it.
-bool is_within_noise(const Change& change, double tick) {
-  const double ticks = static_cast<double>(std::abs(change.before) + std::abs(change.after)) / tick;
-  return static_cast<double>(std::abs(change.amount())) <= 2 * std::sqrt(ticks) * tick;
-}
-
 void sort_by_change(Comparison& comparison) {
   const auto key = [&](const ComparisonRow& row) {
     const Change& other = comparison.by_cum ? row.flat : row.cum;
@@ -70,6 +59,22 @@ void sort_by_change(Comparison& comparison) {
 }
 
 }  // namespace
+
+bool measures_memory(const SampleType& type) {
+  return type.is_gauge || unit_ratio(type.unit, "bytes") || type.type.ends_with("objects");
+}
+
+SamplingNoise::SamplingNoise(const Selection& selection)
+    : tick_(value_of_one_tick(selection).value_or(0)) {}
+
+// A count of n ticks varies by sqrt(n), so the difference of two varies by sqrt(n1 + n2). Within
+// twice that, chance alone explains it.
+bool SamplingNoise::explains(const Change& change) const {
+  if (!is_known()) return false;
+  const double ticks =
+      static_cast<double>(std::abs(change.before) + std::abs(change.after)) / tick_;
+  return static_cast<double>(std::abs(change.amount())) <= 2 * std::sqrt(ticks) * tick_;
+}
 
 double Change::percent() const {
   if (amount() == 0) return 0;
@@ -101,17 +106,16 @@ Result<Comparison> compare_nodes(const Query& query, const Selection& selection)
   const auto after = node_totals(selection, *query.environment.executor, Side::kAfter);
   if (query.environment.cancelled()) return cancelled_error();
 
-  const std::optional<double> tick = value_of_one_tick(selection);
+  const SamplingNoise noise(selection);
   const bool is_memory = measures_memory(selection.type());
   comparison.by_cum = query.options.sort == "cum";
-  comparison.knows_noise = tick && *tick > 0;
+  comparison.knows_noise = noise.is_known();
   for (const NodeId node : before.ids()) {
     const Change flat{before[node].flat.value(), after[node].flat.value()};
     const Change cum{before[node].cum.value(), after[node].cum.value()};
     const bool is_unchanged = flat.amount() == 0 && cum.amount() == 0;
     if (is_unchanged && (is_memory || (flat.after == 0 && cum.after == 0))) continue;
-    const bool is_noise =
-        comparison.knows_noise && is_within_noise(comparison.by_cum ? cum : flat, tick.value_or(1));
+    const bool is_noise = noise.explains(comparison.by_cum ? cum : flat);
     comparison.rows.push_back({node, selection.nodes()[node].label(), flat, cum, is_noise});
   }
   sort_by_change(comparison);

@@ -20,6 +20,17 @@ struct Change {
   double percent() const;
 };
 
+// How far two runs of the same work would differ, where the number of samples is known.
+class SamplingNoise {
+ public:
+  explicit SamplingNoise(const Selection& selection);
+  bool is_known() const { return tick_ > 0; }
+  bool explains(const Change& change) const;
+
+ private:
+  double tick_;
+};
+
 struct ComparisonRow {
   NodeId node{};
   std::string label;
@@ -39,6 +50,9 @@ struct Comparison {
     return by_cum ? row.cum : row.flat;
   }
 };
+
+// In a comparison of memory, what did not change is left out.
+bool measures_memory(const SampleType& type);
 
 // Each fails unless the selection has two sides.
 Result<Change> compare_totals(const Selection& selection);

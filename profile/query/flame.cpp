@@ -1,0 +1,196 @@
+#include "profile/query/flame.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iterator>
+#include <tuple>
+#include <utility>
+
+#include "profile/query/comparison.h"
+#include "profile/query/node_keys.h"
+#include "profile/query/paths.h"
+
+namespace profscope {
+namespace {
+
+// A box whose children are still to be found. Each level sorts the paths into the other of two
+// arrays, so no level allocates.
+struct OpenBox {
+  FlameBox box;
+  int64_t order = 0;  // the larger goes left
+  uint32_t count = 0;
+  Path* paths = nullptr;
+  Path* spare = nullptr;
+
+  void add(const Path& path) {
+    ++count;
+    box.width += path.width;
+    if (path.is_base) {
+      box.before -= path.value;
+    } else {
+      box.after += path.value;
+    }
+  }
+};
+
+class FlameBuilder {
+ public:
+  explicit FlameBuilder(Flame& flame)
+      : flame_(flame), child_of_node_(flame.selection.nodes().size(), kNoChild) {}
+
+  Status build(std::vector<Path>& paths, const FlameRequest& request,
+               const Environment& environment) {
+    std::vector<Path> spare(paths.size());
+    OpenBox top{.paths = paths.data(), .spare = spare.data()};
+    for (const Path& path : paths) top.add(path);
+    for (const std::string_view key : request.zoom) {
+      if (!zoom_into(top, key)) break;
+    }
+    const auto span = static_cast<double>(top.box.width);
+    const double pixel = span * (request.to - request.from) / static_cast<double>(request.pixels);
+    const auto is_visible = [&](const FlameBox& box) {
+      return static_cast<double>(
+                 box.start)<span * request.to&& static_cast<double>(box.start + box.width)>
+                 span * request.from;
+    };
+    // An explicit stack, since a profile's may be a million frames deep.
+    for (std::vector<OpenBox> pending{top}; !pending.empty();) {
+      if (environment.cancelled()) return cancelled_error();
+      OpenBox parent = pending.back();
+      pending.pop_back();
+      find_children(parent);
+      flame_.boxes.push_back(parent.box);
+      descend(parent, [&](const OpenBox& child) {
+        return child.box.width > 0 && static_cast<double>(child.box.width) >= pixel;
+      });
+      place_children(parent.box.start);
+      std::copy_if(children_.rbegin(), children_.rend(), std::back_inserter(pending),
+                   [&](const OpenBox& child) { return is_visible(child.box); });
+    }
+    return {};
+  }
+
+ private:
+  static constexpr uint32_t kNoChild = UINT32_MAX;
+
+  bool zoom_into(OpenBox& parent, std::string_view key) {
+    find_children(parent);
+    descend(parent, [&](const OpenBox& child) {
+      return child.box.width > 0 && node_key(node(child).label()) == key;
+    });
+    if (children_.empty()) return false;
+    flame_.boxes.push_back(parent.box);
+    ++flame_.zoom_depth;
+    parent = children_.front();
+    return true;
+  }
+
+  // Adds the paths up by their next node, and sets the parent's self value.
+  void find_children(OpenBox& parent) {
+    children_.clear();
+    path_children_.resize(std::max<size_t>(path_children_.size(), parent.count));
+    parent.box.self = 0;
+    for (uint32_t i = 0; i < parent.count; ++i) {
+      const Path& path = parent.paths[i];
+      if (path.length == 0) {
+        parent.box.self += path.value;
+        path_children_[i] = kNoChild;
+        continue;
+      }
+      const Frame frame = *path.first;
+      uint32_t& index = child_of_node_[frame.node()];
+      if (index == kNoChild) {
+        index = static_cast<uint32_t>(children_.size());
+        children_.push_back({{frame.node(), parent.box.depth + 1, true}});
+      }
+      OpenBox& child = children_[index];
+      child.add(path);
+      child.box.inlined &= frame.inlined();
+      // Both sides of a comparison then have the same order.
+      child.order += flame_.side == FlameSide::kChange ? path.width : std::abs(path.value);
+      path_children_[i] = index;
+    }
+    for (const OpenBox& child : children_) child_of_node_[child.box.node] = kNoChild;
+  }
+
+  // Gives each wanted child its paths, one frame further on, and drops the other children.
+  template <class Predicate>
+  void descend(const OpenBox& parent, Predicate is_wanted) {
+    uint32_t offset = 0;
+    for (OpenBox& child : children_) {
+      if (!is_wanted(child)) continue;
+      child.paths = parent.spare + offset;
+      child.spare = parent.paths + offset;
+      offset += std::exchange(child.count, 0);
+    }
+    for (uint32_t i = 0; offset > 0 && i < parent.count; ++i) {
+      if (path_children_[i] == kNoChild) continue;
+      OpenBox& child = children_[path_children_[i]];
+      if (child.paths == nullptr) continue;
+      Path& moved = child.paths[child.count++] = parent.paths[i];
+      ++moved.first;
+      --moved.length;
+    }
+    std::erase_if(children_, [](const OpenBox& child) { return child.paths == nullptr; });
+  }
+
+  void place_children(int64_t start) {
+    std::sort(children_.begin(), children_.end(), [&](const OpenBox& a, const OpenBox& b) {
+      if (a.order != b.order) return a.order > b.order;
+      return std::tie(node(a).name, a.box.node) < std::tie(node(b).name, b.box.node);
+    });
+    for (OpenBox& child : children_) {
+      child.box.start = start;
+      start += child.box.width;
+    }
+  }
+
+  const Node& node(const OpenBox& open) const { return flame_.selection.nodes()[open.box.node]; }
+
+  Flame& flame_;
+  Table<NodeId, uint32_t> child_of_node_;
+  std::vector<OpenBox> children_;
+  std::vector<uint32_t> path_children_;
+};
+
+// Of each set of equal paths, the first takes the room of their net value.
+void keep_only_changes(Paths& paths) {
+  const std::vector<uint32_t> firsts = paths.first_equals();
+  std::vector<Path>& all = paths.all();
+  for (Path& path : all) path.width = 0;
+  for (size_t i = 0; i < all.size(); ++i) all[firsts[i]].width += all[i].value;
+  for (Path& path : all) path.width = std::abs(path.width);
+}
+
+FlameSide settled_side(const Selection& selection, FlameSide asked) {
+  if (!selection.is_comparison) return FlameSide::kBoth;
+  if (asked != FlameSide::kAutomatic) return asked;
+  return measures_memory(selection.type()) ? FlameSide::kChange : FlameSide::kBoth;
+}
+
+}  // namespace
+
+Result<Flame> build_flame(const Query& query, const FlameRequest& request) {
+  Query summing = query;
+  summing.options.mean = false;  // means do not add up to their parent's
+  TRY_ASSIGN(Selection selection, select_samples(summing));
+  const FlameSide side = settled_side(selection, request.side);
+  Flame flame{std::move(selection), side};
+
+  Executor& executor = *query.environment.executor;
+  NodeMarks pivot;
+  if (!request.pivot.empty()) pivot = mark_key(flame.selection, executor, request.pivot);
+  Paths paths(flame.selection, executor,
+              request.inverted ? Paths::Direction::kFromLeaf : Paths::Direction::kFromRoot,
+              request.pivot.empty() ? nullptr : &pivot);
+  if (side == FlameSide::kChange) keep_only_changes(paths);
+  if (side == FlameSide::kBefore || side == FlameSide::kAfter) {
+    for (Path& path : paths.all()) {
+      if (path.is_base != (side == FlameSide::kBefore)) path.width = 0;
+    }
+  }
+  TRY(FlameBuilder(flame).build(paths.all(), request, query.environment));
+  return flame;
+}
+
+}  // namespace profscope
