@@ -18,8 +18,19 @@ namespace profscope {
 namespace {
 
 constexpr TimePlot::Area kHeapArea{80, 48, 780, 500};
+// The heap's size is often several times the bands' sum, so the lines have a scale of their own.
+constexpr double kLinesHeight = 110;
+constexpr double kLinesGap = 24;
 constexpr double kHeapChartWidth = 1280;
 constexpr double kHeapLegendRow = 18;
+
+// Values from 0 to `ceiling`, in a strip of the picture.
+struct ValueAxis {
+  double top = 0;
+  double bottom = 0;
+  double ceiling = 1;
+  double y(double value) const { return bottom - (bottom - top) * value / ceiling; }
+};
 
 class HeapPainter {
  public:
@@ -29,12 +40,14 @@ class HeapPainter {
         style_(options.chart_style),
         format_(series.selection.type(), options),
         plot_(plot_with_axis()) {
-    if (style_ == "normalized" || style_ == "stream") chart_.lines.clear();  // another scale
-    ceiling_ = style_ == "normalized" ? 1 : static_cast<double>(highest_value());
+    const double top = kHeapArea.top + (chart_.lines.empty() ? 0 : kLinesHeight + kLinesGap);
+    bands_axis_ = {top, kHeapArea.bottom(), is_normalized() ? 1 : highest_band_value()};
+    lines_axis_ = {kHeapArea.top, kHeapArea.top + kLinesHeight, highest_reading()};
   }
 
   std::string paint() && {
-    paint_scale();
+    paint_scale(bands_axis_, 8, is_normalized());
+    if (!chart_.lines.empty()) paint_scale(lines_axis_, 4, false);
     std::vector<double> floor = baseline();
     for (size_t layer = 0; layer < chart_.layers.size(); ++layer) paint_layer(layer, floor);
     paint_gaps();
@@ -62,7 +75,11 @@ class HeapPainter {
   double total(size_t point) const {
     return static_cast<double>(series_.totals[chart_.censuses[point]]);
   }
-  double y(double value) const { return kHeapArea.bottom() - kHeapArea.height * value / ceiling_; }
+  bool is_normalized() const { return style_ == "normalized"; }
+  // An empty census has no shares.
+  bool is_drawn(size_t point) const {
+    return !census(point).failed && (!is_normalized() || total(point) != 0);
+  }
 
   std::string_view colour(size_t layer) const {
     return chart_.layers[layer].band == nullptr ? "#b9b9b9" : chart_colour(layer);
@@ -71,17 +88,22 @@ class HeapPainter {
     return line == 0 ? R"(stroke="#222")" : R"(stroke="#222" stroke-dasharray="5 3")";
   }
 
-  int64_t highest_value() const {
+  double highest_band_value() const {
     int64_t highest = 1;
     const auto include = [&](const std::vector<int64_t>& values) {
       for (const int64_t value : values) highest = std::max(highest, value);
     };
     if (style_ != "lines") include(series_.totals);
     for (const SeriesChart::Layer& layer : chart_.layers) include(layer.values);
+    return static_cast<double>(highest);
+  }
+
+  double highest_reading() const {
+    int64_t highest = 1;
     for (const SeriesChart::Line& line : chart_.lines) {
       for (const Reading& reading : line.readings) highest = std::max(highest, reading.value);
     }
-    return highest;
+    return static_cast<double>(highest);
   }
 
   std::string title() const {
@@ -90,22 +112,24 @@ class HeapPainter {
     if (series_.censuses.empty()) return text + ": no censuses";
     const auto peak = std::max_element(series_.totals.begin(), series_.totals.end());
     const Census& largest = series_.censuses[static_cast<size_t>(peak - series_.totals.begin())];
-    return fmt::format("{}: {} censuses, the largest {} at {}s", text, series_.censuses.size(),
-                       format_(*peak), format_fixed(largest.time, 9));
+    const size_t count = series_.censuses.size();
+    return fmt::format(
+        "{}: {} {} at {}s", text,
+        count == 1 ? "one census, of" : fmt::format("{} censuses, the largest", count),
+        format_(*peak), format_fixed(largest.time / 1000, 6));
   }
 
-  void paint_scale() {
-    const bool is_share = style_ == "normalized";
-    double step = is_share ? 0.25 : std::max(round_step(ceiling_, 8), 1.0);
+  void paint_scale(const ValueAxis& axis, int most_ticks, bool is_share) {
+    double step = is_share ? 0.25 : std::max(round_step(axis.ceiling, most_ticks), 1.0);
     if (!is_share && series_.selection.type().unit == "bytes") {
-      const double unit = std::pow(1024.0, std::floor(std::log2(ceiling_) / 10));
-      step = std::max(unit * round_step(ceiling_ / unit, 8), 1.0);
+      const double unit = std::pow(1024.0, std::floor(std::log2(axis.ceiling) / 10));
+      step = std::max(unit * round_step(axis.ceiling / unit, most_ticks), 1.0);
     }
-    for (int tick = 0; tick * step <= ceiling_ && tick * step < 0x1p62; ++tick) {
+    for (int tick = 0; tick * step <= axis.ceiling && tick * step < 0x1p62; ++tick) {
       const double value = tick * step;
       plot_.add(fmt::format("<path d=\"M{} {:.1f}H{}\" stroke=\"#e4e4e4\"/>\n", kHeapArea.left - 4,
-                            y(value), kHeapArea.right()));
-      plot_.text(kHeapArea.left - 8, y(value) + 4,
+                            axis.y(value), kHeapArea.right()));
+      plot_.text(kHeapArea.left - 8, axis.y(value) + 4,
                  is_share ? fmt::format("{}%", tick * 25) : format_(std::llround(value)), 12,
                  "text-anchor=\"end\"");
     }
@@ -115,7 +139,7 @@ class HeapPainter {
     std::vector<double> floor(chart_.censuses.size());
     if (style_ != "stream") return floor;
     for (size_t point = 0; point < floor.size(); ++point)
-      floor[point] = (ceiling_ - total(point)) / 2;
+      floor[point] = (bands_axis_.ceiling - total(point)) / 2;
     return floor;
   }
 
@@ -123,11 +147,11 @@ class HeapPainter {
   std::string outline(const std::vector<double>& top, const std::vector<double>* floor) const {
     std::string path;
     for (size_t begin = 0, end = 0; begin < top.size(); begin = end + 1) {
-      for (end = begin; end < top.size() && !census(end).failed;) ++end;
+      for (end = begin; end < top.size() && is_drawn(end);) ++end;
       const double half_width = end - begin == 1 ? 2 : 0;  // a lone census would be invisible
       const auto visit = [&](char command, size_t point, double value, double shift) {
-        path +=
-            fmt::format("{}{:.1f} {:.1f}", command, plot_.x(census(point).time) + shift, y(value));
+        path += fmt::format("{}{:.1f} {:.1f}", command, plot_.x(census(point).time) + shift,
+                            bands_axis_.y(value));
         if (shift != 0) path += fmt::format("h{}", -2 * shift);
       };
       for (size_t point = begin; point < end; ++point) {
@@ -143,7 +167,7 @@ class HeapPainter {
     const SeriesChart::Layer& layer = chart_.layers[index];
     std::vector<double> top = floor;
     for (size_t point = 0; point < top.size(); ++point) {
-      const double whole = style_ == "normalized" ? std::max(total(point), 1.0) : 1;
+      const double whole = is_normalized() ? std::max(total(point), 1.0) : 1;
       top[point] += static_cast<double>(layer.values[point]) / whole;
     }
     const bool is_line = style_ == "lines";
@@ -184,7 +208,7 @@ class HeapPainter {
     std::string path;
     for (const Reading& reading : chart_.lines[index].readings) {
       path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', plot_.x(reading.time),
-                          y(static_cast<double>(reading.value)));
+                          lines_axis_.y(static_cast<double>(reading.value)));
     }
     plot_.add(fmt::format("<path d=\"{}\" fill=\"none\" {}/>\n", path, line_style(index)));
   }
@@ -201,6 +225,7 @@ class HeapPainter {
       plot_.add(fmt::format("<path d=\"M{} {}h16\" {}/>\n", left, row + 6, line_style(line)));
       name(chart_.lines[line].name);
     }
+    row = std::max(row, bands_axis_.top);
     for (size_t layer = chart_.layers.size(); layer-- > 0;) {
       plot_.add(fmt::format("<rect x=\"{}\" y=\"{}\" width=\"16\" height=\"12\" fill=\"{}\"/>\n",
                             left, row, colour(layer)));
@@ -214,7 +239,8 @@ class HeapPainter {
   std::string style_;
   ValueFormat format_;
   TimePlot plot_;
-  double ceiling_ = 1;
+  ValueAxis bands_axis_;
+  ValueAxis lines_axis_;
 };
 
 }  // namespace

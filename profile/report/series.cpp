@@ -13,7 +13,6 @@
 #include "profile/model/units.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
-
 #include "profile/report/time_plot.h"
 
 namespace profscope {

@@ -82,6 +82,9 @@ class HpStream : public GhcStream {
   }
 
   Result<Profile> finish_before(std::string_view rest) override {
+    if (place_ == Place::kStart && contains(rest, "\rDATE")) {
+      return fail("the lines end with a carriage return alone; convert them to line feeds");
+    }
     // A last line with no ending may be cut anywhere; only END_SAMPLE loses nothing by it.
     if (place_ == Place::kCensus && trim(rest).starts_with("END_SAMPLE")) {
       end_census();
@@ -102,6 +105,7 @@ class HpStream : public GhcStream {
   Status read_line(std::string_view line) {
     ++line_number_;
     if (place_ == Place::kJob) return read_job(line);
+    const bool is_indented = line.starts_with('\t');
     line = trim(line);
     if (line.empty()) return {};
     if (place_ == Place::kStart) {
@@ -117,7 +121,7 @@ class HpStream : public GhcStream {
       return read_mark(line);
     }
     if (!in_census) return read_header(line);
-    if (!consume_hp_keyword(line, "END_SAMPLE")) return read_band(line);
+    if (!consume_hp_keyword(line, "END_SAMPLE")) return read_band(line, is_indented);
     end_census();
     return {};
   }
@@ -191,15 +195,15 @@ class HpStream : public GhcStream {
     return {};
   }
 
-  Status read_band(std::string_view line) {
+  Status read_band(std::string_view line, bool may_be_unnamed) {
     size_t digits = line.size();
     while (digits > 0 && is_digit(line[digits - 1])) --digits;
     const auto value = parse_uint(line.substr(digits));
-    if (!value || digits == 0 || !is_space(line[digits - 1])) {
+    if (!value || !(digits == 0 ? may_be_unnamed : is_space(line[digits - 1]))) {
       return error("expected a band and its size, not {}", quote(line));
     }
     if (*value > kMaxHeapBytes) return error("the size {} is too large for a heap", *value);
-    const std::string_view name = trim(line.substr(0, digits));
+    const std::string_view name = digits == 0 ? "(unnamed)" : trim(line.substr(0, digits));
     names_ += name;
     rows_.push_back({name.size(), static_cast<int64_t>(*value)});
     return {};

@@ -45,6 +45,7 @@ class ProfReader {
     }
     if (place_ < Place::kTree) return fail("the file ends before its tree of cost centres");
     if (!has_ticks_) {
+      TRY(add_rounded_away());
       builder_.profile().notes.emplace_back(
           "time and allocation are from percentages rounded to 0.1; +RTS -P or -pj records exact "
           "ones");
@@ -54,6 +55,18 @@ class ProfReader {
 
  private:
   enum class Place { kPreamble, kCommand, kTotals, kTree, kEnd };
+
+  // In a large tree the rows that show 0.0 add up. Without them, all other shares would be too
+  // high.
+  Status add_rounded_away() {
+    const auto missing = [](int64_t total, int64_t listed) {
+      return total - listed > total / 200 ? total - listed : 0;
+    };
+    const NodeCosts rest{missing(*total_ticks_, listed_.ticks),
+                         missing(*total_bytes_, listed_.bytes)};
+    if (rest.ticks == 0 && rest.bytes == 0) return {};
+    return tree_.add(0, builder_.frame("(lost to rounding)"), rest);
+  }
 
   Status read_line(std::string_view line) {
     const std::string_view content = trim(line);
@@ -126,9 +139,21 @@ class ProfReader {
       ticks = ticks_share;
     }
     const auto entries = parse_int(take_last_word(line));
-    const auto number = parse_int(take_last_word(line));
-    if (!bytes || !ticks || !entries || !number || line.empty()) return std::nullopt;
+    if (!bytes || !ticks || !entries || !take_row_number(line) || line.empty()) return std::nullopt;
     return NodeCosts{*ticks, *bytes, *entries};
+  }
+
+  // Old versions leave no space before a number that fills its column.
+  static bool take_row_number(std::string_view& line) {
+    constexpr size_t kWidth = 6;
+    std::string_view rest = line;
+    if (parse_int(take_last_word(rest))) {
+      line = rest;
+      return true;
+    }
+    if (line.size() <= kWidth || !parse_uint(line.substr(line.size() - kWidth))) return false;
+    line.remove_suffix(kWidth);
+    return true;
   }
 
   static std::optional<int64_t> take_share(std::string_view& line, int64_t total) {
@@ -156,6 +181,10 @@ class ProfReader {
     }
     if (label.empty()) std::swap(label, module);
     row_size_ = line.size();
+    if (__builtin_add_overflow(listed_.ticks, costs->ticks, &listed_.ticks) ||
+        __builtin_add_overflow(listed_.bytes, costs->bytes, &listed_.bytes)) {
+      return fail("the costs add up to more than 64 bits can hold");
+    }
     return tree_.add(line.find_first_not_of(' '),
                      frame_at_span(builder_, qualified_name(module, label), span), *costs);
   }
@@ -165,6 +194,7 @@ class ProfReader {
   Place place_ = Place::kPreamble;
   std::optional<int64_t> total_ticks_;
   std::optional<int64_t> total_bytes_;
+  NodeCosts listed_;
   bool has_source_ = false;
   bool has_ticks_ = false;
   size_t row_size_ = 0;
