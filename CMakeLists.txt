@@ -4,6 +4,7 @@ project(profscope VERSION 0.1.0 LANGUAGES CXX)
 option(PROFSCOPE_TESTS "Build the tests and the benchmarks' tools" OFF)
 option(PROFSCOPE_PAGE_ENGINE "Build the WebAssembly engine, without which no page can be saved" ON)
 option(PROFSCOPE_WERROR "Treat warnings as errors" OFF)
+set(PROFSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 option(CMAKE_UNITY_BUILD "Compile each folder as one file: a fresh build is much faster" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,6 +21,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # The first mistakes a unity file's sources for headers; the second misfires on std::string.
   add_compile_options(-Wno-subobject-linkage -Wno-restrict)
+endif()
+if(PROFSCOPE_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS -fno-omit-frame-pointer")
+  string(APPEND CMAKE_CXX_FLAGS " -fsanitize=${PROFSCOPE_SANITIZE} -fno-sanitize-recover=all")
 endif()
 
 include(cmake/dependencies.cmake)

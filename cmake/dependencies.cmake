@@ -30,6 +30,7 @@ find_package(PkgConfig QUIET)
 profscope_need(PKG_CONFIG_FOUND pkg-config)
 find_package(fmt QUIET)
 profscope_need(fmt_FOUND libfmt-dev)
+set(Boost_USE_STATIC_LIBS ON)  # its shared libraries tie a binary to one exact version
 find_package(Boost 1.81 QUIET CONFIG COMPONENTS url)
 profscope_need(Boost_FOUND libboost-url1.81-dev)
 find_package(OpenSSL QUIET)

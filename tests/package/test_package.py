@@ -36,8 +36,8 @@ class Installed:
         rows = json.loads(get(f"{url}/api/v1/top"))["rows"]
         flat = {row["name"]: row["flat"] for row in rows}
         self.assertEqual(flat, {"parse": 30, "emit": 10, "main": 0})
-        script = re.search(r'src="([^"]*app\.js[^"]*)"', get(f"{url}/ui/flamegraph").decode())[1]
-        self.assertEqual(get(f"{url}/ui/{script}"), (ROOT / "build/web/app.js").read_bytes())
+        self.assertIn(b"static/app.js", get(f"{url}/ui/flamegraph"))
+        self.assertEqual(get(f"{url}/static/app.js"), (ROOT / "build/web/app.js").read_bytes())
 
     def test_saves_a_page_with_its_notices(self):
         self.output("-html", "-output=page.html", self.profile)
