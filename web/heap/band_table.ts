@@ -1,0 +1,132 @@
+// Every band, charted or not, narrowed by the search.
+import type { Scale } from "../core/api";
+import { changeClass, formatChange, formatDuration, formatValue } from "../core/format";
+import { optionChange } from "../core/profile";
+import { query, queryIdentity } from "../core/query";
+import { currentSearch } from "../core/search";
+import { navigate, parameter, type Changes } from "../core/state";
+import type { Component } from "../core/view";
+import { h } from "../widgets/dom";
+import { openMenu } from "../widgets/menu";
+import { sparkline } from "../widgets/sparkline";
+import { VirtualTable, type Column } from "../widgets/virtual_table";
+import { bandMenuItems, selectBand, selectedBand, showBandStacks } from "./band_actions";
+import type { BandColours } from "./band_colours";
+import { pickCensus } from "./censuses";
+import type { BandRow, HeapReply } from "./heap_reply";
+
+/** The others order the chart as well. */
+const TABLE_ONLY_ORDERS = ["value", "change", "peak"];
+
+export class BandTable implements Component {
+  private readonly table = new VirtualTable<BandRow>({
+    label: "Bands",
+    empty: "No band matches.",
+    columns: () => (this.reply ? this.columns(this.reply) : []),
+    isSelected: ({ name }) => name === selectedBand(),
+    onSelect: ({ name }) => selectBand(name),
+    onActivate: showBandStacks,
+    onMenu: (row, event) => {
+      event.preventDefault();
+      openMenu(event, [bandMenuItems(row)], row.name);
+    },
+  });
+  readonly element = this.table.element;
+  private reply?: HeapReply;
+  private narrowing = "";
+
+  constructor(
+    private readonly colours: BandColours,
+    private readonly onRows: (first: BandRow[], count: number) => void,
+  ) {}
+
+  update(): void {
+    const changes: Changes = {
+      ...currentSearch().terms,
+      row_order: parameter("row_order") || null,
+      // The chart asks for its own.
+      bands: 1,
+      points: 1,
+      chart_style: null,
+    };
+    if (this.narrowing !== JSON.stringify(changes)) this.table.scrollToTop();
+    this.narrowing = JSON.stringify(changes);
+    this.table.load(queryIdentity("heap", changes), async (offset, limit, signal) => {
+      this.reply = await query<HeapReply>("heap", { ...changes, offset, limit }, signal);
+      if (offset === 0) this.onRows(this.reply.rows, this.reply.row_count);
+      return { rows: this.reply.rows, count: this.reply.row_count };
+    });
+  }
+
+  /** After the chart has changed its bands or its theme. */
+  recolour(): void {
+    for (const mark of this.element.querySelectorAll<HTMLElement>("[data-band]")) {
+      mark.style.setProperty("--band", this.colours.of(mark.dataset.band ?? ""));
+    }
+  }
+
+  private coloured({ name }: BandRow, ...children: (Node | string)[]): HTMLElement {
+    const element = h("span", { title: name }, ...children);
+    element.dataset.band = name;
+    element.style.setProperty("--band", this.colours.of(name));
+    return element;
+  }
+
+  private columns(reply: HeapReply): Column<BandRow>[] {
+    const number = (title: string, order: string, cell: Column<BandRow>["cell"]) => ({
+      title,
+      width: "100px",
+      isNumber: true,
+      sort: order ? sorting(order, reply) : undefined,
+      cell,
+    });
+    const size = (value: number) => formatValue(Math.round(value), reply);
+    const atCensus = reply.base_census
+      ? [
+          number("Before", "", (row) => size(row.base_value ?? 0)),
+          number("After", "value", (row) => size(row.value)),
+          number("Change", "change", (row) => change(row.value - (row.base_value ?? 0), reply)),
+        ]
+      : [number("At census", "value", (row) => size(row.value))];
+    return [
+      {
+        title: "Band",
+        width: "minmax(220px, 1fr)",
+        sort: sorting("name", reply),
+        cell: (row) => this.coloured(row, h("span", "swatch"), row.name),
+      },
+      {
+        title: "Over time",
+        width: "170px",
+        cell: (row) => this.coloured(row, sparkline(row.sparkline)),
+      },
+      ...atCensus,
+      number("Peak", "peak", (row) => size(row.peak)),
+      number("Peak at", "", peakButton),
+      number("Mean", "size", (row) => size(row.mean)),
+      number("Variation", "variation", (row) => size(row.deviation)),
+      number("Growth", "growth", (row) => change(row.growth, reply)),
+    ];
+  }
+}
+
+export function orderChange(order: string): Changes {
+  if (TABLE_ONLY_ORDERS.includes(order)) return { row_order: order };
+  return { ...optionChange("band_order", [order]), row_order: null };
+}
+
+function sorting(order: string, reply: HeapReply): Column<BandRow>["sort"] {
+  const isActive = order === (parameter("row_order") || reply.order);
+  const direction = order === "name" ? "ascending" : "descending";
+  return { direction: isActive ? direction : undefined, choose: () => navigate(orderChange(order)) };
+}
+
+function change(amount: number, scale: Scale): HTMLElement {
+  return h("span", changeClass(amount), formatChange(amount, scale));
+}
+
+function peakButton({ peak_time: time }: BandRow): HTMLElement {
+  const onclick = () => pickCensus(time);
+  const properties = { className: "cell-button", title: "Pick this census", tabIndex: -1, onclick };
+  return h("button", properties, formatDuration(time));
+}

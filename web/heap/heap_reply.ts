@@ -1,0 +1,63 @@
+// The `heap` view's reply. docs/heap.md says what each field means.
+import type { Census, Meta, Scale } from "../core/api";
+
+export interface BandName {
+  name: string;
+  filter_key: string;
+  filter: string;
+}
+
+export interface Band extends BandName {
+  other: boolean;
+  values: number[];
+}
+
+export interface BandRow extends BandName {
+  value: number;
+  base_value?: number;
+  peak: number;
+  peak_time: number;
+  mean: number;
+  deviation: number;
+  growth: number;
+  sparkline: number[];
+}
+
+export interface Reading {
+  name: string;
+  time: number[];
+  value: number[];
+}
+
+export interface Marker {
+  time: number;
+  name: string;
+}
+
+/** Parallel arrays. A place in them is called a point. */
+export interface Censuses {
+  index: number[];
+  time: number[];
+  total: number[];
+  failed: number[];
+}
+
+export interface HeapReply extends Scale {
+  type: string;
+  order: string;
+  census?: Census;
+  base_census?: Census;
+  census_count: number;
+  censuses: Censuses;
+  bands: Band[];
+  band_count: number;
+  rows: BandRow[];
+  row_count: number;
+  markers: Marker[];
+  marker_count: number;
+  readings: Reading[];
+}
+
+export function hasCensuses(meta: Meta): boolean {
+  return meta.sample_types.some(({ gauge }) => gauge);
+}
