@@ -1,9 +1,10 @@
 // The `events` view of docs/heap.md.
 #include <algorithm>
-#include <memory>
+#include <cmath>
 #include <span>
 #include <vector>
 
+#include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
 #include "profile/query/event_summary.h"
@@ -19,6 +20,11 @@ void write_event_rows(JsonWriter& json, std::string_view name, const Rows& rows,
   });
 }
 
+template <class Row>
+std::span<Row> event_page(std::vector<Row>& rows, const Paging& paging) {
+  return {rows.data() + paging.first(rows.size()), rows.data() + paging.end(rows.size())};
+}
+
 void write_durations(JsonWriter& json, const Durations& durations, int64_t total) {
   json.field("count", durations.count);
   json.field("total", total);
@@ -26,7 +32,9 @@ void write_durations(JsonWriter& json, const Durations& durations, int64_t total
   json.field("max", durations.max);
 }
 
-void write_event_summary(JsonWriter& json, const EventSummary& summary, size_t most_threads) {
+Status write_event_summary(JsonWriter& json, const Query& query, const Parameters& parameters) {
+  TRY_ASSIGN(const int64_t most_threads, parameters.integer("threads", 100));
+  TRY_ASSIGN(EventSummary summary, summarize_events(query));
   json.field("elapsed", summary.elapsed);
   json.field("mutator", std::max<int64_t>(summary.elapsed - summary.gc, 0));
   json.field("gc", summary.gc);
@@ -40,8 +48,7 @@ void write_event_summary(JsonWriter& json, const EventSummary& summary, size_t m
     json.field("generation", generation.name);
     write_durations(json, generation.pauses, generation.pauses.sum);
   });
-  const std::span<const EventSummary::Thread> threads(
-      summary.threads.data(), std::min(most_threads, summary.threads.size()));
+  const auto threads = event_page(summary.threads, {0, static_cast<size_t>(most_threads)});
   write_event_rows(json, "threads", threads, [&](const auto& thread) {
     json.field("id", thread.id);
     json.field("name", thread.name);
@@ -53,21 +60,63 @@ void write_event_summary(JsonWriter& json, const EventSummary& summary, size_t m
     json.field("name", count.name);
     json.field("value", count.value);
   });
+  return {};
 }
 
-void write_span_rows(JsonWriter& json, const SpanTotals& totals) {
-  constexpr size_t kMostSpanRows = 1000;
-  const std::span<const SpanRow> rows(totals.rows.data(),
-                                      std::min(kMostSpanRows, totals.rows.size()));
-  write_event_rows(json, "spans", rows, [&](const SpanRow& row) {
+// For each slice of the axis, the percentage of it that lies in any stretch: at least 1 if touched.
+std::vector<int64_t> span_coverage(std::vector<SpanRow::Stretch> stretches, TimeRange axis,
+                                   size_t buckets) {
+  std::sort(stretches.begin(), stretches.end(),
+            [](const auto& a, const auto& b) { return a.start < b.start; });
+  const auto width = static_cast<double>(buckets);
+  const auto place = [&](int64_t time) {
+    const double along = static_cast<double>(time) - static_cast<double>(axis.start);
+    return std::clamp(width * along / static_cast<double>(axis.end - axis.start), 0.0, width);
+  };
+  std::vector<double> covered(buckets);
+  double reached = 0;  // stretches of different threads overlap
+  for (const SpanRow::Stretch& stretch : stretches) {
+    const double from = std::max(reached, place(stretch.start));
+    reached = std::max(from, place(stretch.end));
+    size_t bucket = std::min(static_cast<size_t>(from), buckets - 1);
+    do {
+      const auto edge = static_cast<double>(bucket);
+      covered[bucket] += std::max(std::min(reached, edge + 1) - std::max(from, edge), 1e-12);
+    } while (static_cast<double>(++bucket) < reached);
+  }
+  std::vector<int64_t> percentages;
+  percentages.reserve(buckets);
+  for (const double share : covered) {
+    percentages.push_back(share > 0 ? std::max<int64_t>(std::llround(100 * share), 1) : 0);
+  }
+  return percentages;
+}
+
+Status write_span_rows(JsonWriter& json, const Query& query, const Parameters& parameters) {
+  TRY_ASSIGN(const int64_t buckets, parameters.integer("buckets", 0, 0, 4000));
+  TRY_ASSIGN(const Paging paging, Paging::of(parameters, 1000));
+  TRY_ASSIGN(const LabelPredicate is_sought, search_of(parameters, query.environment));
+  TRY_ASSIGN(TimeRange axis, parse_time_range(query.options.time_range));
+  axis.start = std::clamp<int64_t>(axis.start, 0, INT64_MAX - 1);
+  axis.end = std::max(axis.start + 1, std::min(axis.end, query.profile.end_time()));
+  TRY_ASSIGN(SpanTotals totals, total_spans(query, buckets > 0));
+  std::erase_if(totals.rows, [&](const SpanRow& row) { return !is_sought(row.label); });
+  write_event_rows(json, "spans", event_page(totals.rows, paging), [&](const SpanRow& row) {
     json.field("label", row.label);
+    json.field("name", row.name);
     write_durations(json, row.times.lengths, row.times.total);
     json.field("self", row.times.self);
+    if (buckets > 0) {
+      json.column("coverage", span_coverage(row.stretches, axis, static_cast<size_t>(buckets)));
+    }
     if (!totals.is_comparison) return;
     json.field("before_count", row.before.lengths.count);
     json.field("before_total", row.before.total);
   });
   json.field("span_count", totals.rows.size());
+  json.field("start", axis.start);
+  json.field("end", axis.end);
+  return {};
 }
 
 std::string_view marker_kind_name(const Marker& marker) {
@@ -78,15 +127,10 @@ std::string_view marker_kind_name(const Marker& marker) {
 Result<std::vector<const Marker*>> find_markers(const Query& query, const Parameters& parameters) {
   const Profile& profile = query.profile;
   TRY_ASSIGN(const TimeRange range, parse_time_range(query.options.time_range));
-  TRY_ASSIGN(const bool is_pattern, parameters.flag("regex"));
-  const std::string_view sought = parameters.text("q");
+  TRY_ASSIGN(const LabelPredicate is_sought, search_of(parameters, query.environment));
   const std::string_view kind = parameters.text("kind");
   if (!kind.empty() && kind != "marker" && kind != "message") {
     return fail("kind {} is neither marker nor message", quote(kind));
-  }
-  std::unique_ptr<Pattern> pattern;
-  if (is_pattern) {
-    TRY_ASSIGN(pattern, query.environment.compile(sought));
   }
   enum Answer : uint8_t { kUnknown, kNo, kYes };
   Table<StringId, Answer> answers(profile.strings.size(), kUnknown);
@@ -96,11 +140,7 @@ Result<std::vector<const Marker*>> find_markers(const Query& query, const Parame
       if (!range.contains(marker.time) || (!kind.empty() && kind != marker_kind_name(marker)))
         continue;
       Answer& answer = answers[marker.name];
-      if (answer == kUnknown) {
-        const std::string_view text = profile.text(marker.name);
-        answer =
-            (pattern ? pattern->matches(text) : contains_ignoring_case(text, sought)) ? kYes : kNo;
-      }
+      if (answer == kUnknown) answer = is_sought(profile.text(marker.name)) ? kYes : kNo;
       if (answer == kYes) found.push_back(&marker);
     }
   }
@@ -111,13 +151,9 @@ Result<std::vector<const Marker*>> find_markers(const Query& query, const Parame
 
 Status write_event_list(JsonWriter& json, const Query& query, const Parameters& parameters) {
   const Profile& profile = query.profile;
-  TRY_ASSIGN(const int64_t offset, parameters.integer("offset", 0));
-  TRY_ASSIGN(const int64_t limit, parameters.integer("limit", 100));
-  TRY_ASSIGN(const std::vector<const Marker*> markers, find_markers(query, parameters));
-  const size_t first = std::min(static_cast<size_t>(offset), markers.size());
-  const std::span<const Marker* const> page(
-      markers.data() + first, std::min(static_cast<size_t>(limit), markers.size() - first));
-  write_event_rows(json, "events", page, [&](const Marker* marker) {
+  TRY_ASSIGN(const Paging paging, Paging::of(parameters, 100));
+  TRY_ASSIGN(std::vector<const Marker*> markers, find_markers(query, parameters));
+  write_event_rows(json, "events", event_page(markers, paging), [&](const Marker* marker) {
     const bool has_track = marker->track != kNone<TrackId>;
     json.field("time", marker->time);
     json.field("kind", marker_kind_name(*marker));
@@ -132,11 +168,15 @@ Status write_event_list(JsonWriter& json, const Query& query, const Parameters& 
 }  // namespace
 
 Status events_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
-  TRY_ASSIGN(const int64_t most_threads, parameters.integer("threads", 100));
-  TRY_ASSIGN(const EventSummary summary, summarize_events(query));
-  TRY_ASSIGN(const SpanTotals spans, total_spans(query));
-  write_event_summary(json, summary, static_cast<size_t>(most_threads));
-  write_span_rows(json, spans);
+  const std::string_view part = parameters.text("part");
+  if (part == "summary") return write_event_summary(json, query, parameters);
+  if (part == "spans") return write_span_rows(json, query, parameters);
+  if (part == "list") return write_event_list(json, query, parameters);
+  if (!part.empty()) {
+    return fail("invalid value {} for part: expected summary|spans|list", quote(part));
+  }
+  TRY(write_event_summary(json, query, parameters));
+  TRY(write_span_rows(json, query, {}));
   return write_event_list(json, query, parameters);
 }
 

@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/base/escape.h"
 #include "profile/base/text.h"
@@ -36,29 +38,84 @@ std::vector<int64_t> sparkline_of(const Band& band, size_t census_count) {
   return values;
 }
 
-Status write_band_table(JsonWriter& json, const Series& series, const Parameters& parameters) {
-  TRY_ASSIGN(const int64_t offset, parameters.integer("offset", 0));
-  TRY_ASSIGN(const int64_t limit, parameters.integer("limit", 50));
-  const std::string_view sought = parameters.text("q");
-  int64_t count = 0;
-  json.array("rows", [&] {
-    for (const Band& band : series.bands) {
-      if (!contains_ignoring_case(band.name, sought)) continue;
-      if (const int64_t row = count++; row < offset || row >= offset + limit) continue;
-      json.object([&] {
-        write_band_name(json, band);
-        json.field("peak", band.peak.value);
-        json.field("peak_time", series.censuses[band.peak.census].time);
-        json.field("last", band.last);
-        json.field("mean", band.mean);
-        json.field("deviation", band.deviation);
-        json.field("growth", band.growth);
-        json.column("sparkline", sparkline_of(band, series.censuses.size()));
-      });
-    }
+// A census that the other views show.
+struct CensusInUse {
+  size_t index = 0;  // in the profile
+  int64_t time = 0;
+  int64_t total = 0;
+  std::optional<size_t> in_series;  // it may lie outside the time range
+};
+
+struct CensusesInUse {
+  std::optional<CensusInUse> census;
+  std::optional<CensusInUse> base;
+};
+
+Result<CensusesInUse> find_censuses_in_use(const Query& query, const Series& series) {
+  if (!series.selection.type().is_gauge) return CensusesInUse{};
+  TRY_ASSIGN(Query gauge, with_gauge(query));
+  gauge.environment.warn = [](const std::string&) {};  // the series has warned already
+  TRY_ASSIGN(const Selection selection, select_samples(gauge, {.nodes = false}));
+  const auto describe = [&](std::optional<size_t> index, int64_t total) -> std::optional<CensusInUse> {
+    if (!index) return std::nullopt;
+    CensusInUse census{*index, selection.profile.censuses[*index].time, total, std::nullopt};
+    if (selection.range.contains(census.time)) census.in_series = *index - series.first_census;
+    return census;
+  };
+  return CensusesInUse{describe(selection.census, selection.totals.after),
+                       describe(selection.base_census, selection.totals.before)};
+}
+
+void write_census_in_use(JsonWriter& json, std::string_view name, const CensusInUse& census) {
+  json.object(name, [&] {
+    json.field("index", census.index);
+    json.field("time", census.time);
+    json.field("total", census.total);
   });
-  json.field("row_count", count);
-  return {};
+}
+
+struct BandRow {
+  const Band* band;
+  std::optional<int64_t> value;
+  std::optional<int64_t> base_value;
+};
+
+Result<std::vector<BandRow>> find_band_rows(const Query& query, const Parameters& parameters,
+                                            const Series& series, const CensusesInUse& in_use) {
+  TRY_ASSIGN(const LabelPredicate is_sought, search_of(parameters, query.environment));
+  std::vector<BandRow> rows;
+  for (const Band& band : series.bands) {
+    const auto value_at = [&](const std::optional<CensusInUse>& census) {
+      return census && census->in_series ? std::optional(band.at(*census->in_series)) : std::nullopt;
+    };
+    if (is_sought(band.name)) rows.push_back({&band, value_at(in_use.census), value_at(in_use.base)});
+  }
+  const std::string_view order = parameters.text("row_order");
+  if (order.empty()) return rows;
+  if (order != "peak" && order != "value" && order != "change") {
+    return fail("invalid value {} for row_order: expected peak|value|change", quote(order));
+  }
+  const auto weight = [&](const BandRow& row) {
+    if (order == "peak") return row.band->peak.value;
+    return row.value.value_or(0) - (order == "change" ? row.base_value.value_or(0) : 0);
+  };
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](const BandRow& a, const BandRow& b) { return weight(a) > weight(b); });
+  return rows;
+}
+
+void write_band_row(JsonWriter& json, const Series& series, const BandRow& row) {
+  const Band& band = *row.band;
+  write_band_name(json, band);
+  if (row.value) json.field("value", *row.value);
+  if (row.base_value) json.field("base_value", *row.base_value);
+  json.field("peak", band.peak.value);
+  json.field("peak_time", series.censuses[band.peak.census].time);
+  json.field("last", band.last);
+  json.field("mean", band.mean);
+  json.field("deviation", band.deviation);
+  json.field("growth", band.growth);
+  json.column("sparkline", sparkline_of(band, series.censuses.size()));
 }
 
 void write_heap_chart(JsonWriter& json, const Series& series, const SeriesChart& chart) {
@@ -104,28 +161,14 @@ void write_heap_chart(JsonWriter& json, const Series& series, const SeriesChart&
   });
 }
 
-Status write_censuses_in_use(JsonWriter& json, const Query& query) {
-  TRY_ASSIGN(Query gauge, with_gauge(query));
-  gauge.environment.warn = [](const std::string&) {};  // the series has warned already
-  TRY_ASSIGN(const Selection selection, select_samples(gauge, {.nodes = false}));
-  const auto write = [&](std::string_view name, std::optional<size_t> index, int64_t total) {
-    if (!index) return;
-    json.object(name, [&] {
-      json.field("index", *index);
-      json.field("time", selection.profile.censuses[*index].time);
-      json.field("total", total);
-    });
-  };
-  write("census", selection.census, selection.totals.after);
-  write("base_census", selection.base_census, selection.totals.before);
-  return {};
-}
-
 }  // namespace
 
 Status heap_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
   TRY_ASSIGN(const int64_t points, parameters.integer("points", 1000, 1));
-  TRY_ASSIGN(const Series series, build_series(query));
+  TRY_ASSIGN(const Paging paging, Paging::of(parameters, 50));
+  TRY_ASSIGN(const Series series, build_chart_series(query));
+  TRY_ASSIGN(const CensusesInUse in_use, find_censuses_in_use(query, series));
+  TRY_ASSIGN(const std::vector<BandRow> rows, find_band_rows(query, parameters, series, in_use));
   const SampleType& type = series.selection.type();
   json.field("type", type.type);
   json.field("unit", type.unit);
@@ -133,10 +176,20 @@ Status heap_view(const Query& query, const Parameters& parameters, JsonWriter& j
   json.field("order", series.order);
   json.field("census_count", series.censuses.size());
   json.field("band_count", series.bands.size());
-  TRY(write_censuses_in_use(json, query));
+  ChartExtras extras{parameters.text("band"), {}};
+  for (const auto& [name, census] : {std::pair("census", in_use.census), {"base_census", in_use.base}}) {
+    if (census) write_census_in_use(json, name, *census);
+    if (census && census->in_series) extras.censuses.push_back(*census->in_series);
+  }
   write_heap_chart(json, series,
-                   chart_series(series, query.options.bands, static_cast<size_t>(points)));
-  return write_band_table(json, series, parameters);
+                   chart_series(series, query.options.bands, static_cast<size_t>(points), extras));
+  json.array("rows", [&] {
+    for (size_t row = paging.first(rows.size()); row < paging.end(rows.size()); ++row) {
+      json.object([&] { write_band_row(json, series, rows[row]); });
+    }
+  });
+  json.field("row_count", rows.size());
+  return {};
 }
 
 }  // namespace profscope

@@ -47,6 +47,10 @@ Result<Query> with_gauge(Query query);
 // In a comparison, of the newer side.
 Result<Series> build_series(const Query& query);
 
+// The same, except that a log with heap sizes but no censuses gives a series with no bands.
+Result<Series> build_chart_series(const Query& query);
+bool has_heap_readings(const Profile& profile);
+
 // What a chart has room for.
 struct SeriesChart {
   struct Layer {
@@ -65,9 +69,15 @@ struct SeriesChart {
   size_t marker_count = 0;      // before they were thinned
 };
 
+// What a chart shows although it would have no room.
+struct ChartExtras {
+  std::string_view band;
+  std::vector<size_t> censuses;  // in Series::censuses
+};
+
 // `band_count` bands (0: all) at about `points` censuses. Each is a real one: the largest of its
 // neighbours.
-SeriesChart chart_series(const Series& series, int64_t band_count, size_t points);
+SeriesChart chart_series(const Series& series, int64_t band_count, size_t points, const ChartExtras& extras = {});
 
 // Those of kind kMarker, by time.
 std::vector<Marker> markers_in(const Profile& profile, TimeRange range);

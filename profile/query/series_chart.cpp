@@ -1,9 +1,11 @@
 // Thins a series to what a chart has room for.
 #include <algorithm>
+#include <cstddef>
 #include <map>
 #include <optional>
 #include <utility>
 
+#include "profile/model/event_names.h"
 #include "profile/query/series.h"
 
 namespace profscope {
@@ -19,8 +21,7 @@ void for_each_even_run(size_t count, size_t runs, Visit visit) {
   for (size_t run = 0; run < runs; ++run) visit(start_of(run), start_of(run + 1));
 }
 
-std::vector<size_t> largest_censuses(const Series& series, size_t points) {
-  std::vector<size_t> chosen;
+std::vector<size_t> largest_censuses(const Series& series, size_t points, std::vector<size_t> chosen) {
   for_each_even_run(series.censuses.size(), points, [&](size_t begin, size_t end) {
     std::optional<size_t> largest;
     std::optional<size_t> failed;
@@ -35,10 +36,11 @@ std::vector<size_t> largest_censuses(const Series& series, size_t points) {
     if (failed) chosen.push_back(*failed);
   });
   std::sort(chosen.begin(), chosen.end());
+  chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
   return chosen;
 }
 
-std::vector<const Band*> charted_bands(const Series& series, int64_t band_count) {
+std::vector<const Band*> charted_bands(const Series& series, int64_t band_count, std::string_view extra) {
   std::vector<const Band*> bands;
   bands.reserve(series.bands.size());
   for (const Band& band : series.bands) bands.push_back(&band);
@@ -47,7 +49,8 @@ std::vector<const Band*> charted_bands(const Series& series, int64_t band_count)
     std::stable_sort(bands.begin(), bands.end(),
                      [](const Band* a, const Band* b) { return a->mean > b->mean; });
   }
-  bands.resize(static_cast<size_t>(band_count));
+  const auto is_spare = [&](const Band* band) { return extra.empty() || band->name != extra; };
+  bands.erase(std::remove_if(bands.begin() + static_cast<std::ptrdiff_t>(band_count), bands.end(), is_spare), bands.end());
   std::sort(bands.begin(), bands.end());  // back to the series' order
   return bands;
 }
@@ -80,6 +83,30 @@ std::vector<SeriesChart::Line> chart_lines(const Selection& selection, size_t po
 
 }  // namespace
 
+bool has_heap_readings(const Profile& profile) {
+  const StringId bytes = profile.strings.find("bytes");
+  return std::any_of(profile.events.begin(), profile.events.end(), [&](const auto& chunk) {
+    return std::any_of(chunk->readings.begin(), chunk->readings.end(),
+                       [&](const Reading& reading) { return reading.unit == bytes; });
+  });
+}
+
+Result<Series> build_chart_series(const Query& query) {
+  const std::vector<SampleType>& types = query.profile.sample_types;
+  const auto is_gauge = [](const SampleType& type) { return type.is_gauge; };
+  if (std::any_of(types.begin(), types.end(), is_gauge) || !has_heap_readings(query.profile)) {
+    return build_series(query);
+  }
+  Series series;
+  Selection& selection = series.selection;
+  selection.profile = query.profile;
+  selection.profile.chunks.clear();
+  selection.profile.sample_types = {{std::string(kGhcHeapType), "bytes"}};
+  selection.is_comparison = query.profile.is_comparison();
+  TRY_ASSIGN(selection.range, parse_time_range(query.options.time_range));
+  return series;
+}
+
 std::string_view SeriesChart::Layer::name() const {
   return band == nullptr ? std::string_view("(other)") : band->name;
 }
@@ -97,13 +124,13 @@ std::vector<Marker> markers_in(const Profile& profile, TimeRange range) {
   return markers;
 }
 
-SeriesChart chart_series(const Series& series, int64_t band_count, size_t points) {
+SeriesChart chart_series(const Series& series, int64_t band_count, size_t points, const ChartExtras& extras) {
   constexpr size_t kMostMarkers = 500;
   SeriesChart chart;
-  chart.censuses = largest_censuses(series, points);
+  chart.censuses = largest_censuses(series, points, extras.censuses);
   SeriesChart::Layer rest;
   for (const size_t census : chart.censuses) rest.values.push_back(series.totals[census]);
-  for (const Band* band : charted_bands(series, band_count)) {
+  for (const Band* band : charted_bands(series, band_count, extras.band)) {
     SeriesChart::Layer& layer = chart.layers.emplace_back();
     layer.band = band;
     for (size_t at = 0; at < chart.censuses.size(); ++at) {

@@ -157,6 +157,7 @@ std::string span_row_label(const Profile& profile, const SpanGroup& group, const
 }
 
 void add_group_to_row(const Profile& profile, const SpanGroup& group, bool is_base, SpanRow& row) {
+  row.name = profile.text(group.name);
   SpanTimes& times = is_base ? row.before : row.times;
   times.lengths.add(group.times.lengths);
   add_saturating(times.total, group.times.total);

@@ -24,6 +24,7 @@ struct SpanRow {
     int64_t end = 0;
   };
   std::string label;
+  std::string name;  // the label without those of tagroot and tagleaf
   std::optional<int64_t> sort_index;
   SpanTimes times;
   SpanTimes before;                // in a comparison

@@ -246,7 +246,7 @@ class HeapPainter {
 }  // namespace
 
 Result<Report> chart_report(const Query& query, std::string_view /*argument*/) {
-  TRY_ASSIGN(const Series series, build_series(query));
+  TRY_ASSIGN(const Series series, build_chart_series(query));
   return Report{HeapPainter(series, query.options).paint()};
 }
 

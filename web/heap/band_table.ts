@@ -80,12 +80,14 @@ export class BandTable implements Component {
       sort: order ? sorting(order, reply) : undefined,
       cell,
     });
-    const size = (value: number) => formatValue(Math.round(value), reply);
+    const size = (value?: number) => value !== undefined && formatValue(Math.round(value), reply);
+    const difference = ({ value, base_value: base }: BandRow) =>
+      value !== undefined && base !== undefined && change(value - base, reply);
     const atCensus = reply.base_census
       ? [
-          number("Before", "", (row) => size(row.base_value ?? 0)),
+          number("Before", "", (row) => size(row.base_value)),
           number("After", "value", (row) => size(row.value)),
-          number("Change", "change", (row) => change(row.value - (row.base_value ?? 0), reply)),
+          number("Change", "change", difference),
         ]
       : [number("At census", "value", (row) => size(row.value))];
     return [

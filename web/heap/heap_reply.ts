@@ -13,7 +13,8 @@ export interface Band extends BandName {
 }
 
 export interface BandRow extends BandName {
-  value: number;
+  /** Missing if the census is outside the time range. */
+  value?: number;
   base_value?: number;
   peak: number;
   peak_time: number;

@@ -17,7 +17,7 @@ function apply({ query }: Config): void {
   const saved = new URLSearchParams(query);
   const changes = Object.fromEntries([...saved.keys()].map((name) => [name, saved.getAll(name)]));
   closePopover();
-  navigate({ ...clearing(), ...changes, ...profileChoice() });
+  navigate({ ...clearing(), ...changes, ...profileChoice(), pause: null });
 }
 
 export function showConfigs(anchor: Element): void {
@@ -38,7 +38,7 @@ export function showConfigs(anchor: Element): void {
   const remove = (config: Config) =>
     change("DELETE", "deleteconfig", new URLSearchParams({ config: config.name }));
   const save = () =>
-    change("POST", "saveconfig", withChanges(engineParameters(), { config: name.value }));
+    change("POST", "saveconfig", withChanges(engineParameters(), { config: name.value, pause: null }));
   const row = (config: Config, isRemovable: boolean) =>
     h(
       "div",

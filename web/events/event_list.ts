@@ -1,0 +1,100 @@
+// The program's markers and messages, by time.
+import { formatPlural } from "../core/format";
+import { profileMeta } from "../core/profile";
+import { query, queryIdentity } from "../core/query";
+import { navigate, parameter } from "../core/state";
+import { formatSeconds, rangeChange, timeRange } from "../core/time_range";
+import type { Component } from "../core/view";
+import { pickCensus, zoomTo } from "../heap/censuses";
+import { viewBar } from "../widgets/controls";
+import { h } from "../widgets/dom";
+import { openMenu, type MenuItem } from "../widgets/menu";
+import { segments } from "../widgets/segments";
+import { copyText } from "../widgets/toast";
+import { VirtualTable, type Column } from "../widgets/virtual_table";
+import { eventSearchTerms } from "./event_search";
+
+interface EventRow {
+  time: number;
+  kind: string;
+  track: string;
+  text: string;
+}
+
+interface ListReply {
+  events: EventRow[];
+  event_count: number;
+}
+
+const KINDS: [string, string][] = [
+  ["", "All"],
+  ["marker", "Markers"],
+  ["message", "Messages"],
+];
+/** Of the whole log, on each side of an event. */
+const SURROUNDINGS = 0.005;
+
+const COLUMNS: Column<EventRow>[] = [
+  { title: "Time", width: "110px", isNumber: true, cell: ({ time }) => `${(time / 1e9).toFixed(6)}s` },
+  { title: "Kind", width: "80px", cell: ({ kind }) => h("span", "muted", kind) },
+  { title: "Where", width: "150px", cell: ({ track }) => h("span", "muted", track) },
+  { title: "Event", width: "minmax(200px, 1fr)", cell: ({ text }) => h("span", { title: text }, text) },
+];
+
+export class EventList implements Component {
+  private readonly count = h("span", "muted");
+  private readonly kinds = segments(
+    "Kind of event",
+    KINDS,
+    () => parameter("kind"),
+    (kind) => navigate({ kind: kind || null }),
+  );
+  private readonly table = new VirtualTable<EventRow>({
+    label: "Events",
+    empty: "No marker or message. A Haskell program logs them with traceMarker and traceEvent.",
+    columns: () => COLUMNS,
+    onActivate: showInTimeline,
+    onMenu: (row, event) => {
+      event.preventDefault();
+      openMenu(event, [menuItems(row)], `${formatSeconds(row.time)} ${row.text}`);
+    },
+    onLoad: ({ count }) => (this.count.textContent = formatPlural(count, "event")),
+  });
+  readonly element = h(
+    "section",
+    "panel",
+    viewBar(h("h2", "", "Events"), this.count, h("span", "spacer"), this.kinds.element),
+    this.table.element,
+  );
+  private narrowing = "";
+
+  update(): void {
+    const changes = { part: "list", kind: parameter("kind") || null, ...eventSearchTerms() };
+    const narrowing = JSON.stringify([changes, timeRange()]);
+    if (narrowing !== this.narrowing) this.table.scrollToTop();
+    this.narrowing = narrowing;
+    this.kinds.update();
+    this.table.load(queryIdentity("events", changes), async (offset, limit, signal) => {
+      const reply = await query<ListReply>("events", { ...changes, offset, limit }, signal);
+      return { rows: reply.events, count: reply.event_count };
+    });
+  }
+}
+
+function showInTimeline({ time }: EventRow): void {
+  const { has_tracks: hasTracks, end_time: end } = profileMeta();
+  const around = rangeChange([time - SURROUNDINGS * end, time + SURROUNDINGS * end]);
+  if (hasTracks) navigate(around, { view: "timeline" });
+}
+
+function menuItems(row: EventRow): MenuItem[] {
+  const { has_tracks: hasTracks, census_count: censuses } = profileMeta();
+  const [start, end] = timeRange() ?? [0, Infinity];
+  return [
+    hasTracks && { label: "Show in the timeline", run: () => showInTimeline(row) },
+    censuses > 0 && { label: "The heap at this time", run: () => pickCensus(row.time, { view: "heap" }) },
+    { label: "Start the time range here", run: () => zoomTo([row.time, end]) },
+    { label: "End the time range here", run: () => zoomTo([start, row.time + 1]) },
+    { label: "Copy text", run: () => void copyText(row.text) },
+  ].filter((item) => item !== false);
+}
