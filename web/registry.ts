@@ -1,9 +1,14 @@
 // Every view, in the order of its tab. A new one is a folder and a row.
 import type { Meta } from "./core/api";
 import type { Component, ViewEntry } from "./core/view";
+import { EVENTS_HELP, EventsView } from "./events/events_view";
 import { FLAME_HELP } from "./flame/flame_graph";
 import { FlameView } from "./flame/flame_view";
 import { GRAPH_HELP, GraphView } from "./graph/graph_view";
+import { CensusStrip } from "./heap/census_strip";
+import { HEAP_HELP } from "./heap/heap_chart";
+import { hasCensuses } from "./heap/heap_reply";
+import { HeapView } from "./heap/heap_view";
 import { LabelsView } from "./labels/labels_view";
 import { PeekView } from "./peek/peek_view";
 import { DisasmView } from "./source/disasm_view";
@@ -56,6 +61,24 @@ export const VIEWS: ViewEntry[] = [
     available: (meta) => meta.label_keys.length > 0,
     create: () => new LabelsView(),
   },
+  {
+    name: "heap",
+    title: "Heap",
+    shortcut: "8",
+    help: HEAP_HELP,
+    available: (meta) => hasCensuses(meta) || meta.has_heap_readings,
+    isFirst: hasCensuses,
+    create: () => new HeapView(),
+  },
+  {
+    name: "events",
+    title: "Events",
+    shortcut: "9",
+    help: EVENTS_HELP,
+    available: (meta) => meta.has_events,
+    isFirst: (meta) => meta.sample_count === 0,
+    create: () => new EventsView(),
+  },
   { name: "peek", title: "Peek", available: always, create: () => new PeekView() },
   {
     name: "disasm",
@@ -67,7 +90,7 @@ export const VIEWS: ViewEntry[] = [
 ];
 
 /** Components that go above every view. Each hides itself when it has nothing to show. */
-export const STRIPS: (() => Component)[] = [];
+export const STRIPS: (() => Component)[] = [() => new CensusStrip()];
 
 export function findView(name: string): ViewEntry | undefined {
   return VIEWS.find((entry) => entry.name === name);

@@ -56,7 +56,8 @@ Result<CensusesInUse> find_censuses_in_use(const Query& query, const Series& ser
   TRY_ASSIGN(Query gauge, with_gauge(query));
   gauge.environment.warn = [](const std::string&) {};  // the series has warned already
   TRY_ASSIGN(const Selection selection, select_samples(gauge, {.nodes = false}));
-  const auto describe = [&](std::optional<size_t> index, int64_t total) -> std::optional<CensusInUse> {
+  const auto describe = [&](std::optional<size_t> index,
+                            int64_t total) -> std::optional<CensusInUse> {
     if (!index) return std::nullopt;
     CensusInUse census{*index, selection.profile.censuses[*index].time, total, std::nullopt};
     if (selection.range.contains(census.time)) census.in_series = *index - series.first_census;
@@ -86,9 +87,11 @@ Result<std::vector<BandRow>> find_band_rows(const Query& query, const Parameters
   std::vector<BandRow> rows;
   for (const Band& band : series.bands) {
     const auto value_at = [&](const std::optional<CensusInUse>& census) {
-      return census && census->in_series ? std::optional(band.at(*census->in_series)) : std::nullopt;
+      return census && census->in_series ? std::optional(band.at(*census->in_series))
+                                         : std::nullopt;
     };
-    if (is_sought(band.name)) rows.push_back({&band, value_at(in_use.census), value_at(in_use.base)});
+    if (is_sought(band.name))
+      rows.push_back({&band, value_at(in_use.census), value_at(in_use.base)});
   }
   const std::string_view order = parameters.text("row_order");
   if (order.empty()) return rows;
@@ -177,7 +180,8 @@ Status heap_view(const Query& query, const Parameters& parameters, JsonWriter& j
   json.field("census_count", series.censuses.size());
   json.field("band_count", series.bands.size());
   ChartExtras extras{parameters.text("band"), {}};
-  for (const auto& [name, census] : {std::pair("census", in_use.census), {"base_census", in_use.base}}) {
+  for (const auto& [name, census] :
+       {std::pair("census", in_use.census), {"base_census", in_use.base}}) {
     if (census) write_census_in_use(json, name, *census);
     if (census && census->in_series) extras.censuses.push_back(*census->in_series);
   }

@@ -77,7 +77,8 @@ struct ChartExtras {
 
 // `band_count` bands (0: all) at about `points` censuses. Each is a real one: the largest of its
 // neighbours.
-SeriesChart chart_series(const Series& series, int64_t band_count, size_t points, const ChartExtras& extras = {});
+SeriesChart chart_series(const Series& series, int64_t band_count, size_t points,
+                         const ChartExtras& extras = {});
 
 // Those of kind kMarker, by time.
 std::vector<Marker> markers_in(const Profile& profile, TimeRange range);

@@ -21,7 +21,8 @@ void for_each_even_run(size_t count, size_t runs, Visit visit) {
   for (size_t run = 0; run < runs; ++run) visit(start_of(run), start_of(run + 1));
 }
 
-std::vector<size_t> largest_censuses(const Series& series, size_t points, std::vector<size_t> chosen) {
+std::vector<size_t> largest_censuses(const Series& series, size_t points,
+                                     std::vector<size_t> chosen) {
   for_each_even_run(series.censuses.size(), points, [&](size_t begin, size_t end) {
     std::optional<size_t> largest;
     std::optional<size_t> failed;
@@ -40,7 +41,8 @@ std::vector<size_t> largest_censuses(const Series& series, size_t points, std::v
   return chosen;
 }
 
-std::vector<const Band*> charted_bands(const Series& series, int64_t band_count, std::string_view extra) {
+std::vector<const Band*> charted_bands(const Series& series, int64_t band_count,
+                                       std::string_view extra) {
   std::vector<const Band*> bands;
   bands.reserve(series.bands.size());
   for (const Band& band : series.bands) bands.push_back(&band);
@@ -50,7 +52,9 @@ std::vector<const Band*> charted_bands(const Series& series, int64_t band_count,
                      [](const Band* a, const Band* b) { return a->mean > b->mean; });
   }
   const auto is_spare = [&](const Band* band) { return extra.empty() || band->name != extra; };
-  bands.erase(std::remove_if(bands.begin() + static_cast<std::ptrdiff_t>(band_count), bands.end(), is_spare), bands.end());
+  bands.erase(std::remove_if(bands.begin() + static_cast<std::ptrdiff_t>(band_count), bands.end(),
+                             is_spare),
+              bands.end());
   std::sort(bands.begin(), bands.end());  // back to the series' order
   return bands;
 }
@@ -124,7 +128,8 @@ std::vector<Marker> markers_in(const Profile& profile, TimeRange range) {
   return markers;
 }
 
-SeriesChart chart_series(const Series& series, int64_t band_count, size_t points, const ChartExtras& extras) {
+SeriesChart chart_series(const Series& series, int64_t band_count, size_t points,
+                         const ChartExtras& extras) {
   constexpr size_t kMostMarkers = 500;
   SeriesChart chart;
   chart.censuses = largest_censuses(series, points, extras.censuses);

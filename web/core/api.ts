@@ -82,6 +82,9 @@ export interface Meta {
   has_times: boolean;
   has_sample_times: boolean;
   has_tracks: boolean;
+  has_events: boolean;
+  has_spans: boolean;
+  has_heap_readings: boolean;
   has_lines: boolean;
   has_addresses: boolean;
   is_comparison: boolean;

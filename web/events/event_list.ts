@@ -35,10 +35,19 @@ const KINDS: [string, string][] = [
 const SURROUNDINGS = 0.005;
 
 const COLUMNS: Column<EventRow>[] = [
-  { title: "Time", width: "110px", isNumber: true, cell: ({ time }) => `${(time / 1e9).toFixed(6)}s` },
+  {
+    title: "Time",
+    width: "110px",
+    isNumber: true,
+    cell: ({ time }) => `${(time / 1e9).toFixed(6)}s`,
+  },
   { title: "Kind", width: "80px", cell: ({ kind }) => h("span", "muted", kind) },
   { title: "Where", width: "150px", cell: ({ track }) => h("span", "muted", track) },
-  { title: "Event", width: "minmax(200px, 1fr)", cell: ({ text }) => h("span", { title: text }, text) },
+  {
+    title: "Event",
+    width: "minmax(200px, 1fr)",
+    cell: ({ text }) => h("span", { title: text }, text),
+  },
 ];
 
 export class EventList implements Component {
@@ -92,7 +101,10 @@ function menuItems(row: EventRow): MenuItem[] {
   const [start, end] = timeRange() ?? [0, Infinity];
   return [
     hasTracks && { label: "Show in the timeline", run: () => showInTimeline(row) },
-    censuses > 0 && { label: "The heap at this time", run: () => pickCensus(row.time, { view: "heap" }) },
+    censuses > 0 && {
+      label: "The heap at this time",
+      run: () => pickCensus(row.time, { view: "heap" }),
+    },
     { label: "Start the time range here", run: () => zoomTo([row.time, end]) },
     { label: "End the time range here", run: () => zoomTo([start, row.time + 1]) },
     { label: "Copy text", run: () => void copyText(row.text) },

@@ -30,7 +30,11 @@ export class EventsView implements View {
       "div",
       "panel events",
       viewBar(this.search.element, this.resetZoom),
-      split(this.spans.element, this.list.element, { name: "event list", direction: "column", size: "45%" }),
+      split(this.spans.element, this.list.element, {
+        name: "event list",
+        direction: "column",
+        size: "45%",
+      }),
     ),
     this.summary.element,
     { name: "summary", direction: "row", size: "clamp(340px, 30%, 480px)" },

@@ -39,8 +39,15 @@ function wallTime({ elapsed, mutator, gc }: SummaryReply): HTMLElement {
       h("strong", "", formatDuration(time)),
       kind && h("span", "muted", formatPercent(time, elapsed)),
     );
-  const figures = [figure("Elapsed", elapsed), figure("Mutator", mutator, "running"), figure("GC", gc, "gc")];
-  const parts: Part[] = [["running", mutator], ["gc", gc]];
+  const figures = [
+    figure("Elapsed", elapsed),
+    figure("Mutator", mutator, "running"),
+    figure("GC", gc, "gc"),
+  ];
+  const parts: Part[] = [
+    ["running", mutator],
+    ["gc", gc],
+  ];
   return h("section", "", h("div", "run-figures", ...figures), timeBar(parts, elapsed));
 }
 
@@ -49,22 +56,43 @@ function tables(reply: SummaryReply): Child[] {
   const times = (...values: number[]) => values.map(formatDuration);
   const longest = Math.max(...threads.map(({ running, blocked }) => running + blocked));
   const threadsTitle =
-    threadCount > threads.length ? `Threads (${threads.length} of ${formatCount(threadCount)})` : "Threads";
+    threadCount > threads.length
+      ? `Threads (${threads.length} of ${formatCount(threadCount)})`
+      : "Threads";
   return [
     table(["GC pauses", "Count", "Total", "Mean", "Max"], generations, (row) => [
       `Generation ${row.generation}`,
       formatCount(row.count),
       ...times(row.total, row.mean, row.max),
     ]),
-    table(["Capabilities", "", "Running", "GC", "Idle"], capabilities, ({ name, running, gc, idle }) => [
-      name,
-      timeBar([["running", running], ["gc", gc]], running + gc + idle),
-      ...times(running, gc, idle),
+    table(
+      ["Capabilities", "", "Running", "GC", "Idle"],
+      capabilities,
+      ({ name, running, gc, idle }) => [
+        name,
+        timeBar(
+          [
+            ["running", running],
+            ["gc", gc],
+          ],
+          running + gc + idle,
+        ),
+        ...times(running, gc, idle),
+      ],
+    ),
+    table(["Sparks", "Count"], sparks, ({ name, value }) => [
+      name.replace(/^sparks /, ""),
+      formatCount(value),
     ]),
-    table(["Sparks", "Count"], sparks, ({ name, value }) => [name.replace(/^sparks /, ""), formatCount(value)]),
     table([threadsTitle, "", "Running", "Blocked"], threads, ({ name, running, blocked }) => [
       name,
-      timeBar([["running", running], ["blocked", blocked]], longest),
+      timeBar(
+        [
+          ["running", running],
+          ["blocked", blocked],
+        ],
+        longest,
+      ),
       ...times(running, blocked),
     ]),
   ];
@@ -76,7 +104,11 @@ function timeBar(parts: Part[], whole: number): HTMLElement {
 }
 
 /** The first heading names the table. Nothing, if it has no rows. */
-function table<Row>(headings: string[], rows: Row[], cells: (row: Row) => [string, ...Child[]]): Child {
+function table<Row>(
+  headings: string[],
+  rows: Row[],
+  cells: (row: Row) => [string, ...Child[]],
+): Child {
   const line = (row: Row) => {
     const [name, ...rest] = cells(row);
     const numbers = rest.map((cell) => h("td", "number", cell));

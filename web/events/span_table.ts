@@ -1,5 +1,11 @@
 // The time in each kind of named interval, each with a lane that shows when.
-import { changeClass, formatCount, formatDuration, formatGrowth, formatPlural } from "../core/format";
+import {
+  changeClass,
+  formatCount,
+  formatDuration,
+  formatGrowth,
+  formatPlural,
+} from "../core/format";
 import { withFilter } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
 import { escapeExpression } from "../core/selection";
@@ -119,7 +125,11 @@ export class SpanTable implements Component {
   }
 
   private lane(row: SpanRow): HTMLElement {
-    const lane = h("div", row.count > 0 ? "span-lane" : "span-lane outside", sparkbars(row.coverage));
+    const lane = h(
+      "div",
+      row.count > 0 ? "span-lane" : "span-lane outside",
+      sparkbars(row.coverage),
+    );
     const timeAt = (x: number) => this.scale(0, lane.clientWidth).invert(x);
     const describe = (event: MouseEvent) => {
       const x = event.clientX - lane.getBoundingClientRect().left;
@@ -147,7 +157,8 @@ function showSpanStacks(row: SpanRow): void {
 }
 
 function menuItems(row: SpanRow): MenuItem[] {
-  const narrow = (key: string) => () => navigate({ si: SPAN_TYPE, ...withFilter(key, exactly(row)) });
+  const narrow = (key: string) => () =>
+    navigate({ si: SPAN_TYPE, ...withFilter(key, exactly(row)) });
   return [
     { label: "Keep it and the spans inside it", shortcut: "f", run: narrow("f") },
     { label: "Drop it and the spans inside it", shortcut: "d", run: narrow("i") },

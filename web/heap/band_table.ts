@@ -120,7 +120,10 @@ export function orderChange(order: string): Changes {
 function sorting(order: string, reply: HeapReply): Column<BandRow>["sort"] {
   const isActive = order === (parameter("row_order") || reply.order);
   const direction = order === "name" ? "ascending" : "descending";
-  return { direction: isActive ? direction : undefined, choose: () => navigate(orderChange(order)) };
+  return {
+    direction: isActive ? direction : undefined,
+    choose: () => navigate(orderChange(order)),
+  };
 }
 
 function change(amount: number, scale: Scale): HTMLElement {

@@ -63,7 +63,8 @@ export class CensusStrip implements Component {
       onClick: (event) => this.onClick(event),
       onDrag: (left, right) => {
         const x = this.scale();
-        if (this.series) zoomTo(aroundCensuses(this.series.censuses, [x.invert(left), x.invert(right)]));
+        if (this.series)
+          zoomTo(aroundCensuses(this.series.censuses, [x.invert(left), x.invert(right)]));
       },
     });
   }

@@ -49,7 +49,8 @@ export function stepCensus(by: 1 | -1, censuses: Censuses, inUse: CensusesInUse)
     (point) => by * censuses.time[point] > by * census.time && censuses.time[point] !== base?.time,
   );
   const next = ahead.at(by > 0 ? 0 : -1);
-  if (next !== undefined) navigate(censusChange(censuses.time[next], base?.time), { replace: true });
+  if (next !== undefined)
+    navigate(censusChange(censuses.time[next], base?.time), { replace: true });
 }
 
 export function takenPoints(censuses: Censuses): number[] {

@@ -26,7 +26,7 @@ function strokeUpright(context: Context, x: number, top: number, bottom: number)
 /** Hatches from the census before each run of failures to the one after it. */
 export function paintGaps(context: Context, { reply, xs, top, bottom }: HeapLayout): void {
   const { failed } = reply.censuses;
-  for (let first = failed.indexOf(1); first >= 0; ) {
+  for (let first = failed.indexOf(1); first >= 0;) {
     const next = failed.indexOf(0, first);
     const left = xs[Math.max(0, first - 1)];
     const width = Math.max(2, xs[next < 0 ? xs.length - 1 : next] - left);

@@ -203,11 +203,19 @@ export class HeapChart {
   }
 }
 
-function describe(at: MouseEvent, layout: HeapLayout, x: number, point?: number, band?: Band): void {
+function describe(
+  at: MouseEvent,
+  layout: HeapLayout,
+  x: number,
+  point?: number,
+  band?: Band,
+): void {
   const { reply } = layout;
   const { censuses } = reply;
   const time = point === undefined ? layout.x.invert(x) : censuses.time[point];
-  const markers = layout.markers.filter((each) => Math.abs(layout.x(each.time) - x) < NEAR_A_MARKER);
+  const markers = layout.markers.filter(
+    (each) => Math.abs(layout.x(each.time) - x) < NEAR_A_MARKER,
+  );
   const around: Facts = [
     ...layout.readings.map(({ name, time: times, value }): Facts[number] => {
       const latest = d3.bisectRight(times, time) - 1;

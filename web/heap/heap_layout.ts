@@ -104,7 +104,8 @@ export class HeapLayout {
 
   private highestValue(): number {
     const { bands, censuses } = this.reply;
-    const series = this.look.style === "lines" ? bands.map(({ values }) => values) : [censuses.total];
+    const series =
+      this.look.style === "lines" ? bands.map(({ values }) => values) : [censuses.total];
     const all = [...series, ...this.readings.map(({ value }) => value)];
     return d3.max(all, (values) => d3.max(values)) || 1;
   }
@@ -116,7 +117,8 @@ export class HeapLayout {
     return this.reply.bands.map((band) => {
       const lower = floor;
       const upper = band.values.map(
-        (value, point) => lower[point] + (style === "normalized" ? value / (total[point] || 1) : value),
+        (value, point) =>
+          lower[point] + (style === "normalized" ? value / (total[point] || 1) : value),
       );
       if (style !== "lines") floor = upper;
       const toPixels = (edge: number[]) => edge.map((value) => this.y(value));

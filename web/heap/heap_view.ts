@@ -93,7 +93,9 @@ export class HeapView implements View {
   private found?: Set<string>;
 
   constructor() {
-    const controls = [...this.bandControls, this.readings, this.markers].map((part) => part.element);
+    const controls = [...this.bandControls, this.readings, this.markers].map(
+      (part) => part.element,
+    );
     const bar = viewBar(...controls, this.resetZoom, h("span", "spacer"), this.summary);
     const order = this.order.element as HTMLSelectElement;
     order.onchange = () => navigate(orderChange(order.value));
@@ -144,7 +146,8 @@ export class HeapView implements View {
     const { reply } = this;
     const style = hasCensuses(profileMeta()) ? chartStyle() : "area";
     const hasReadings = styleHasReadings(style) && Boolean(reply?.readings.length);
-    for (const part of [...this.bandControls, this.readings, this.markers, this.panes]) part.update();
+    for (const part of [...this.bandControls, this.readings, this.markers, this.panes])
+      part.update();
     this.readings.element.hidden = !hasReadings || !hasCensuses(profileMeta());
     this.markers.element.hidden = !reply?.markers.length;
     this.resetZoom.hidden = !timeRange();

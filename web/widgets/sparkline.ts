@@ -22,7 +22,10 @@ export function sparkline(values: number[]): SVGElement {
 /** The same as bars, each a percentage. The smallest that is not 0 can still be seen. */
 export function sparkbars(percentages: number[]): SVGElement {
   const steps = percentages.map((percent) => `V${percent > 0 ? 85 - 0.85 * percent : HEIGHT}h1`);
-  return stretched(percentages.length, svg("path", { d: `M0 ${HEIGHT}${steps.join("")}V${HEIGHT}` }));
+  return stretched(
+    percentages.length,
+    svg("path", { d: `M0 ${HEIGHT}${steps.join("")}V${HEIGHT}` }),
+  );
 }
 
 function stretched(width: number, ...paths: SVGElement[]): SVGElement {

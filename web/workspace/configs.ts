@@ -38,7 +38,11 @@ export function showConfigs(anchor: Element): void {
   const remove = (config: Config) =>
     change("DELETE", "deleteconfig", new URLSearchParams({ config: config.name }));
   const save = () =>
-    change("POST", "saveconfig", withChanges(engineParameters(), { config: name.value, pause: null }));
+    change(
+      "POST",
+      "saveconfig",
+      withChanges(engineParameters(), { config: name.value, pause: null }),
+    );
   const row = (config: Config, isRemovable: boolean) =>
     h(
       "div",
