@@ -55,7 +55,7 @@ export class Sandbox {
 
   /** Starts any program. */
   spawn(program, ...args) {
-    const options = { cwd: this.folder, env: this.env, stdio: ["ignore", "pipe", "pipe"] };
+    const options = { cwd: this.folder, env: this.env, stdio: "pipe" };
     const child = spawn(program, args, options);
     this.#children.push(child);
     return child;

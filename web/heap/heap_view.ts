@@ -77,8 +77,8 @@ export class HeapView implements View {
     () => parameter("pane"),
     (pane) => navigate({ pane: pane || null }),
   );
-  private readonly summary = h("span", "muted ellipsis");
-  private readonly rowCount = h("span", "muted");
+  private readonly summary = h("span", "heap-summary muted ellipsis");
+  private readonly rowCount = h("span", "heap-band-count muted");
   private readonly resetZoom = button("Reset zoom", () => zoomTo(undefined));
   private readonly nothing = emptyMessage();
   private readonly stage = h("div", "panel heap-stage");

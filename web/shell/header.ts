@@ -14,14 +14,10 @@ import { icon } from "../widgets/icons";
 import { openMenu } from "../widgets/menu";
 import { toggleTheme } from "../widgets/theme";
 import { showConfigs } from "../workspace/configs";
+import { LiveControl } from "../workspace/live_control";
 import { formatTime, showProfileMenu } from "../workspace/profile_menu";
 import { showSaveDialog } from "../workspace/save_dialog";
-import {
-  baselineProfile,
-  currentProfile,
-  togglePause,
-  updatesArePaused,
-} from "../workspace/workspace";
+import { baselineProfile, currentProfile } from "../workspace/workspace";
 import { showHelp } from "./shortcuts";
 import { showsDetails, toggleDetails, type Workbench } from "./workbench";
 
@@ -35,7 +31,7 @@ export class Header {
     icon("chevron"),
   );
   private readonly tabs = h("nav", { className: "tabs", ariaLabel: "Views" });
-  private readonly pause = button("Pause", togglePause, "Stop or resume live updates");
+  private readonly live = new LiveControl();
   private readonly configs = iconButton("star", "Configurations", () => showConfigs(this.configs));
   private readonly download = iconButton("download", "Download", () => this.showDownloads());
   private readonly details = iconButton("pane", "Details pane", toggleDetails);
@@ -46,7 +42,7 @@ export class Header {
     icon("logo"),
     this.profile,
     this.tabs,
-    this.pause,
+    this.live.element,
     this.configs,
     this.download,
     this.details,
@@ -70,9 +66,7 @@ export class Header {
     this.facts.textContent = meta ? summary(meta, name) : "";
     this.profile.onclick = () => showProfileMenu(this.profile, meta);
     document.title = [name, meta && view?.title, "profscope"].filter(Boolean).join(" · ");
-    this.pause.hidden = !(profile?.live || updatesArePaused()) || isSavedPage();
-    this.pause.textContent = updatesArePaused() ? "Resume" : "Pause";
-    this.pause.ariaPressed = String(updatesArePaused());
+    this.live.update();
     this.configs.hidden = this.save.hidden = !meta || isSavedPage();
     this.download.hidden = this.details.hidden = !meta;
     this.details.disabled = !view?.hasDetails;

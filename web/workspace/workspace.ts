@@ -30,6 +30,7 @@ const LEAST_INTERVAL_MS = 150;
 
 let workspace: Workspace = { revision: 0, can_change: false, profiles: [] };
 let isPolling = false;
+let isLost = false;
 let localChanges = 0;
 
 export function openProfiles(): OpenProfile[] {
@@ -57,6 +58,11 @@ export function workspaceVersion(): string {
 
 export function updatesArePaused(): boolean {
   return pauseName() !== "";
+}
+
+/** It has stopped answering the wait for changes. */
+export function serverIsLost(): boolean {
+  return isLost;
 }
 
 export function togglePause(): void {
@@ -94,11 +100,14 @@ async function poll(): Promise<void> {
     try {
       const after = new URLSearchParams({ after: String(workspace.revision) });
       const latest = (await fetchJson(apiUrl("workspace", after))) as Workspace;
+      isLost = false;
       if (expectsChange()) accept(latest);
       // Otherwise a profile that changes faster than it is queried would never be drawn.
       await untilIdle();
       if (currentProfile()?.state === "ready") await sleep(LEAST_INTERVAL_MS);
     } catch {
+      isLost = true;
+      notifyStateChange();
       await sleep(RETRY_MS);
     }
   }
