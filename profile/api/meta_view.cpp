@@ -11,6 +11,7 @@
 #include "profile/api/fields.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
+#include "profile/query/series.h"
 
 namespace profscope {
 namespace {
@@ -71,6 +72,14 @@ void write_abilities(JsonWriter& json, const Profile& profile) {
   json.field("has_sample_times",
              any(profile.chunks, [](const auto& chunk) { return !chunk->times.empty(); }));
   json.field("has_tracks", !profile.tracks.empty());
+  const auto has_track = [&](Track::Kind kind) {
+    return any(profile.tracks, [&](const Track& track) { return track.kind == kind; });
+  };
+  json.field("has_spans", has_track(Track::Kind::kSpans));
+  json.field("has_events",
+             has_track(Track::Kind::kSpans) || has_track(Track::Kind::kProcessor) ||
+                 any(profile.events, [](const auto& chunk) { return !chunk->markers.empty(); }));
+  json.field("has_heap_readings", has_heap_readings(profile));
   json.field("has_lines", any(profile.lines, [](const Line& line) { return line.line != 0; }));
   json.field("has_addresses", any(profile.locations, [](const Location& location) {
                return location.address != 0 && location.mapping != kNone<MappingId>;
