@@ -1,0 +1,66 @@
+"""Loading, merging and answering requests, beside pprof."""
+
+import urllib.request
+from pathlib import Path
+
+from harness import Bench, Measured
+from servers import serving
+
+TOP = ["-top", "-symbolize=none"]
+# Each of our routes, and the page of pprof's that shows the same.
+REQUESTS = {"flame": "flamegraph", "top": "top", "graph": "graph"}
+
+
+def compare_top(bench: Bench, work: str, files: list[Path], runs: int, peer_runs: int) -> Measured:
+    ours = bench.command([bench.profscope, *TOP, *files], runs)
+    bench.row(work, ours, "pprof", bench.command([*bench.pprof(), *TOP, *files], peer_runs))
+    return ours
+
+
+def large_profiles(bench: Bench) -> None:
+    million = bench.generated(1_000_000, 50_000)
+    ours = compare_top(bench, "`-top`, 1,000,000 samples", [million], 9, 1)
+    inflating = bench.command(["libdeflate-gunzip", "-c", million], 9)
+    bench.row("the same", ours, "libdeflate-gunzip", inflating)
+    larger = bench.command([bench.profscope, *TOP, bench.generated(10_000_000, 50_000)], 3)
+    bench.row("`-top`, 10,000,000 samples", larger, "itself on 1,000,000", ours)
+
+
+def real_profiles(bench: Bench) -> None:
+    for name, runs in (("go-cpu-large.pb.gz", 15), ("go-cpu-sample.pb.gz", 51)):
+        compare_top(bench, f"`-top`, {name}", [bench.corpus / "pprof" / name], runs, runs)
+    fleet = sorted((bench.corpus / "fleet").glob("*"))
+    once = compare_top(bench, f"`-top`, merging {len(fleet)} files", fleet, 15, 15)
+    many = bench.command([bench.profscope, *TOP, *fleet * 30])
+    bench.row("the same 30 times over", many, "itself on them once", once)
+
+
+def fetch(url: str) -> bytes:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as reply:
+        return bytes(reply.read())
+
+
+def time_request(bench: Bench, url: str, runs: int) -> Measured:
+    """Each filter is new, and keeps nearly every sample."""
+    return bench.call(lambda run: fetch(f"{url}?i=Func1234{run}$"), runs)
+
+
+def requests(bench: Bench) -> None:
+    profile = bench.generated(100_000, 20_000)
+    with serving([bench.profscope], profile) as ours, serving(bench.pprof(), profile) as theirs:
+        size = len(fetch(f"{ours}/api/v1/flame"))
+        for view, page in REQUESTS.items():
+            bench.row(
+                f"A {view} request with a new filter, 100,000 samples",
+                time_request(bench, f"{ours}/api/v1/{view}", 21),
+                "pprof",
+                time_request(bench, f"{theirs}/ui/{page}", 3),
+            )
+        bench.note("The flame reply", f"{size / 1e3:.0f} kB")
+
+
+def run(bench: Bench) -> None:
+    large_profiles(bench)
+    if bench.corpus.is_dir():
+        real_profiles(bench)
+    requests(bench)

@@ -1,0 +1,65 @@
+#include "profile/query/selection.h"
+#include "tests/unit/support/support.h"
+
+namespace profscope {
+
+TEST_CASE("hide gives a hidden leaf's time to its caller") {
+  const Profile profile = from_stacks("main;parse;memcpy 30\nmain;parse 10");
+  CHECK(top(profile, "hide=memcpy") == "40 40 parse\n0 40 main\n");
+}
+
+TEST_CASE("frame filters choose samples and cut stacks") {
+  const Profile profile = from_stacks("main;read;parse;alloc 3\nmain;write;alloc 2\nmain;read 1");
+  CHECK(stacks(profile, "focus=read") == "main;read 1\nmain;read;parse;alloc 3\n");
+  CHECK(stacks(profile, "focus=read&focus=alloc") == "main;read;parse;alloc 3\n");
+  CHECK(stacks(profile, "ignore=parse|write") == "main;read 1\n");
+  CHECK(stacks(profile, "show=alloc|write") == "alloc 3\nwrite;alloc 2\n");
+  CHECK(stacks(profile, "show_from=read") == "read 1\nread;parse;alloc 3\n");
+  CHECK(stacks(profile, "prune_from=read") == "main;read 4\nmain;write;alloc 2\n");
+}
+
+TEST_CASE("filters see inside inlined calls") {
+  const Profile profile = from_stacks("main;outer+middle+inner 5");
+  CHECK(stacks(profile, "hide=middle") == "main;outer;inner 5\n");
+  CHECK(stacks(profile, "show_from=middle") == "middle;inner 5\n");
+  CHECK(stacks(profile, "prune_from=middle") == "main;outer;middle 5\n");
+  CHECK(stacks(profile, "noinlines=t") == "main;outer 5\n");
+}
+
+TEST_CASE("the granularity says what one node is") {
+  const Profile profile = from_stacks("f@a.c:1 1\nf@a.c:2 2\ng@a.c:9 4");
+  CHECK(top(profile) == "4 4 g\n3 3 f\n");
+  CHECK(top(profile, "g=files") == "7 7 a.c\n");
+  CHECK(top(profile, "g=lines") == "4 4 g a.c:9\n2 2 f a.c:2\n1 1 f a.c:1\n");
+}
+
+TEST_CASE("recursion counts once, and can be collapsed") {
+  const Profile profile = from_stacks("main;a;b;a;b;a;c 2");
+  CHECK(top(profile) == "2 2 c\n0 2 a\n0 2 b\n0 2 main\n");
+  CHECK(stacks(profile, "collapse=t") == "main;a;b;a;c 2\n");
+}
+
+TEST_CASE("labels choose samples and become frames") {
+  const Profile profile = from_stacks("a 1 user=ann size=8\nb 2 user=bob size=64\nc 4");
+  CHECK(stacks(profile, "tagfocus=user=ann") == "a 1\n");
+  CHECK(stacks(profile, "tagfocus=size=9:") == "b 2\n");
+  CHECK(stacks(profile, "tagignore=bob") == "a 1\nc 4\n");
+  CHECK(stacks(profile, "tagfocus=user=.&tagroot=user") == "ann;a 1\nbob;b 2\n");
+}
+
+TEST_CASE("own_code folds libraries into their caller, and loses no sample") {
+  const Profile profile = from_stacks(
+      "runtime.main;main.load;sort.Slice;main.less;strings.Compare 5\n"
+      "runtime.main;main.load;os.ReadFile 3\n"
+      "runtime.gcBgMarkWorker 2");
+  CHECK(stacks(profile, "own_code=t") == "[library code] 2\nmain.load 3\nmain.load;main.less 5\n");
+}
+
+TEST_CASE("a bad option names itself") {
+  const Profile profile = from_stacks("main 1");
+  CHECK_THAT(error_of(select_samples(query_of(profile, "focus=("))), Catch::StartsWith("focus: "));
+  CHECK(error_of(select_samples(query_of(profile, "si=heap"))) ==
+        "sample_index \"heap\" must be one of: [samples]");
+}
+
+}  // namespace profscope
