@@ -72,7 +72,9 @@ class ScopeReader {
       return add(text.substr(0, std::min(text.find_first_of("<([{ "), text.find("::"))));
     }
     const std::string_view group = text.substr(0, past_brackets(text, 0));
-    if (group.front() == '<' && group.size() > 2 && nesting_ < kDeepestNesting) {
+    if (group.front() == '<') {
+      const bool is_arguments = scopes_.size() > first_ && !group.starts_with("<impl ");  // f::<T>
+      if (is_arguments || group.size() < 3 || nesting_ == kDeepestNesting) return group.size();
       ScopeReader(scopes_, nesting_ + 1).read(implementing_type(group.substr(1, group.size() - 2)));
     } else if (group != "(anonymous namespace)" && !group.starts_with("{impl#")) {
       add(group);
