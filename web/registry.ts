@@ -1,4 +1,6 @@
 // Every view, in the order of its tab. A new one is a folder and a row.
+import { ActivityStrip } from "./activity/activity_strip";
+import { hasTimedSamples } from "./activity/time_bins";
 import type { Meta } from "./core/api";
 import type { Component, ViewEntry } from "./core/view";
 import { EVENTS_HELP, EventsView } from "./events/events_view";
@@ -9,11 +11,13 @@ import { CensusStrip } from "./heap/census_strip";
 import { HEAP_HELP } from "./heap/heap_chart";
 import { hasCensuses } from "./heap/heap_reply";
 import { HeapView } from "./heap/heap_view";
+import { HEATMAP_HELP, HeatmapView } from "./heatmap/heatmap_view";
 import { LabelsView } from "./labels/labels_view";
 import { PeekView } from "./peek/peek_view";
 import { DisasmView } from "./source/disasm_view";
 import { SourceView } from "./source/source_view";
 import { SymbolsView } from "./symbols/symbols_view";
+import { TIMELINE_HELP, TimelineView } from "./timeline/timeline_view";
 import { TopView } from "./top/top_view";
 
 const always = () => true;
@@ -62,6 +66,24 @@ export const VIEWS: ViewEntry[] = [
     create: () => new LabelsView(),
   },
   {
+    name: "timeline",
+    title: "Timeline",
+    shortcut: "6",
+    hasDetails: true,
+    help: TIMELINE_HELP,
+    available: (meta) => hasTimedSamples(meta) || meta.has_tracks,
+    create: () => new TimelineView(),
+  },
+  {
+    name: "heatmap",
+    title: "Heatmap",
+    shortcut: "7",
+    hasDetails: true,
+    help: HEATMAP_HELP,
+    available: hasTimedSamples,
+    create: () => new HeatmapView(),
+  },
+  {
     name: "heap",
     title: "Heap",
     shortcut: "8",
@@ -90,7 +112,7 @@ export const VIEWS: ViewEntry[] = [
 ];
 
 /** Components that go above every view. Each hides itself when it has nothing to show. */
-export const STRIPS: (() => Component)[] = [() => new CensusStrip()];
+export const STRIPS: (() => Component)[] = [() => new ActivityStrip(), () => new CensusStrip()];
 
 export function findView(name: string): ViewEntry | undefined {
   return VIEWS.find((entry) => entry.name === name);

@@ -9,7 +9,7 @@
 #include "profile/api/views.h"
 #include "profile/base/text.h"
 #include "profile/query/label_keys.h"
-#include "profile/query/names.h"
+#include "profile/query/label_totals.h"
 #include "profile/query/timeline.h"
 #include "profile/query/trace_spans.h"
 
@@ -84,14 +84,8 @@ class TimelineItems {
       json.field("id", label_value_text(profile_, *box.span));
       write_labels(json, box.labels);
     } else {
-      const Node& node = selection_.nodes()[box.node];
-      const std::string_view file = node.function == kNone<FunctionId>
-                                        ? node.file
-                                        : profile_.text(profile_.functions[node.function].file);
       json.field("kind", "frame");
-      write_node_names(json, node);
-      json.field("package", package_of(node.name, file));
-      json.field("library", is_library_code(node.name, file, node.object));
+      write_node(json, selection_, box.node);
     }
   }
 
@@ -112,17 +106,6 @@ class TimelineItems {
   std::vector<const TimelineBox*> examples_;
 };
 
-// A value for tagfocus and tagignore.
-std::string label_filter_text(const Profile& profile, const Label& label) {
-  if (label.is_number()) return fmt::format("{}={}", profile.text(label.key), label.number);
-  std::string filter = fmt::format("{}=^", profile.text(label.key));
-  for (const char c : profile.text(label.text)) {
-    if (contains("\\.+*?()|[]{}^$", {&c, 1})) filter += '\\';
-    filter += c == ',' ? "\\x2c" : std::string(1, c);
-  }
-  return filter + '$';
-}
-
 void write_timeline_lane(JsonWriter& json, const Profile& profile, const TimelineLane& shown,
                          TimelineItems& items) {
   const Lane& lane = *shown.lane;
@@ -131,7 +114,8 @@ void write_timeline_lane(JsonWriter& json, const Profile& profile, const Timelin
   json.field("kind", kLaneKindNames[static_cast<size_t>(lane.kind)]);
   json.field("value", lane.value);
   if (lane.kind == Lane::Kind::kSamples && !lane.thread.id.empty()) {
-    json.field("filter", label_filter_text(profile, lane.thread.label));
+    const LabelKeyTotals key{.key = profile.text(lane.thread.label.key)};
+    json.field("filter", key.filter(profile, lane.thread.label));
   }
   json.field("can_open", shown.can_open);
   json.field("open", shown.is_open);
@@ -149,7 +133,7 @@ void write_timeline_lane(JsonWriter& json, const Profile& profile, const Timelin
 }
 
 void write_trace_spans(JsonWriter& json, const Lanes& lanes) {
-  constexpr size_t kMostListedSpans = 200;
+  constexpr size_t kMostListedSpans = 20;
   std::vector<TraceSpan> spans = list_trace_spans(lanes);
   json.field("span_count", spans.size());
   spans.resize(std::min(spans.size(), kMostListedSpans));

@@ -40,6 +40,7 @@ export class FlameViewport {
     private readonly scroller: HTMLElement,
     private readonly redraw: () => void,
     private readonly onMoved: (extent: Extent) => void,
+    private readonly narrowest = NARROWEST,
   ) {
     scroller.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     scroller.addEventListener("pointerdown", (event) => this.drag(event));
@@ -81,11 +82,11 @@ export class FlameViewport {
   /** Magnifies by `factor` around a fraction of the view. */
   magnify(factor: number, around = 0.5): void {
     const [from, to] = this.extent;
-    const size = clamp((to - from) / factor, NARROWEST, 1);
+    const size = clamp((to - from) / factor, this.narrowest, 1);
     this.moveTo(this.fromView(around) - around * size, size);
   }
 
-  private pan(pixels: number): void {
+  pan(pixels: number): void {
     const [from, to] = this.extent;
     this.moveTo(this.fromView(pixels / this.scroller.clientWidth), to - from);
   }

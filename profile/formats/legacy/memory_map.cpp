@@ -75,17 +75,6 @@ bool continues_region(const MappedRegion& first, const MappedRegion& second) {
           second.offset - first.offset == first.limit - first.start);
 }
 
-bool is_shared_library_name(std::string_view file) {
-  for (size_t at = 0; (at = file.find(".so", at)) != std::string_view::npos; ++at) {
-    const std::string_view version = file.substr(at + 3);
-    if (version.empty() ||
-        (version.size() > 1 && version.find_first_of("._") == 0 && is_digit(version[1]))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 // The same guesses as pprof's, so that both symbolize against the same binary.
 void put_main_binary_first(std::vector<MappedRegion>& regions) {
   if (regions.empty()) return;
@@ -108,6 +97,17 @@ void put_main_binary_first(std::vector<MappedRegion>& regions) {
 }
 
 }  // namespace
+
+bool is_shared_library_name(std::string_view file) {
+  for (size_t at = 0; (at = file.find(".so", at)) != std::string_view::npos; ++at) {
+    const std::string_view version = file.substr(at + 3);
+    if (version.empty() ||
+        (version.size() > 1 && version.find_first_of("._") == 0 && is_digit(version[1]))) {
+      return true;
+    }
+  }
+  return false;
+}
 
 bool is_memory_map_heading(std::string_view line) {
   return contains(line, "MAPPED_LIBRARIES:") || contains(line, "--- Memory map: ---");

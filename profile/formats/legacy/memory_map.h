@@ -22,6 +22,9 @@ struct MappedRegion {
 // Whether the map begins after this line.
 bool is_memory_map_heading(std::string_view line);
 
+// "libc.so", "libc.so.6".
+bool is_shared_library_name(std::string_view file);
+
 class MemoryMap {
  public:
   // Takes a line of /proc/PID/maps, or "START-LIMIT: FILE (@OFFSET) BUILD_ID", or "NAME=VALUE",

@@ -36,6 +36,7 @@ class PerfScriptReader {
     Profile profile = std::move(builder_).finish();
     if (profile.sample_types.size() > 1) profile.default_sample_type = profile.sample_types[1].type;
     if (first_time_ <= last_time_) start_times_at_zero(profile);
+    put_perf_program_first(profile);
     return profile;
   }
 
@@ -97,7 +98,7 @@ class PerfScriptReader {
         .labels = labels_.get(header.task, [&](std::string_view task) { return labels_of(task); })};
     stack_.clear();
     // A tracepoint's fields differ from line to line, and must stay out of the cache of frames.
-    if (parse_perf_frame(header.rest)) stack_.add_frame(header.rest);
+    if (parse_perf_frame(header.rest)) stack_.add_sampled_frame(header.rest);
     return {};
   }
 

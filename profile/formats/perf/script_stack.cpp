@@ -1,11 +1,16 @@
 #include "profile/formats/perf/script_stack.h"
 
+#include <algorithm>
 #include <string>
+#include <utility>
 
 #include "profile/base/text.h"
+#include "profile/formats/legacy/memory_map.h"
 
 namespace profscope {
 namespace {
+
+constexpr uint64_t kPerfOffsetLimit = uint64_t{1} << 40;
 
 // What stands for a frame with no symbol: "[libjvm.so]".
 std::string perf_placeholder(std::string_view object) {
@@ -15,11 +20,23 @@ std::string perf_placeholder(std::string_view object) {
 
 }  // namespace
 
-bool PerfStack::add_frame(std::string_view line) {
-  const std::optional<Frame>& frame =
-      frame_cache_.get(line, [&](std::string_view text) { return make_frame(text); });
+bool PerfStack::add_frame(std::string_view line) { return add_frame(line, next_place(line)); }
+
+bool PerfStack::add_sampled_frame(std::string_view text) { return add_frame(text, kHeader); }
+
+bool PerfStack::add_frame(std::string_view line, Place place) {
+  const std::optional<Frame>& frame = frame_caches_[place].get(
+      line, [&](std::string_view text) { return make_frame(text, place); });
   if (frame) frames_.push_back(*frame);
   return frame.has_value();
+}
+
+PerfStack::Place PerfStack::next_place(std::string_view line) const {
+  const auto is_inlined = [](const Frame& frame) { return frame.is_inlined; };
+  const auto callee = std::find_if_not(frames_.rbegin(), frames_.rend(), is_inlined);
+  if (callee == frames_.rend()) return kLeaf;
+  // The kernel is entered from the very instruction that the program was at.
+  return callee->is_in_kernel && !trim(line).starts_with("ffff") ? kLeaf : kCaller;
 }
 
 bool PerfStack::add_source_line(std::string_view line) {
@@ -59,21 +76,25 @@ std::span<const LocationId> PerfStack::locations() {
   return locations_;
 }
 
-std::optional<PerfStack::Frame> PerfStack::make_frame(std::string_view line) {
+std::optional<PerfStack::Frame> PerfStack::make_frame(std::string_view line, Place place) {
   const std::optional<PerfFrame> frame = parse_perf_frame(line);
   if (!frame) return std::nullopt;
   lines_.clear();
   add_lines(*frame);
-  return Frame{builder_.location(mapping(frame->object), frame->address, lines_),
-               frame->is_inlined};
+  const MappingId object =
+      mapping(frame->object, place != kHeader && frame->address < kPerfOffsetLimit);
+  const uint64_t address = frame->address - (place == kCaller && frame->address > 0 ? 1 : 0);
+  return Frame{builder_.location(object, address, lines_), frame->is_inlined,
+               frame->address >> 48 == 0xffff};
 }
 
 // perf has found the symbols, and does not say where an object was loaded.
-MappingId PerfStack::mapping(std::string_view object) {
+MappingId PerfStack::mapping(std::string_view object, bool has_offsets) {
   if (object.empty()) return kNone<MappingId>;
-  return mappings_.get(object, [&](std::string_view file) {
-    return builder_.add_mapping(
-        {.limit = UINT64_MAX, .file = builder_.string(file), .has_functions = true});
+  return mappings_[has_offsets ? 1 : 0].get(object, [&](std::string_view file) {
+    return builder_.add_mapping({.limit = has_offsets ? kPerfOffsetLimit : UINT64_MAX,
+                                 .file = builder_.string(file),
+                                 .has_functions = true});
   });
 }
 
@@ -105,6 +126,24 @@ LocationId PerfStack::join(std::span<const Frame> frames) {
   }
   const Location outermost = builder_.profile().locations[frames.back().location];
   return builder_.location(outermost.mapping, outermost.address, lines_);
+}
+
+void put_perf_program_first(Profile& profile) {
+  const auto is_program = [&](const Mapping& mapping) {
+    const std::string_view file = profile.text(mapping.file);
+    return file.starts_with('/') && !file.starts_with("//") && !file.ends_with(".map") &&
+           !file.ends_with(".ko") && !contains(file, "vmlinux") && !is_shared_library_name(file);
+  };
+  const auto program = std::find_if(profile.mappings.begin(), profile.mappings.end(), is_program);
+  if (program == profile.mappings.end()) return;
+  const MappingId first{};
+  const auto other = id_at<MappingId>(static_cast<size_t>(program - profile.mappings.begin()));
+  std::swap(profile.mappings[first], profile.mappings[other]);
+  for (Location& location : profile.locations) {
+    if (location.mapping == first || location.mapping == other) {
+      location.mapping = location.mapping == first ? other : first;
+    }
+  }
 }
 
 }  // namespace profscope

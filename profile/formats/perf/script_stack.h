@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -19,7 +20,8 @@ class PerfStack {
   explicit PerfStack(ProfileBuilder& builder) : builder_(builder) {}
 
   // Each says whether the line was of its kind.
-  bool add_frame(std::string_view line);
+  bool add_frame(std::string_view line);          // of a call graph
+  bool add_sampled_frame(std::string_view text);  // the end of a header, where there is no graph
   bool add_source_line(std::string_view line);
 
   void clear() { frames_.clear(); }
@@ -31,20 +33,29 @@ class PerfStack {
   struct Frame {
     LocationId location{};
     bool is_inlined = false;
+    bool is_in_kernel = false;
   };
+  // Where a frame stands says what its address means. In a call graph, that of a program is an
+  // offset in its file, and that of a caller is where the call returns to.
+  enum Place : uint8_t { kHeader, kLeaf, kCaller, kPlaces };
 
-  std::optional<Frame> make_frame(std::string_view line);
-  MappingId mapping(std::string_view object);
+  bool add_frame(std::string_view line, Place place);
+  Place next_place(std::string_view line) const;
+  std::optional<Frame> make_frame(std::string_view line, Place place);
+  MappingId mapping(std::string_view object, bool has_offsets);
   void add_line(std::string_view name);
   void add_lines(const PerfFrame& frame);
   LocationId join(std::span<const Frame> frames);
 
   ProfileBuilder& builder_;
-  TextCache<std::optional<Frame>> frame_cache_;
-  TextCache<MappingId> mappings_;
+  std::array<TextCache<std::optional<Frame>>, kPlaces> frame_caches_;
+  std::array<TextCache<MappingId>, 2> mappings_;  // by whether their addresses are offsets
   std::vector<Frame> frames_;
   std::vector<LocationId> locations_;
   std::vector<Line> lines_;
 };
+
+// Makes the first mapping that of a program, rather than of the kernel or a library.
+void put_perf_program_first(Profile& profile);
 
 }  // namespace profscope

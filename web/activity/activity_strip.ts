@@ -1,0 +1,136 @@
+// Activity over time, above every view. Dragging on it sets the time range.
+import { Feed } from "../core/feed";
+import { formatDuration } from "../core/format";
+import { profileMeta } from "../core/profile";
+import { currentView } from "../core/state";
+import { timeRange } from "../core/time_range";
+import type { Component } from "../core/view";
+import { snap, Surface } from "../widgets/canvas";
+import { mix } from "../widgets/colour";
+import { d3 } from "../widgets/d3";
+import { clamp, h } from "../widgets/dom";
+import { themeToken } from "../widgets/theme";
+import { AXIS_HEIGHT, paintTimeAxis, type TimeScale } from "../widgets/time_axis";
+import { addTimeBrush } from "../widgets/time_brush";
+import { hideTooltip } from "../widgets/tooltip";
+import "./activity.css";
+import {
+  ALL_TIMES,
+  compareWithRest,
+  describeBin,
+  onRangeKey,
+  samplesAddUp,
+  selectRange,
+  type TimeBins,
+} from "./time_bins";
+
+const BARS = 500;
+const HEADROOM = 5;
+
+export class ActivityStrip implements Component {
+  private readonly surface = new Surface((context, _, height) => this.paint(context, height));
+  private readonly plot = h(
+    "div",
+    { className: "activity-plot", tabIndex: 0, role: "group", ariaLabel: "Activity over time" },
+    this.surface.canvas,
+  );
+  private readonly caption = h("span", "muted ellipsis");
+  private readonly compare = compareWithRest();
+  readonly element = h(
+    "div",
+    "activity",
+    this.plot,
+    h("div", "activity-side", this.caption, this.compare.element),
+  );
+  private readonly feed = new Feed<TimeBins>(this.plot, (bins) => {
+    this.bins = bins;
+    this.surface.redraw();
+  });
+  private bins?: TimeBins;
+
+  constructor() {
+    this.plot.onkeydown = onRangeKey;
+    addTimeBrush(this.plot, {
+      onDrag: (left, right) => selectRange([this.scale().invert(left), this.scale().invert(right)]),
+      onClick: () => selectRange(undefined),
+      onHover: (event) => this.hover(event),
+    });
+  }
+
+  update(): void {
+    const { has_sample_times: hasTimes, has_tracks: hasTracks, end_time: end } = profileMeta();
+    const hasOwnStrip = ["heap", "events"].includes(currentView());
+    this.element.hidden = !(hasTimes || hasTracks) || !samplesAddUp() || hasOwnStrip;
+    if (this.element.hidden) {
+      this.feed.cancel();
+      return;
+    }
+    const range = timeRange();
+    const length = range && Math.max(0, Math.min(range[1], end) - range[0]);
+    this.caption.textContent =
+      length === undefined
+        ? "Drag to select a time range"
+        : `${formatDuration(length)} of ${formatDuration(end)}`;
+    this.feed.load("activity", { ...ALL_TIMES, bars: BARS });
+    this.compare.update();
+    this.surface.redraw();
+  }
+
+  private scale(): TimeScale {
+    return d3.scaleLinear([0, this.bins?.end ?? profileMeta().end_time], [0, this.surface.width]);
+  }
+
+  private hover(event: MouseEvent | undefined): void {
+    const { bins } = this;
+    if (!event || !bins) {
+      hideTooltip();
+      return;
+    }
+    const time = this.scale().invert(this.surface.point(event)[0]);
+    const bin = clamp(Math.floor(time / bins.step), 0, bins.values.length - 1);
+    describeBin(event, bins, bin, timeRange() ? "Click to select all of the time" : "");
+  }
+
+  private paint(context: CanvasRenderingContext2D, height: number): void {
+    const { bins } = this;
+    if (!bins) return;
+    const x = this.scale();
+    const floor = height - AXIS_HEIGHT;
+    const before = bins.before_values ?? [];
+    const tallest = d3.max([...bins.values, ...before], Math.abs) ?? 0;
+    const outline = (values: number[]) => {
+      const path = new Path2D();
+      path.moveTo(0, floor);
+      values.forEach((value, bin) => {
+        const top = value
+          ? floor - Math.max(1, (Math.abs(value) / tallest) * (floor - HEADROOM))
+          : floor;
+        path.lineTo(snap(x(bin * bins.step)), snap(top));
+        path.lineTo(snap(x((bin + 1) * bins.step)), snap(top));
+      });
+      path.lineTo(x(values.length * bins.step), floor);
+      return path;
+    };
+    const paintBars = (strength: number) => {
+      context.fillStyle = mix(themeToken("surface"), themeToken("heat"), strength);
+      context.fill(outline(bins.values));
+      context.strokeStyle = mix(themeToken("surface"), themeToken("shrank"), strength);
+      if (before.length > 0) context.stroke(outline(before));
+    };
+
+    const range = timeRange();
+    paintBars(range ? 0.32 : 0.9);
+    paintTimeAxis(context, x, floor);
+    if (!range) return;
+    const [left, right] = range.map((time) => snap(clamp(x(time), 0, this.surface.width - 1)));
+    context.fillStyle = themeToken("accent-soft");
+    context.fillRect(left, 0, right - left, floor);
+    context.fillStyle = themeToken("accent");
+    context.fillRect(left, 0, 1, floor);
+    context.fillRect(right, 0, 1, floor);
+    context.beginPath();
+    context.rect(left + 1, 0, Math.max(0, right - left - 1), floor);
+    context.clip();
+    paintBars(0.9);
+  }
+}

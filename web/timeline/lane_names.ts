@@ -1,0 +1,57 @@
+// The names beside the lanes, which open and close them.
+import { formatValue } from "../core/format";
+import { withFilter } from "../core/profile";
+import { navigate, parameter } from "../core/state";
+import { ROW_HEIGHT } from "../flame/flame_paint";
+import { h } from "../widgets/dom";
+import { icon } from "../widgets/icons";
+import { openMenu, type MenuItem } from "../widgets/menu";
+import type { Lane, TimelineReply } from "./timeline_reply";
+
+export function setAllLanes(state: "open" | "closed"): void {
+  navigate({ open: null, closed: null, [state]: "all" });
+}
+
+function toggleLane({ key, open }: Lane): void {
+  const list = (name: string, isListed: boolean) => {
+    const others = parameter(name)
+      .split(".")
+      .filter((other) => other && other !== key);
+    return (isListed ? [...others, key] : others).join(".") || null;
+  };
+  navigate({ open: list("open", !open), closed: list("closed", open) }, { replace: true });
+}
+
+export function laneActions({ filter }: Lane): MenuItem[] {
+  if (!filter) return [];
+  return [
+    { label: "Only this thread", run: () => navigate(withFilter("tf", filter)) },
+    { label: "Ignore this thread", run: () => navigate(withFilter("ti", filter)) },
+  ];
+}
+
+/** As tall as the lane. Its name stays in view while any of the lane does. */
+export function laneName(lane: Lane, reply: TimelineReply): HTMLElement {
+  const name = h(
+    lane.can_open ? "button" : "div",
+    { className: "lane-name", title: lane.name },
+    lane.can_open && icon("chevron"),
+    h("span", "ellipsis", lane.name),
+    lane.value > 0 && h("span", "muted number", formatValue(lane.value, reply)),
+  );
+  name.dataset.key = lane.key;
+  if (lane.can_open) {
+    name.ariaExpanded = String(lane.open);
+    name.onclick = () => toggleLane(lane);
+  }
+  if (lane.filter) {
+    name.oncontextmenu = (event) => {
+      event.preventDefault();
+      openMenu(event, [laneActions(lane)], lane.name);
+    };
+  }
+  const element = h("div", "lane", name);
+  element.style.top = `${lane.row * ROW_HEIGHT}px`;
+  element.style.height = `${lane.rows * ROW_HEIGHT}px`;
+  return element;
+}
