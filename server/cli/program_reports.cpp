@@ -9,7 +9,6 @@
 #include "profile/formats/pprof/writer.h"
 #include "profile/host/process.h"
 #include "profile/model/edit.h"
-#include "profile/model/merge.h"
 #include "profile/query/selection.h"
 #include "server/page/export.h"
 #include "symbolize/symbolize.h"
@@ -43,8 +42,8 @@ Result<std::string> encode_selection(const Query& query) {
   Profile selected = to_profile(selection);
   aggregate(selected, whole.options, "addresses");
   TRY(divide_values(selected, query.options.divide_by));
-  TRY_ASSIGN(const Profile compacted, compact(selected));
-  return gzip(encode_pprof(compacted));
+  // Not compacted: samples that cancel out still count in pprof's total.
+  return gzip(encode_pprof(selected));
 }
 
 Result<Report> proto_report(const ReportInput& input) {
