@@ -48,6 +48,12 @@ Result<Profile> subtract(Profile profile, Profile base, Subtraction how) {
   TRY(merger.add(std::exchange(base, {})));
   Profile difference = std::move(merger).finish();
   TRY(check_sums(difference));
+  if (how.keep_sides) {
+    // It is a comparison even if the base has no sample to carry the mark.
+    StringTable& strings = difference.strings;
+    const Label mark = Label::of_text(strings.intern(kBaseLabelKey), strings.intern("true"));
+    difference.label_sets.intern({&mark, 1});
+  }
   return difference;
 }
 

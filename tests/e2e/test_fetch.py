@@ -105,9 +105,8 @@ class Replies(FetchCase):
             with self.subTest(cause):
                 url = f"http://{start_server(self, respond).address}/p"
                 timeout = 1 if "timed out" in cause else 60
-                last = self.error("-top", f"-timeout={timeout}", url).splitlines()[-1]
-                self.assertIn(f"profscope: {url}: ", last)
-                self.assertIn(cause, last)
+                said = self.error("-top", f"-timeout={timeout}", url)
+                self.assertRegex(said, f"profscope: {url}: .*{cause}")
         self.assertEqual(self.saved(), [])
 
     def test_a_terminal_shows_progress(self):

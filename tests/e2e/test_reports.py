@@ -37,10 +37,10 @@ class GraphTest(Case):
 
     def test_graphviz_expands_nothing_in_a_name(self):
         profile = self.write(
-            "odd.folded", b"main;a\\N&lt 2\nmain;bad\xff\x01byte 1\nmain;end\\ 1\n"
+            "odd.folded", b"main;a\\N&lt 2\nmain;bad\xffbyte 1\nmain;end\\ 1\n"
         )
-        tips = tooltips(drawn(self.output("-dot", profile)))
-        for tip in ("a\\N&lt (2)", "bad\ufffd\ufffdbyte (1)", "end\\ (1)"):
+        tips = tooltips(drawn(self.output("-dot", "-add_comment=not \x01 XML", profile)))
+        for tip in ("a\\N&lt (2)", "bad\ufffdbyte (1)", "end\\ (1)"):
             self.assertIn(tip, tips)
 
     def test_size_follows_flat_and_an_edge_over_a_dropped_node_is_dotted(self):

@@ -1,5 +1,6 @@
 """Profiles one run without a prompt, for `profscope -region`."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -49,7 +50,7 @@ def record(texts: list[str], output: str, report_on_stdout: bool) -> None:
     for added_by_gdb in ("LINES", "COLUMNS"):
         run(f"unset environment {added_by_gdb}")
     if report_on_stdout:
-        run(f"set args {gdb.parameter('args')} >&2")
+        os.dup2(2, 1)  # The program inherits these.
     try:
         define(session, list(dict.fromkeys(texts)))
         run_to_end(session, "continue" if has_process() else "run")
