@@ -1,5 +1,6 @@
 // The `heap` view of docs/heap.md.
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <utility>
@@ -27,16 +28,52 @@ void write_band_name(JsonWriter& json, const Band& band) {
   json.field("filter", filter);
 }
 
-std::vector<int64_t> sparkline_of(const Band& band, size_t census_count) {
-  constexpr size_t kSparklinePoints = 40;
-  std::vector<int64_t> values(std::min(kSparklinePoints, census_count));
-  for (const Band::Point& point : band.points) {
-    int64_t& value =
-        values[static_cast<size_t>(uint64_t{point.census} * values.size() / census_count)];
-    value = std::max(value, point.value);
+// Shrinks bands to even steps of time, so that they have the chart's shape.
+class Sparklines {
+ public:
+  explicit Sparklines(const std::vector<Census>& censuses) : censuses_(censuses) {
+    for (size_t at = 0; at < censuses.size(); ++at) {
+      if (!censuses[at].failed) taken_.push_back(at);
+    }
   }
-  return values;
-}
+
+  // Each step has the peak of the censuses nearest to it, or else lies between those around it.
+  std::vector<int64_t> of(const Band& band) const {
+    if (taken_.size() < 2) return {band.peak.value};
+    std::vector<int64_t> values;
+    values.reserve(kSteps + 1);
+    for (size_t step = 0; step <= kSteps; ++step) values.push_back(value_between(band, step));
+    for (const Band::Point& point : band.points) {
+      int64_t& value = values[static_cast<size_t>(std::lround(step_of(point.census)))];
+      value = std::max(value, point.value);
+    }
+    return values;
+  }
+
+ private:
+  static constexpr size_t kSteps = 80;
+
+  double step_of(size_t census) const {
+    const auto since_first = [&](size_t at) {
+      return static_cast<double>(static_cast<uint64_t>(censuses_[at].time) -
+                                 static_cast<uint64_t>(censuses_[taken_.front()].time));
+    };
+    return std::clamp(since_first(census) / since_first(taken_.back()), 0.0, 1.0) * kSteps;
+  }
+
+  int64_t value_between(const Band& band, size_t step) const {
+    const auto place = static_cast<double>(step);
+    const auto next = std::partition_point(taken_.begin() + 1, taken_.end() - 1,
+                                           [&](size_t at) { return step_of(at) < place; });
+    const double left = step_of(next[-1]);
+    const double along = (place - left) / std::max(step_of(*next) - left, 1e-9);
+    return std::llround((1 - along) * static_cast<double>(band.at(next[-1])) +
+                        along * static_cast<double>(band.at(*next)));
+  }
+
+  const std::vector<Census>& censuses_;
+  std::vector<size_t> taken_;
+};
 
 // A census that the other views show.
 struct CensusInUse {
@@ -107,7 +144,8 @@ Result<std::vector<BandRow>> find_band_rows(const Query& query, const Parameters
   return rows;
 }
 
-void write_band_row(JsonWriter& json, const Series& series, const BandRow& row) {
+void write_band_row(JsonWriter& json, const Series& series, const Sparklines& sparklines,
+                    const BandRow& row) {
   const Band& band = *row.band;
   write_band_name(json, band);
   if (row.value) json.field("value", *row.value);
@@ -118,7 +156,7 @@ void write_band_row(JsonWriter& json, const Series& series, const BandRow& row) 
   json.field("mean", band.mean);
   json.field("deviation", band.deviation);
   json.field("growth", band.growth);
-  json.column("sparkline", sparkline_of(band, series.censuses.size()));
+  json.column("sparkline", sparklines.of(band));
 }
 
 void write_heap_chart(JsonWriter& json, const Series& series, const SeriesChart& chart) {
@@ -187,9 +225,10 @@ Status heap_view(const Query& query, const Parameters& parameters, JsonWriter& j
   }
   write_heap_chart(json, series,
                    chart_series(series, query.options.bands, static_cast<size_t>(points), extras));
+  const Sparklines sparklines(series.censuses);
   json.array("rows", [&] {
     for (size_t row = paging.first(rows.size()); row < paging.end(rows.size()); ++row) {
-      json.object([&] { write_band_row(json, series, rows[row]); });
+      json.object([&] { write_band_row(json, series, sparklines, rows[row]); });
     }
   });
   json.field("row_count", rows.size());

@@ -29,7 +29,7 @@ export class EventsView implements View {
     h(
       "div",
       "panel events",
-      viewBar(this.search.element, this.resetZoom),
+      viewBar(this.search.element, this.resetZoom, h("span", "spacer"), this.spans.count),
       split(this.spans.element, this.list.element, {
         name: "event list",
         direction: "column",

@@ -10,7 +10,7 @@ interface SummaryReply {
   gc: number;
   capabilities: { name: string; running: number; gc: number; idle: number }[];
   generations: { generation: string; count: number; total: number; mean: number; max: number }[];
-  threads: { name: string; running: number; blocked: number }[];
+  threads: { id: string; name: string; running: number; blocked: number }[];
   thread_count: number;
   sparks: { name: string; value: number }[];
 }
@@ -84,8 +84,8 @@ function tables(reply: SummaryReply): Child[] {
       name.replace(/^sparks /, ""),
       formatCount(value),
     ]),
-    table([threadsTitle, "", "Running", "Blocked"], threads, ({ name, running, blocked }) => [
-      name,
+    table([threadsTitle, "", "Running", "Blocked"], threads, ({ id, name, running, blocked }) => [
+      name.startsWith(`thread ${id}`) ? name : `${name} (${id})`,
       timeBar(
         [
           ["running", running],

@@ -13,7 +13,6 @@ import { navigate } from "../core/state";
 import type { Component } from "../core/view";
 import { zoomTo } from "../heap/censuses";
 import { Surface } from "../widgets/canvas";
-import { viewBar } from "../widgets/controls";
 import { d3 } from "../widgets/d3";
 import { h } from "../widgets/dom";
 import { openMenu, type MenuItem } from "../widgets/menu";
@@ -45,10 +44,12 @@ interface SpansReply {
 }
 
 const BUCKETS = 400;
+const ROWS_OF_A_MESSAGE = 4;
 const SPAN_TYPE = "span";
 
 export class SpanTable implements Component {
-  private readonly count = h("span", "muted");
+  /** For the view to put in its bar. */
+  readonly count = h("span", "muted");
   private readonly table = new VirtualTable<SpanRow>({
     label: "Spans",
     empty: "No span matches.",
@@ -59,7 +60,8 @@ export class SpanTable implements Component {
       openMenu(event, [menuItems(row)], row.label);
     },
     onLoad: ({ count }) => {
-      this.count.textContent = formatPlural(count, "label");
+      this.count.textContent = formatPlural(count, "kind of span", "kinds of span");
+      this.element.style.setProperty("--rows", String(Math.max(count, ROWS_OF_A_MESSAGE)));
       this.axis.redraw();
     },
   });
@@ -71,13 +73,7 @@ export class SpanTable implements Component {
     const start = left + padding - this.axis.canvas.getBoundingClientRect().left;
     paintTimeAxis(context, this.scale(start, start + width - 2 * padding), 0);
   });
-  readonly element = h(
-    "section",
-    "panel spans",
-    viewBar(h("h2", "", "Spans"), this.count),
-    this.table.element,
-    this.axis.canvas,
-  );
+  readonly element = h("section", "panel spans", this.table.element, this.axis.canvas);
   private reply?: SpansReply;
 
   update(): void {
@@ -117,7 +113,7 @@ export class SpanTable implements Component {
         ];
     const name = ({ label }: SpanRow) => h("span", { title: label }, label);
     return [
-      { title: "Label", width: "minmax(120px, 1fr)", cell: name },
+      { title: "Span", width: "minmax(120px, 1fr)", cell: name },
       count,
       ...numbers,
       { title: "Over time", width: "minmax(120px, 2.2fr)", cell: (row) => this.lane(row) },

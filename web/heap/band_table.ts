@@ -75,7 +75,7 @@ export class BandTable implements Component {
   private columns(reply: HeapReply): Column<BandRow>[] {
     const number = (title: string, order: string, cell: Column<BandRow>["cell"]) => ({
       title,
-      width: "100px",
+      width: "92px",
       isNumber: true,
       sort: order ? sorting(order, reply) : undefined,
       cell,
@@ -99,7 +99,7 @@ export class BandTable implements Component {
       },
       {
         title: "Over time",
-        width: "170px",
+        width: "minmax(140px, 0.45fr)",
         cell: (row) => this.coloured(row, sparkline(row.sparkline)),
       },
       ...atCensus,

@@ -87,7 +87,9 @@ export class CensusStrip implements Component {
   private draw(): void {
     const { census, base_census: base } = this.inUse;
     const count = formatCount(this.series?.census_count ?? profileMeta().census_count);
-    const times = [base, census].flatMap((at) => (at ? [formatSeconds(at.time)] : []));
+    const times = [base, census].flatMap((at) =>
+      at ? [formatSeconds(toMicroseconds(at.time))] : [],
+    );
     const rank = option("census")
       ? `picked from ${count}`
       : `the largest ${timeRange() ? "in the range" : `of ${count}`}`;
@@ -154,4 +156,8 @@ export class CensusStrip implements Component {
   private step(by: 1 | -1): void {
     if (this.series) stepCensus(by, this.series.censuses, this.inUse);
   }
+}
+
+function toMicroseconds(time: number): number {
+  return Math.round(time / 1000) * 1000;
 }

@@ -49,11 +49,15 @@ export function stepCensus(by: 1 | -1, censuses: Censuses, inUse: CensusesInUse)
     (point) => by * censuses.time[point] > by * census.time && censuses.time[point] !== base?.time,
   );
   const next = ahead.at(by > 0 ? 0 : -1);
-  if (next !== undefined)
-    navigate(censusChange(censuses.time[next], base?.time), { replace: true });
+  if (next === undefined) return;
+  // A long series arrives thinned, and then only the neighbour's index is known.
+  const index = census.index + by;
+  const isLeftOut = !censuses.index.includes(index) && index !== base?.index;
+  const change = censusChange(censuses.time[next], base?.time);
+  navigate(isLeftOut ? { ...change, census: index } : change, { replace: true });
 }
 
-export function takenPoints(censuses: Censuses): number[] {
+function takenPoints(censuses: Censuses): number[] {
   return d3.range(censuses.time.length).filter((point) => !censuses.failed[point]);
 }
 

@@ -4,23 +4,18 @@ import { fitText, snap } from "../widgets/canvas";
 import { d3 } from "../widgets/d3";
 import { clamp } from "../widgets/dom";
 import { themeToken } from "../widgets/theme";
+import { paintTimeAxis } from "../widgets/time_axis";
 import { MARKER_ROW, type HeapLayout } from "./heap_layout";
 
 type Context = CanvasRenderingContext2D;
 
 const WIDEST_MARKER_NAME = 160;
+const TAG_PADDING = 6;
 const HATCH_SPACING = 7;
 
 /** Readings differ by their dashes, since colours belong to the bands. */
 export function readingDashes(index: number): number[] {
   return index === 0 ? [] : [5 / index, 3];
-}
-
-function strokeUpright(context: Context, x: number, top: number, bottom: number): void {
-  context.beginPath();
-  context.moveTo(snap(x) + 0.5, top);
-  context.lineTo(snap(x) + 0.5, bottom);
-  context.stroke();
 }
 
 /** Hatches from the census before each run of failures to the one after it. */
@@ -68,7 +63,10 @@ export function paintMarkers(context: Context, layout: HeapLayout): void {
     const y = layout.top - 3 - (row + 0.5) * MARKER_ROW;
     rowEnds[row] = Math.max(x, left + width) + 8;
     context.fillText(text, left, y);
-    strokeUpright(context, x, y - 5, layout.bottom);
+    context.beginPath();
+    context.moveTo(snap(x) + 0.5, y - 5);
+    context.lineTo(snap(x) + 0.5, layout.bottom);
+    context.stroke();
   }
   context.restore();
 }
@@ -87,33 +85,51 @@ export function paintReadings(context: Context, { readings, x, y }: HeapLayout):
   context.restore();
 }
 
-/** A line through each census in use, and a tag on the axis. */
-export function paintCensusMarks(context: Context, layout: HeapLayout): void {
+interface CensusTag {
+  x: number;
+  text: string;
+  colour: string;
+  left: number;
+  right: number;
+}
+
+function censusTags(context: Context, layout: HeapLayout): CensusTag[] {
   const { census, base_census: base } = layout.reply;
   const [start, end] = layout.x.domain();
-  const marks = [
-    { at: base, prefix: "Before " },
-    { at: census, prefix: base ? "After " : "" },
-  ];
-  context.save();
-  for (const { at, prefix } of marks) {
-    if (!at || at.time < start || at.time > end) continue;
+  const tags = [base, census].flatMap((at) => {
+    if (!at || at.time < start || at.time > end) return [];
     const x = layout.x(at.time);
-    const text = prefix + formatDuration(at.time);
-    const width = context.measureText(text).width + 12;
-    const left = clamp(x - width / 2, 0, layout.right + 10 - width);
+    const text = (at === base ? "Before " : base ? "After " : "") + formatDuration(at.time);
+    const width = context.measureText(text).width + 2 * TAG_PADDING;
+    const left = clamp(x - width / 2, 0, layout.right + TAG_PADDING - width);
     const colour = themeToken(at === base ? "muted" : "accent");
-    for (const [style, lineWidth] of [[themeToken("surface"), 3] as const, [colour, 1] as const]) {
-      context.strokeStyle = style;
-      context.lineWidth = lineWidth;
-      strokeUpright(context, x, layout.top, layout.bottom + 5);
-    }
+    return [{ x, text, colour, left, right: left + width }];
+  });
+  const [first, second] = d3.sort(tags, ({ x }) => x);
+  const overlap = tags.length > 1 ? Math.max(0, first.right + 2 - second.left) : 0;
+  if (overlap === 0) return tags;
+  return [{ ...first, left: first.left - overlap, right: first.right - overlap }, second];
+}
+
+/** The time axis, with a tag and a line for each census in use. */
+export function paintCensusAxis(context: Context, layout: HeapLayout): void {
+  const tags = censusTags(context, layout);
+  const { top, bottom } = layout;
+  paintTimeAxis(
+    context,
+    layout.x,
+    bottom,
+    tags.map(({ left, right }) => [left - 4, right + 4]),
+  );
+  for (const { x, text, colour, left, right } of tags) {
+    context.fillStyle = themeToken("surface");
+    context.fillRect(snap(x) - 1, top, 3, bottom - top);
     context.fillStyle = colour;
+    context.fillRect(snap(x), top, 1, bottom + 5 - top);
     context.beginPath();
-    context.roundRect(left, layout.bottom + 4, width, 17, 4);
+    context.roundRect(left, bottom + 4, right - left, 17, 4);
     context.fill();
     context.fillStyle = themeToken("on-accent");
-    context.fillText(text, left + 6, layout.bottom + 13);
+    context.fillText(text, left + TAG_PADDING, bottom + 13);
   }
-  context.restore();
 }

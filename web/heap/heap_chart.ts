@@ -1,13 +1,12 @@
 // The chart of a heap over time, with its pointer and keys.
-import { formatDuration, formatPercent, formatValue } from "../core/format";
+import { formatDuration } from "../core/format";
 import { profileMeta } from "../core/profile";
 import { timeRange, type TimeRange } from "../core/time_range";
 import { Surface } from "../widgets/canvas";
-import { d3 } from "../widgets/d3";
 import { clamp, h, handleKey } from "../widgets/dom";
 import { openMenu } from "../widgets/menu";
 import { addTimeBrush } from "../widgets/time_brush";
-import { hideTooltip, showTooltip, type Facts } from "../widgets/tooltip";
+import { hideTooltip } from "../widgets/tooltip";
 import { bandMenuItems, selectBand, selectedBand } from "./band_actions";
 import type { BandColours } from "./band_colours";
 import {
@@ -19,8 +18,10 @@ import {
   zoomTo,
 } from "./censuses";
 import { HeapLayout, type HeapLook } from "./heap_layout";
-import { paintHeap } from "./heap_paint";
+import { paintHeap, type HeapScene } from "./heap_paint";
+import { heapPicture } from "./heap_picture";
 import type { Band, HeapReply } from "./heap_reply";
+import { showHeapTooltip } from "./heap_tooltip";
 
 export const HEAP_HELP: [string, string][] = [
   ["Click", "Pick the census that other views show"],
@@ -30,7 +31,6 @@ export const HEAP_HELP: [string, string][] = [
   ["Backspace", "Show all of the time"],
 ];
 
-const NEAR_A_MARKER = 5;
 const KEY_ZOOM = 2;
 /** Browsers limit how often the URL may change. */
 const WHEEL_INTERVAL_MS = 80;
@@ -55,11 +55,9 @@ export class HeapChart {
   private readonly surface = new Surface((context, width, height) => {
     if (!this.shown) return;
     this.layout = new HeapLayout(this.shown.reply, this.shown.look, width, height);
-    const isDimmed = (band: Band) => this.isDimmed(band);
-    paintHeap(context, { layout: this.layout, colours: this.links.colours, isDimmed });
+    paintHeap(context, this.scene(this.layout));
     this.links.onPaint();
   });
-  readonly canvas = this.surface.canvas;
   private shown?: { reply: HeapReply; look: HeapLook };
   private layout?: HeapLayout;
   private pointer?: MouseEvent;
@@ -67,7 +65,7 @@ export class HeapChart {
   private wheelTravel = 0;
 
   constructor(private readonly links: ChartLinks) {
-    this.element.append(this.canvas, this.crosshair);
+    this.element.append(this.surface.canvas, this.crosshair);
     addTimeBrush(this.element, {
       onHover: (event) => this.hover(event),
       onClick: (event) => this.onClick(event),
@@ -89,6 +87,15 @@ export class HeapChart {
   highlight(name: string): void {
     this.highlighted = name;
     this.surface.redraw();
+  }
+
+  picture(): HTMLCanvasElement {
+    if (!this.layout) throw new Error("There is no chart yet.");
+    return heapPicture(this.scene(this.layout), this.surface.width, this.surface.height);
+  }
+
+  private scene(layout: HeapLayout): HeapScene {
+    return { layout, colours: this.links.colours, isDimmed: (band) => this.isDimmed(band) };
   }
 
   private isDimmed(band: Band): boolean {
@@ -118,7 +125,7 @@ export class HeapChart {
     crosshair.style.left = `${point === undefined ? x : layout.xs[point]}px`;
     crosshair.style.top = `${layout.top}px`;
     crosshair.style.height = `${layout.bottom - layout.top}px`;
-    describe(event, layout, x, point, band);
+    showHeapTooltip(event, layout, x, { point, band });
     this.links.onHover(point, band);
   }
 
@@ -201,50 +208,4 @@ export class HeapChart {
       Escape: () => selectBand(""),
     });
   }
-}
-
-function describe(
-  at: MouseEvent,
-  layout: HeapLayout,
-  x: number,
-  point?: number,
-  band?: Band,
-): void {
-  const { reply } = layout;
-  const { censuses } = reply;
-  const time = point === undefined ? layout.x.invert(x) : censuses.time[point];
-  const markers = layout.markers.filter(
-    (each) => Math.abs(layout.x(each.time) - x) < NEAR_A_MARKER,
-  );
-  const around: Facts = [
-    ...layout.readings.map(({ name, time: times, value }): Facts[number] => {
-      const latest = d3.bisectRight(times, time) - 1;
-      return latest >= 0 && [capitalized(name), formatValue(value[latest], reply)];
-    }),
-    ...markers.slice(0, 5).map(({ name }): Facts[number] => ["Marker", name]),
-  ];
-  if (point === undefined) {
-    showTooltip(at, formatDuration(time), around, "Drag to zoom");
-  } else if (censuses.failed[point]) {
-    showTooltip(at, `No census at ${formatDuration(time)}`, [], "The source could not be read.");
-  } else {
-    const total = censuses.total[point];
-    const size = ({ values }: Band) =>
-      `${formatValue(values[point], reply)} (${formatPercent(values[point], total)})`;
-    showTooltip(
-      at,
-      band?.name ?? "All bands",
-      [
-        ["Census", formatDuration(time)],
-        band !== undefined && ["This band", size(band)],
-        ["Total", formatValue(total, reply)],
-        ...around,
-      ],
-      "Click to pick, Shift-click to compare, drag to zoom",
-    );
-  }
-}
-
-function capitalized(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -2,9 +2,8 @@
 import { fitText, snap } from "../widgets/canvas";
 import { d3 } from "../widgets/d3";
 import { themeToken } from "../widgets/theme";
-import { paintTimeAxis } from "../widgets/time_axis";
 import type { BandColours } from "./band_colours";
-import { paintCensusMarks, paintGaps, paintMarkers, paintReadings } from "./heap_annotations";
+import { paintCensusAxis, paintGaps, paintMarkers, paintReadings } from "./heap_annotations";
 import type { HeapLayout, Layer } from "./heap_layout";
 import type { Band } from "./heap_reply";
 
@@ -34,8 +33,7 @@ export function paintHeap(context: Context, scene: HeapScene): void {
   context.globalAlpha = 1;
   paintMarkers(context, layout);
   paintReadings(context, layout);
-  paintTimeAxis(context, layout.x, layout.bottom);
-  paintCensusMarks(context, layout);
+  paintCensusAxis(context, layout);
   for (const layer of isLines ? [] : layout.layers) {
     if (!scene.isDimmed(layer.band)) paintName(context, scene, layer);
   }
@@ -97,7 +95,8 @@ function paintName(context: Context, { layout, colours }: HeapScene, layer: Laye
   const { band, lower, upper } = layer;
   if (!lower.some((y, point) => y - upper[point] >= LABEL.height)) return;
   const text = fitText(context, band.name, LABEL.widest);
-  const steps = Math.ceil(context.measureText(text).width / LABEL.step) + 1;
+  const { width } = context.measureText(text);
+  const steps = Math.ceil(width / LABEL.step) + 1;
   const xs = d3.range(layout.left + LABEL.step, layout.right - LABEL.step, LABEL.step);
   const [tops, bottoms] = [upper, lower].map((edge) => xs.map((x) => layout.edgeAt(edge, x)));
   const places = xs.slice(0, -steps).map((x, at) => {
@@ -107,6 +106,10 @@ function paintName(context: Context, { layout, colours }: HeapScene, layer: Laye
   const roomy = places.filter(({ room }) => room >= LABEL.height);
   const best = d3.greatest(roomy, ({ room }) => room);
   if (!best) return;
+  const y = best.top + best.room / 2;
+  // Hides the lines that would cross the name.
+  context.fillStyle = colours.of(band.name);
+  context.fillRect(best.x - 2, y - LABEL.height / 2 + 1, width + 2, LABEL.height - 2);
   context.fillStyle = d3.lab(colours.of(band.name)).l > 56 ? "#11151c" : "#ffffff";
-  context.fillText(text, best.x, best.top + best.room / 2);
+  context.fillText(text, best.x, y);
 }

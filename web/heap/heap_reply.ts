@@ -1,5 +1,6 @@
 // The `heap` view's reply. docs/heap.md says what each field means.
 import type { Census, Meta, Scale } from "../core/api";
+import { d3 } from "../widgets/d3";
 
 export interface BandName {
   name: string;
@@ -61,4 +62,9 @@ export interface HeapReply extends Scale {
 
 export function hasCensuses(meta: Meta): boolean {
   return meta.sample_types.some(({ gauge }) => gauge);
+}
+
+/** The nearest, since a collection logs its sizes just after its census. */
+export function readingAt(reading: Reading, time: number): number {
+  return reading.value[d3.bisectCenter(reading.time, time)];
 }

@@ -136,7 +136,7 @@ export class HeapView implements View {
   downloads(): MenuItem[] {
     return [
       exported("Chart as SVG", "heap.svg", "chart"),
-      download("Chart as PNG", "heap.png", () => canvasPng(this.chart.canvas)),
+      download("Chart as PNG", "heap.png", () => canvasPng(this.chart.picture())),
       exported("Every band as CSV", "heap.csv", "series"),
       exported("Heap profile for hp2ps (.hp)", "heap.hp", "hp"),
     ];

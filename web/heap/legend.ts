@@ -6,7 +6,7 @@ import { openMenu } from "../widgets/menu";
 import { bandMenuItems, selectedBand, toggleBand } from "./band_actions";
 import type { BandColours } from "./band_colours";
 import { readingDashes } from "./heap_annotations";
-import type { Band, HeapReply, Reading } from "./heap_reply";
+import { readingAt, type Band, type HeapReply, type Reading } from "./heap_reply";
 
 /** The table lists the rest. */
 const MOST_ENTRIES = 100;
@@ -66,8 +66,8 @@ export class Legend {
       if (entry) entry.value.textContent = value === undefined ? "" : formatValue(value, reply);
       return entry?.element;
     };
-    for (const { name, time: times, value } of this.readings) {
-      write(name, isKnown ? value[d3.bisectRight(times, time[point]) - 1] : d3.max(value));
+    for (const reading of this.readings) {
+      write(reading.name, isKnown ? readingAt(reading, time[point]) : d3.max(reading.value));
     }
     for (const { name, values, other } of reply.bands) {
       const element = write(name, isKnown ? values[point] : d3.max(values));

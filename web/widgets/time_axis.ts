@@ -30,8 +30,13 @@ function formatClock(seconds: number): string {
   return `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
 }
 
-/** A line at `top`, with ticks and labels in the `AXIS_HEIGHT` below it. */
-export function paintTimeAxis(context: CanvasRenderingContext2D, x: TimeScale, top: number): void {
+/** A line at `top`, with ticks and labels in the `AXIS_HEIGHT` below it, except where `covered`. */
+export function paintTimeAxis(
+  context: CanvasRenderingContext2D,
+  x: TimeScale,
+  top: number,
+  covered: [left: number, right: number][] = [],
+): void {
   const [left, right] = x.range();
   context.save();
   context.fillStyle = themeToken("line-strong");
@@ -42,7 +47,9 @@ export function paintTimeAxis(context: CanvasRenderingContext2D, x: TimeScale, t
   context.textAlign = "center";
   for (const [time, label] of ticks) {
     const half = context.measureText(label).width / 2;
-    context.fillText(label, clamp(x(time), left + half, right - half), top + 13);
+    const middle = clamp(x(time), left + half, right - half);
+    if (covered.some(([from, to]) => middle + half > from && middle - half < to)) continue;
+    context.fillText(label, middle, top + 13);
   }
   context.restore();
 }
