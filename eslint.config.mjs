@@ -23,7 +23,7 @@ export default typescript.config(
   },
   {
     // Tests run in Node, and hand functions to the page.
-    files: ["**/*.mjs"],
+    files: ["**/*.mjs", "server/**/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 );

@@ -35,16 +35,13 @@ std::string percent_change_text(const Change& change) {
 Result<std::string> check_growth(const Change& total, const Selection& selection,
                                  const Options& options) {
   if (options.max_increase.empty()) return std::string();
-  std::string_view number = options.max_increase;
-  consume_suffix(number, "%");
-  const std::optional<double> limit = parse_double(number);
-  if (!limit) return fail("-max_increase={} is not a percentage such as 5%", options.max_increase);
-  if (total.percent() <= *limit) return std::string();
+  TRY_ASSIGN(const double limit, parse_max_increase(options.max_increase));
+  if (total.percent() <= limit) return std::string();
   const ValueFormat format(selection.type(), options);
   const std::string growth = total.before == 0 ? "new" : fmt::format("{:+.2f}%", total.percent());
   return fmt::format("{} went from {} to {} ({}), which is over -max_increase={}%",
                      selection.type().type, format(total.before), format(total.after), growth,
-                     number);
+                     limit);
 }
 
 // Rows are trimmed by their share of all the change, so a small leak in a large heap stays.
@@ -97,12 +94,20 @@ std::string comparison_heading(const Comparison& comparison, const Selection& se
                   percent_change_text(total), selection.mean ? "mean_" : "", selection.type().type);
   out += census_legend(selection) + filter_legend(options);
   if (options.normalize || selection.profile.normalized) out += "Scaled to the baseline's total\n";
+  if (comparison.rows.empty()) return out + "Nothing changed\n";
   return out + fmt::format("{} values, largest change first{}\n",
                            comparison.by_cum ? "Cumulative" : "Flat",
                            comparison.knows_noise ? "; ~ is within sampling noise" : "");
 }
 
 }  // namespace
+
+Result<double> parse_max_increase(std::string_view text) {
+  std::string_view number = text;
+  consume_suffix(number, "%");
+  if (const std::optional<double> percent = parse_double(number)) return *percent;
+  return fail("-max_increase={} is not a percentage such as 5%", text);
+}
 
 Result<std::string> check_max_increase(const Query& query) {
   if (query.options.max_increase.empty()) return std::string();
@@ -124,9 +129,11 @@ Result<Report> compare_report(const Query& query, std::string_view /*argument*/)
     json.field("percent", std::round(comparison.total.percent() * 100) / 100);
     write_value_fields(json, selection);
   };
-  report.content =
-      comparison_table(comparison, selection, options)
-          .render(options, comparison_heading(comparison, selection, options), write_totals);
+  report.content = comparison_heading(comparison, selection, options);
+  if (wants_data(options) || !comparison.rows.empty()) {
+    report.content = comparison_table(comparison, selection, options)
+                         .render(options, report.content, write_totals);
+  }
   return report;
 }
 

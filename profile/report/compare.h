@@ -2,11 +2,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "profile/base/result.h"
 #include "profile/query/query.h"
 
 namespace profscope {
+
+// The percentage of -max_increase, with or without its sign.
+Result<double> parse_max_increase(std::string_view text);
 
 // A Report::failed_check: empty unless the filtered total grew by more than -max_increase.
 // compare_report makes this check itself.

@@ -207,6 +207,8 @@ Status check_flags(Invocation& invocation) {
   if (invocation.options.normalize && flags.base.empty() && flags.diff_base.empty()) {
     return fail("-normalize needs a base profile: give -diff_base or -base");
   }
+  // A gate must not pass because a source was left out of the total.
+  flags.strict |= !invocation.options.max_increase.empty();
   if (flags.no_browser && flags.http.empty()) return fail("-no_browser needs -http");
   if (flags.tls_cert.empty() != flags.tls_key.empty()) {
     return fail("-tls_cert and -tls_key must be given together");

@@ -10,6 +10,7 @@
 #include "profile/host/process.h"
 #include "profile/model/edit.h"
 #include "profile/query/selection.h"
+#include "server/assets.h"
 #include "server/page/export.h"
 #include "symbolize/symbolize.h"
 
@@ -30,6 +31,13 @@ Status divide_values(Profile& profile, double divisor) {
   });
   if (overflowed) return fail("-divide_by={} makes a value overflow 64 bits", divisor);
   return {};
+}
+
+void add_pan_and_zoom(std::string& svg) {
+  const size_t end = svg.rfind("</svg>");
+  if (end == std::string::npos) return;
+  svg.insert(
+      end, fmt::format("<script><![CDATA[\n{}]]></script>\n", find_asset("pan_zoom.js")->content));
 }
 
 }  // namespace
@@ -83,6 +91,7 @@ Result<Report> graph_image(const ReportInput& input, std::string_view format) {
   if (dot->status != 0)
     return fail("dot failed with status {}: {}", dot->status, trim(dot->errors));
   if (!dot->errors.empty()) input.query.environment.warn(dot->errors);
+  if (format == "svg") add_pan_and_zoom(dot->output);
   return Report{std::move(dot->output)};
 }
 

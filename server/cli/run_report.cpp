@@ -74,6 +74,7 @@ Status check_job(const ReportJob& job) {
       TRY(check_pattern(option.flag, expression));
     }
   }
+  if (!options.max_increase.empty()) TRY(parse_max_increase(options.max_increase));
   if (job.kind == nullptr) return {};
   if (job.kind->has(ReportKind::kTakesPattern)) TRY(check_pattern(job.kind->name, job.argument));
   if (options.csv && options.json) return fail("-csv and -json cannot both be given");

@@ -1,7 +1,9 @@
 #include "server/shell/shell.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <optional>
@@ -11,6 +13,7 @@
 #include <vector>
 
 #include "profile/base/text.h"
+#include "profile/host/files.h"
 #include "server/cli/console.h"
 #include "server/cli/manual_content.h"
 #include "server/cli/signals.h"
@@ -54,6 +57,13 @@ std::optional<std::string> read_piped_line() {
     return "";
   }
   return c == EOF && line.empty() ? std::nullopt : std::optional(line);
+}
+
+// For when the profile has used up standard input.
+void read_from_terminal() {
+  if (isatty(STDOUT_FILENO) == 0) return;
+  const FileDescriptor terminal(open("/dev/tty", O_RDWR | O_CLOEXEC));
+  if (terminal) dup2(terminal.get(), STDIN_FILENO);
 }
 
 class Shell {
@@ -129,6 +139,8 @@ class Shell {
 Status run_shell(const LoadedProfile& loaded, const Invocation& invocation) {
   TRY_ASSIGN(const std::string greeting, shell_greeting(*loaded.profile, invocation.options));
   print_message(greeting);
+  const auto& sources = invocation.sources;
+  if (std::find(sources.begin(), sources.end(), "-") != sources.end()) read_from_terminal();
   std::optional<InterruptScope> interrupts;
   std::optional<LineEditor> editor;
   if (isatty(STDIN_FILENO) != 0) interrupts.emplace();

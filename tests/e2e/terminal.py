@@ -11,12 +11,13 @@ from support import PROFSCOPE, stop
 
 
 class Terminal:
-    def __init__(self, case, *arguments, env=None):
+    def __init__(self, case, *arguments, env=None, stdin=None):
         self.case = case
         self.master, self.device = os.openpty()
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
+        redirect = ["sh", "-c", 'exec "$@" <"$0"', stdin] if stdin else []
         self.process = subprocess.Popen(
-            ["setsid", "--ctty", PROFSCOPE, *map(str, arguments)],
+            ["setsid", "--ctty", *redirect, PROFSCOPE, *map(str, arguments)],
             cwd=case.folder,
             env=case.env | {"TERM": "xterm", "LC_ALL": "C.UTF-8"} | (env or {}),
             stdin=self.device,

@@ -50,6 +50,12 @@ class Loading(Case):
         self.assertEqual(self.output("-raw", "ab", "c"), at_once)
         self.assertEqual(self.output("-raw", "a", "bc"), at_once)
 
+    def test_proto_keeps_samples_that_cancel_out(self):
+        self.write("new", "main;a 5\n")
+        self.write("old", "main;b 3\n")
+        self.output("-proto", "-hide=^[ab]$", "-base=old", "-output=difference", "new")
+        self.assertIn("25.00% of 8 total", self.output("-top", "difference"))
+
     def test_many_files_add_up(self):
         files = [self.write(f"{n}", f"main;f{n % 3} {n}\n") for n in range(1, 301)]
         expected = "main;f0 15150\nmain;f1 14950\nmain;f2 15050\n"

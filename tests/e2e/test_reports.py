@@ -36,9 +36,7 @@ class GraphTest(Case):
                 self.assertIn('who:say "hi" <u>', [text.text for text in svg.iter(f"{SVG}text")])
 
     def test_graphviz_expands_nothing_in_a_name(self):
-        profile = self.write(
-            "odd.folded", b"main;a\\N&lt 2\nmain;bad\xffbyte 1\nmain;end\\ 1\n"
-        )
+        profile = self.write("odd.folded", b"main;a\\N&lt 2\nmain;bad\xffbyte 1\nmain;end\\ 1\n")
         tips = tooltips(drawn(self.output("-dot", "-add_comment=not \x01 XML", profile)))
         for tip in ("a\\N&lt (2)", "bad\ufffdbyte (1)", "end\\ (1)"):
             self.assertIn(tip, tips)
@@ -124,6 +122,15 @@ class CompareTest(Case):
                 self.assertIn("over -max_increase=5%", done.stderr)
         self.run_profscope("-compare", "-max_increase=10%", *self.pair)
         self.run_profscope("-compare", "-max_increase=5%", "-ignore=parse", *self.pair)
+
+    def test_a_gate_is_not_passed_by_mistake(self):
+        self.assertIn("gone: no such file", self.error("-max_increase=50%", *self.pair, "gone"))
+        self.assertIn("not a percentage", self.error("-max_increase=nan", *self.pair))
+
+    def test_a_baseline_with_no_samples_is_still_one(self):
+        self.output("-proto", "-focus=nothing", "-output=idle", "old.folded")
+        report = self.output("-max_increase=5%", "-diff_base=idle", "new.folded", status=3)
+        self.assertEqual(report.split("\n")[0], "0 -> 2200 (new)")
 
     def test_needs_a_baseline(self):
         self.assertIn("-diff_base", self.error("-compare", "new.folded"))

@@ -89,6 +89,11 @@ class OnATerminal(Case):
         terminal.type("s\r")
         self.enter(terminal, "o\r", "= files ")
 
+    def test_commands_come_from_the_terminal_after_a_piped_profile(self):
+        terminal = Terminal(self, "-", stdin=self.write("app.folded", STACKS))
+        terminal.expect(PROMPT)
+        self.enter(terminal, "folded\r", "main;render 10")
+
     def test_ctrl_c_drops_a_line(self):
         terminal = self.start()
         terminal.type("quit")

@@ -5,15 +5,18 @@ import argparse
 import difflib
 import os
 import random
+import re
 import shlex
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from random_legacy import RandomLegacyProfile
 from random_profile import RandomProfile
 
 REPORTS = ["-top"] * 4 + ["-tree", "-tree", "-peek=a", "-traces", "-tags", "-raw", "-comments"]
+DRAWINGS = ["-dot"]  # compared by their nodes and edges
 WRITTEN_REPORTS = ["-proto", "-topproto"]  # compared by what pprof prints of the file
 PATTERNS = ["main", "^parse$", "(?i)parse|free", "ns::f$", r"\.c", "app", "libc", "^$", "a", "none"]
 TAG_FILTERS = [
@@ -57,17 +60,23 @@ def run(program: str, arguments: list[str], folder: Path, peer: str) -> bytes | 
         return None
     if is_written:
         return run(peer, ["-traces", "-addresses", "written"], folder, peer)
+    if arguments[0] in DRAWINGS:
+        tips = re.findall(rb'^N\d+ (?:-> N\d+ )?\[.*? tooltip="(.*?)"', done.stdout, re.MULTILINE)
+        return b"\n".join(sorted(tips))
     return done.stdout
 
 
 def write_case(seed: int, folder: Path) -> list[str]:
     """Writes the profiles of a case, and returns its arguments."""
     dice = random.Random(seed)
+    kind = RandomLegacyProfile if seed % 4 == 0 else RandomProfile
     for member in range(3):
-        (folder / str(member)).write_bytes(RandomProfile(seed, member).encode())
+        (folder / str(member)).write_bytes(kind(seed, member).encode())
     options = [dice.choice(group) for group in dice.sample(OPTION_GROUPS, dice.randint(0, 4))]
-    report = dice.choice(REPORTS + WRITTEN_REPORTS)
-    return [report, *" ".join([*options, dice.choice(SOURCES)]).split()]
+    report = dice.choice(REPORTS + DRAWINGS + WRITTEN_REPORTS)
+    # In first place of several, `go tool pprof` takes a legacy CPU profile for an executable.
+    sources = "0" if (folder / "0").read_bytes()[0] == 0 else dice.choice(SOURCES)
+    return [report, *" ".join([*options, sources]).split()]
 
 
 def compare(program: str, peer: str, arguments: list[str], folder: Path) -> str | None:
@@ -99,7 +108,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
         for seed in range(options.seed, options.seed + options.count):
-            results.append(compare(options.program, options.pprof, write_case(seed, folder), folder))
+            results.append(
+                compare(options.program, options.pprof, write_case(seed, folder), folder)
+            )
             if results[-1]:
                 print(f"--seed {seed}: {results[-1]}", flush=True)
     same, left_out = results.count(""), results.count(None)

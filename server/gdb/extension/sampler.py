@@ -73,6 +73,8 @@ class Sampler:
         script = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL)
         for tid, seconds, nanos, frames in SAMPLE.findall(script.stdout.decode(errors="replace")):
             time, functions = int(seconds) * 10**9 + int(nanos), functions_in(frames)
+            if functions[-1:] == ["_start"]:
+                continue  # GDB steps over a trap by running its instruction there.
             self.recording.write(
                 "stack", tid=int(tid), time=time, period=PERIOD_NS, functions=functions
             )

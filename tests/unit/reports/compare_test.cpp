@@ -50,6 +50,13 @@ TEST_CASE("unchanged memory has no row, and a small leak in a large heap has one
   CHECK_THAT(view(profile, "compare"), Catch::Contains(R"("row_count":1)"));
 }
 
+TEST_CASE("compare says so when no memory changed") {
+  const Profile profile =
+      measured_in("inuse_space", "bytes", compared(from_stacks("a 9"), from_stacks("a 9")));
+  CHECK(report_text(compare_report, profile) ==
+        "9B -> 9B (0%)\nType: inuse_space\nNothing changed\n");
+}
+
 TEST_CASE("max_increase looks at the filtered total") {
   const Profile profile = two_runs();
   CHECK(growth_failure(profile, "max_increase=0").empty());
