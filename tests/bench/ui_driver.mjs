@@ -61,7 +61,7 @@ async function interact(url, selector) {
   page.on("requestfailed", () => cancelled++);
   await page.keyboard.press("/");
   const typing = await longestTask(page, async () => {
-    for (const key of [..."func12", ...Array(5).fill("Backspace")]) {
+    for (const key of [..."Method12", ...Array(7).fill("Backspace")]) {
       await page.keyboard.press(key);
       await sleep(KEY_INTERVAL_MS);
     }

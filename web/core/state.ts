@@ -10,6 +10,12 @@ export interface Navigation {
   replace?: boolean;
 }
 
+// A key that is held down would pass the rate at which browsers refuse to change the URL.
+const MOST_WRITES = 40;
+const WRITE_PERIOD_MS = 5000;
+let recentWrites = 0;
+let isLocationBehind = false;
+
 const listeners: (() => void)[] = [];
 let view = "";
 let parameters = new URLSearchParams();
@@ -49,8 +55,22 @@ export function href(changes: Changes, toView = view): string {
 
 export function navigate(changes: Changes, { view: toView, replace }: Navigation = {}): void {
   if (route(changes, toView) === route()) return;
-  history[replace ? "replaceState" : "pushState"](null, "", href(changes, toView));
-  readLocation();
+  if (!replace && isLocationBehind) writeLocation("replaceState");
+  view = toView ?? view;
+  parameters = withChanges(parameters, changes);
+  if (replace && recentWrites >= MOST_WRITES) isLocationBehind = true;
+  else writeLocation(replace ? "replaceState" : "pushState");
+  notifyStateChange();
+}
+
+function writeLocation(method: "pushState" | "replaceState"): void {
+  history[method](null, "", href({}));
+  isLocationBehind = false;
+  recentWrites++;
+  setTimeout(() => {
+    recentWrites--;
+    if (isLocationBehind) writeLocation("replaceState");
+  }, WRITE_PERIOD_MS);
 }
 
 /** Changes that remove every parameter. */
@@ -70,6 +90,7 @@ export function notifyStateChange(): void {
 export function watchLocation(): void {
   addEventListener("popstate", readLocation);
   readLocation();
+  if (isSavedPage()) writeLocation("replaceState");
 }
 
 function readLocation(): void {
@@ -78,6 +99,7 @@ function readLocation(): void {
     : location.pathname.replace(/.*\//, "") + location.search;
   const [, name = "", search = ""] = /^([^?]*)\??(.*)$/s.exec(address) ?? [];
   view = name;
+  isLocationBehind = false;
   parameters = new URLSearchParams(search);
   notifyStateChange();
 }

@@ -25,7 +25,7 @@ export class SearchBox implements Component {
     this.problem,
   );
 
-  constructor() {
+  constructor(onLeave: () => void) {
     const search = () => navigate({ q: this.input.value || null }, { replace: true });
     this.regex.element.ariaLabel = "Regular expression";
     this.input.oninput = search;
@@ -36,6 +36,7 @@ export class SearchBox implements Component {
           this.input.value = "";
           this.input.blur();
           search();
+          onLeave();
         },
       });
   }

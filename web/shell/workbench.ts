@@ -29,7 +29,7 @@ export function toggleDetails(): void {
 }
 
 export class Workbench implements Component {
-  readonly search = new SearchBox();
+  readonly search = new SearchBox(() => this.focusView());
   private readonly notices = new Notices();
   private readonly bars: Component[] = [
     new Toolbar(this.search, (warnings) => this.notices.setWarnings(warnings)),
@@ -86,10 +86,12 @@ export class Workbench implements Component {
     this.entry = entry;
     this.view = entry.create();
     fill(this.stage, this.view.element);
-    // So that the view's keys work at once.
-    requestAnimationFrame(() => {
-      if (document.activeElement !== document.body) return;
-      this.stage.querySelector<HTMLElement>("[tabindex='0']")?.focus({ preventScroll: true });
-    });
+    requestAnimationFrame(() => this.focusView());
+  }
+
+  /** So that the view's keys work at once, unless something else has the focus. */
+  private focusView(): void {
+    if (document.activeElement !== document.body) return;
+    this.stage.querySelector<HTMLElement>("[tabindex='0']")?.focus({ preventScroll: true });
   }
 }

@@ -19,7 +19,14 @@ export function openPopover(anchor: Anchor, className: string, ...children: Chil
   const listening = new AbortController();
   const options = { capture: true, signal: listening.signal };
   const closeIfOutside = (event: Event) => {
-    if (!popover.contains(event.target as Node)) closePopover();
+    const target = event.target as Node;
+    const isOnAnchor = anchor instanceof Element && anchor.contains(target);
+    if (!popover.contains(target) && !isOnAnchor) closePopover();
+  };
+  // Its button closes it, and must not then open it again.
+  const closeOnClick = (event: Event) => {
+    event.stopImmediatePropagation();
+    closePopover();
   };
   const closeOnEscape = (event: KeyboardEvent) => {
     if (event.key !== "Escape") return;
@@ -29,6 +36,7 @@ export function openPopover(anchor: Anchor, className: string, ...children: Chil
   addEventListener("pointerdown", closeIfOutside, options);
   addEventListener("focusin", closeIfOutside, options);
   addEventListener("keydown", closeOnEscape, options);
+  if (anchor instanceof Element) anchor.addEventListener("click", closeOnClick, options);
   dismiss = () => {
     listening.abort();
     const hadFocus = popover.contains(document.activeElement);
