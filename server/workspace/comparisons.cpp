@@ -20,7 +20,7 @@ Result<SharedVersion> Comparisons::compare(const SharedVersion& profile,
   TRY_ASSIGN(Profile difference, subtract(*after.profile, *before.profile, {.keep_sides = true}));
   auto version = std::make_shared<ProfileVersion>(*profile);
   version->loaded.profile = std::make_shared<Profile>(std::move(difference));
-  version->loaded.name = fmt::format("{} against {}", after.name, before.name);
+  version->loaded.name = fmt::format("{} → {}", before.name, after.name);
   profile_ = profile;
   baseline_ = baseline;
   result_ = std::move(version);

@@ -34,6 +34,12 @@ export interface NodeName {
   function: string;
 }
 
+export interface NodeOrigin {
+  package: string;
+  /** 1 for the standard library, the runtime and third parties. */
+  library: number;
+}
+
 /** Flat and cumulative values, with those of each side in a comparison. */
 export interface Costs {
   flat: number;
@@ -61,6 +67,8 @@ export interface LabelKey {
 export interface OptionInfo {
   flag: string;
   parameter: string;
+  kind: "switch" | "filter" | "text" | "number";
+  choices: string[];
   default: string;
   value: string | string[];
   help: string;

@@ -1,12 +1,11 @@
 // The selected function: its costs, callers, callees, hottest lines and labels.
-import type { Costs, LabelKey, NodeName, Totals } from "../core/api";
+import type { Costs, LabelKey, NodeName, NodeOrigin, Totals } from "../core/api";
 import { Feed } from "../core/feed";
 import {
   baseName,
   changeClass,
   formatChange,
   formatComparison,
-  formatPercent,
   formatValue,
   formatWithShare,
   share,
@@ -22,20 +21,22 @@ import {
 } from "../core/selection";
 import type { Component } from "../core/view";
 import { focusOnLabel, openLabelMenu } from "../labels/label_actions";
+import { Highlighter } from "../source/syntax";
 import { button, iconButton } from "../widgets/controls";
-import { emptyMessage, fill, h, withShare, type Child } from "../widgets/dom";
+import { emptyMessage, fill, h, meter, type Child } from "../widgets/dom";
+import { packageSwatch } from "../widgets/swatch";
 import { copyText } from "../widgets/toast";
 import { factList } from "../widgets/tooltip";
 import "./details.css";
 
-type Neighbour = NodeName & { value: number };
+type Neighbour = NodeName & NodeOrigin & { value: number };
 
-interface Details extends Totals, NodeName, Costs {
+interface Details extends Totals, NodeName, NodeOrigin, Costs {
   found: boolean;
   file: string;
   callers: Neighbour[];
   callees: Neighbour[];
-  lines: { file: string; line: number; flat: number; cum: number }[];
+  lines: { file: string; line: number; flat: number; cum: number; text: string | null }[];
   labels: LabelKey[];
 }
 
@@ -85,7 +86,7 @@ export class DetailsPane implements Component {
       section("Hottest lines", lineEntries(details)),
       section("Callers", neighbours(details.callers)),
       section("Callees", neighbours(details.callees)),
-      ...details.labels.map((label) => section(`Label ${label.key}`, labelEntries(label, details))),
+      ...details.labels.map((label) => section(`By ${label.key}`, labelEntries(label, details))),
     );
     if (hadFocus) this.content.querySelector<HTMLElement>(".details-entry")?.focus();
   }
@@ -111,10 +112,20 @@ function overview(details: Details): HTMLElement {
       iconButton("copy", "Copy the full name", () => void copyText(details.name)),
       iconButton("more", "Filters and more", (event) => openNodeMenu(details, event)),
     ),
-    details.name !== details.short && h("code", "details-name", details.name),
+    !details.name.endsWith(details.short) && h("code", "details-name", details.name),
     factList([
       ["Flat", cost("flat")],
       ["Cumulative", cost("cum")],
+      details.package !== "" && [
+        "Package",
+        h(
+          "span",
+          "",
+          packageSwatch(details),
+          details.package,
+          details.library === 1 && h("span", "muted", " (library)"),
+        ),
+      ],
       details.file !== "" && ["File", h("span", { title: details.file }, baseName(details.file))],
     ]),
     h(
@@ -134,26 +145,22 @@ function section(title: string, entries: HTMLElement[]): Child {
 }
 
 /** A row with a bar as long as its share of the function's cumulative value. */
-function entry(text: string, value: number, details: Details, onclick: () => void): HTMLElement {
+function entry(label: Child[], value: number, details: Details, onclick: () => void): HTMLElement {
   const isChange = details.before !== undefined;
   const amount = (isChange ? formatChange : formatValue)(value, details);
   const whole = isChange ? Math.max(details.before_cum ?? 0, details.after_cum ?? 0) : details.cum;
-  const bar = h(
-    "span",
-    `number bar ${isChange ? changeClass(value) : ""}`,
-    isChange ? amount : formatPercent(value, whole),
-  );
   return h(
     "button",
     { className: "details-entry", onclick },
-    h("span", "ellipsis", text),
-    !isChange && h("span", "number muted", amount),
-    withShare(bar, share(value, whole)),
+    h("span", "ellipsis", ...label),
+    meter(amount, share(value, whole), isChange ? changeClass(value) : ""),
   );
 }
 
 function neighbourEntry(node: Neighbour, details: Details): HTMLElement {
-  const element = entry(node.short, node.value, details, () => selectNode(node));
+  const element = entry([packageSwatch(node), node.short], node.value, details, () =>
+    selectNode(node),
+  );
   element.title = node.name;
   element.oncontextmenu = (event) => openNodeMenu(node, event);
   return element;
@@ -162,14 +169,20 @@ function neighbourEntry(node: Neighbour, details: Details): HTMLElement {
 function lineEntries(details: Details): HTMLElement[] {
   return details.lines
     .filter(({ line }) => line > 0)
-    .map(({ file, line, cum }) =>
-      entry(`${baseName(file)}:${line}`, cum, details, () => showSource(details, line)),
-    );
+    .map(({ file, line, cum, text }) => {
+      const place = `${baseName(file)}:${line}`;
+      const label = text
+        ? [h("span", "details-line", String(line)), new Highlighter(file).line(text.trim())]
+        : [place];
+      const element = entry(label, cum, details, () => showSource(details, line));
+      element.title = `${place}\n${text?.trim() ?? ""}`;
+      return element;
+    });
 }
 
 function labelEntries({ key, values }: LabelKey, details: Details): HTMLElement[] {
   return values.map((value) => {
-    const element = entry(value.text, value.value, details, () => focusOnLabel(value));
+    const element = entry([value.text], value.value, details, () => focusOnLabel(value));
     element.title = `Keep only the samples with ${key} = ${value.text}`;
     element.oncontextmenu = (event) => openLabelMenu(key, value, event);
     return element;

@@ -23,6 +23,8 @@ export interface FlameOptions {
   zoomParameter?: string;
   /** Puts the root at the bottom. */
   growsUp?: boolean;
+  /** How many rows at the root are left out, because something else shows them. */
+  hiddenRows?: number;
   /** More parameters of the `flame` query. */
   changes?: () => Changes;
 }
@@ -79,11 +81,12 @@ export class FlameGraph implements Component {
   /** Where the arrow keys start from. */
   private cursor?: Box;
   private shownKey = "";
+  private shownHeight = 0;
   /** The zoom's path as it was asked for, when the boxes arrived. */
   private shownPath?: string;
 
   constructor(options: FlameOptions = {}) {
-    const defaults = { rootLabel: "All", zoomParameter: "zoom", growsUp: false };
+    const defaults = { rootLabel: "All", zoomParameter: "zoom", growsUp: false, hiddenRows: 0 };
     this.options = { ...defaults, changes: () => ({}), ...options };
     const { scroller, surface } = this;
     this.nothing.hidden = true;
@@ -151,6 +154,10 @@ export class FlameGraph implements Component {
   }
 
   private onResize(): void {
+    // The root keeps to its edge.
+    if (this.options.growsUp)
+      this.scroller.scrollTop += this.shownHeight - this.scroller.clientHeight;
+    this.shownHeight = this.scroller.clientHeight;
     this.fitScroller();
     this.update();
   }
@@ -203,7 +210,8 @@ export class FlameGraph implements Component {
   }
 
   private contentHeight(): number {
-    return Math.max(this.scroller.clientHeight, (this.boxes?.rows.length ?? 0) * ROW_HEIGHT);
+    const rows = (this.boxes?.rows.length ?? 0) - this.options.hiddenRows;
+    return Math.max(this.scroller.clientHeight, rows * ROW_HEIGHT);
   }
 
   private fitScroller(): void {
@@ -211,7 +219,7 @@ export class FlameGraph implements Component {
   }
 
   private rowTop(depth: number): number {
-    const fromRoot = depth * ROW_HEIGHT;
+    const fromRoot = (depth - this.options.hiddenRows) * ROW_HEIGHT;
     return this.options.growsUp ? this.contentHeight() - fromRoot - ROW_HEIGHT : fromRoot;
   }
 
@@ -235,7 +243,7 @@ export class FlameGraph implements Component {
     mark.hidden = box === undefined || !boxes;
     if (box === undefined || !boxes) return;
     const [left, right] = boxes.extent(box).map((x) => clamp(this.viewport.toView(x), 0, 1));
-    mark.hidden = left === right;
+    mark.hidden = left === right || boxes.depth(box) < this.options.hiddenRows;
     mark.style.top = `${this.rowTop(boxes.depth(box)) + this.viewport.lift}px`;
     mark.style.left = `${100 * left}%`;
     mark.style.width = `${100 * (right - left)}%`;

@@ -1,5 +1,5 @@
 import { formatChange, formatPercent } from "../core/format";
-import { canvasFont, fitText, snap, textWidth } from "../widgets/canvas";
+import { canvasFont, fitName, fitText, snap, textWidth } from "../widgets/canvas";
 import { changeColour, mix, nameColour } from "../widgets/colour";
 import { themeToken } from "../widgets/theme";
 import type { Box, FlameBoxes } from "./flame_boxes";
@@ -8,7 +8,7 @@ export const ROW_HEIGHT = 19;
 const NARROWEST_LABEL = 26;
 const NARROWEST_WITH_AMOUNT = 110;
 const AMOUNT_GAP = 26;
-const INLINE_MARK = 7;
+const INLINE_MARK = 6;
 
 export interface FlameScene {
   boxes: FlameBoxes;
@@ -62,18 +62,20 @@ class FlamePainter {
     const fill = isFaded ? mix(themeToken("chrome"), colour, 0.25) : colour;
     context.fillStyle = isSelected ? themeToken("accent") : fill;
     context.fillRect(left, top, width, ROW_HEIGHT - 1);
-    if (width < 2 * INLINE_MARK) return;
+    if (width < NARROWEST_LABEL) return;
 
     context.fillStyle = themeToken(isSelected ? "on-accent" : isFaded ? "faint" : "text");
     if (columns.inlined[box]) this.markInlined(left, top);
-    if (width < NARROWEST_LABEL) return;
-    const label = fitText(context, node < 0 ? rootLabel : nodes.short[node], width - 8);
+    const label =
+      node < 0
+        ? fitText(context, rootLabel, width - 8)
+        : fitName(context, nodes.short[node], width - 8);
     if (columns.inlined[box]) context.font = canvasFont("italic");
     context.fillText(label, left + 5, top + ROW_HEIGHT / 2);
     if (columns.inlined[box]) context.font = canvasFont();
     if (node >= 0 && width > NARROWEST_WITH_AMOUNT) {
       const amount = this.amount(box);
-      if (textWidth(context, label + amount) + AMOUNT_GAP > width) return;
+      if (textWidth(context, nodes.short[node] + amount) + AMOUNT_GAP > width) return;
       context.globalAlpha = 0.65;
       context.textAlign = "right";
       context.fillText(amount, left + width - 5, top + ROW_HEIGHT / 2);
@@ -85,6 +87,7 @@ class FlamePainter {
   private amount(box: Box): string {
     const { reply } = this.scene.boxes;
     const value = reply.boxes.value[box];
+    if (value === 0) return "";
     return reply.boxes.before ? formatChange(value, reply) : formatPercent(value, reply.total);
   }
 
@@ -105,7 +108,7 @@ class FlamePainter {
   /** A clipped corner. */
   private markInlined(left: number, top: number): void {
     const { context } = this;
-    context.globalAlpha = 0.45;
+    context.globalAlpha = 0.35;
     context.beginPath();
     context.moveTo(left, top);
     context.lineTo(left + INLINE_MARK, top);

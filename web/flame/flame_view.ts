@@ -7,6 +7,7 @@ import { button, selectControl, switchControl, viewBar } from "../widgets/contro
 import { fill, h } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
 import { split } from "../widgets/split";
+import { packageSwatch } from "../widgets/swatch";
 import { FlameGraph } from "./flame_graph";
 
 /** Other roots make another tree, in which the zoom's path means nothing. */
@@ -23,7 +24,7 @@ export function resetZoom(): void {
 const shape = () => ({ inverted: isOn("inverted") ? "t" : null });
 const side = () => ({ side: (isComparing() && parameter("side")) || null });
 
-/** The graphs of each arrangement. The breadcrumbs are those of the last. */
+/** The graphs of each arrangement. */
 const ARRANGEMENTS = {
   single: () => [new FlameGraph({ changes: () => ({ ...shape(), ...side() }) })],
   "side-by-side": () => [
@@ -35,10 +36,12 @@ const ARRANGEMENTS = {
       rootLabel: "Callers",
       zoomParameter: "callers_zoom",
       growsUp: true,
+      hiddenRows: 2,
       changes: () => ({ pivot: parameter("pivot"), inverted: "t", ...side() }),
     }),
     new FlameGraph({
       rootLabel: "Callees",
+      hiddenRows: 1,
       changes: () => ({ pivot: parameter("pivot"), ...side() }),
     }),
   ],
@@ -56,10 +59,18 @@ export class FlameView implements View {
   private readonly table = new TopTable();
   private readonly legend = h(
     "span",
-    "change-legend",
+    "flame-legend",
     "less",
     h("span", { className: "change-scale", role: "img", ariaLabel: "from blue to orange" }),
     "more",
+  );
+  private readonly packages = h(
+    "span",
+    { className: "flame-legend", title: "Each package has its own colour" },
+    packageSwatch({ name: "main", package: "", library: 0 }),
+    "Own code",
+    packageSwatch({ name: "runtime", package: "", library: 1 }),
+    "Libraries",
   );
   private readonly widths = selectControl("side", "What a box's width measures", () => [
     ["", "Width: automatic"],
@@ -83,7 +94,7 @@ export class FlameView implements View {
 
   constructor() {
     const controls = [this.widths, this.sideBySide, this.inverted].map(({ element }) => element);
-    const bar = viewBar(this.trail, this.legend, ...controls, this.leavePivot);
+    const bar = viewBar(this.trail, this.packages, this.legend, ...controls, this.leavePivot);
     this.element = split(h("div", "panel", bar, this.stage), this.table.element, {
       name: "table",
       direction: "column",
@@ -98,9 +109,12 @@ export class FlameView implements View {
       this.graphs = ARRANGEMENTS[arrangement]();
       this.stage.className = `panel flames-${arrangement}`;
       fill(this.stage, ...this.graphs.map(({ element }) => element));
-      fill(this.trail, this.graphs.at(-1)?.breadcrumbs);
+      // Side by side, the two graphs share one zoom.
+      const zoomed = arrangement === "pivot" ? this.graphs : this.graphs.slice(-1);
+      fill(this.trail, ...zoomed.map(({ breadcrumbs }) => breadcrumbs));
     }
     const isPivot = arrangement === "pivot";
+    this.packages.hidden = isComparing();
     this.legend.hidden = !isComparing();
     this.widths.element.hidden = !isComparing() || arrangement === "side-by-side";
     this.sideBySide.element.hidden = !isComparing() || isPivot;

@@ -1,12 +1,12 @@
 // Graphviz's SVG, recoloured for the theme and tied to the nodes of the reply.
-import type { Costs, NodeName, Totals } from "../core/api";
+import type { Costs, NodeName, NodeOrigin, Totals } from "../core/api";
 import { changeClass, formatWithShare, share } from "../core/format";
 import { openNodeMenu, selectNode, showSource } from "../core/selection";
 import { h, handleKey } from "../widgets/dom";
 import { themeToken } from "../widgets/theme";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
 
-export type GraphNode = NodeName & Costs;
+export type GraphNode = NodeName & NodeOrigin & Costs;
 
 export interface GraphReply extends Totals {
   dot: string;
@@ -15,13 +15,15 @@ export interface GraphReply extends Totals {
 }
 
 /** What the style sheet decides, and a file must carry itself. */
-const PAINT_PROPERTIES = ["fill", "stroke", "stroke-width", "opacity"];
+const PAINT_PROPERTIES = ["fill", "stroke", "stroke-width", "paint-order", "opacity"];
 const LONGEST_PNG_SIDE = 8000;
 
 export class GraphPicture {
   readonly width: number;
   readonly height: number;
   private readonly shapes = new Map<SVGElement, GraphNode>();
+  /** The keys of each call's two ends. */
+  private readonly calls = new Map<Element, (string | undefined)[]>();
 
   constructor(
     readonly svg: SVGSVGElement,
@@ -30,6 +32,14 @@ export class GraphPicture {
     ({ width: this.width, height: this.height } = svg.viewBox.baseVal);
     svg.setAttribute("width", String(this.width));
     svg.setAttribute("height", String(this.height));
+    for (const call of svg.querySelectorAll(".call")) {
+      // Graphviz titles an edge "N1->N2".
+      const ends = call.querySelector("title")?.textContent.match(/\d+/g) ?? [];
+      this.calls.set(
+        call,
+        ends.map((end) => reply.nodes.at(Number(end) - 1)?.key),
+      );
+    }
     for (const title of svg.querySelectorAll("title")) title.remove();
     reply.nodes.forEach((node, index) => {
       const shape = svg.querySelector<SVGElement>(`#node${index + 1}.function`);
@@ -42,6 +52,8 @@ export class GraphPicture {
       shape.classList.toggle("selected", key === selectedKey);
       shape.classList.toggle("faded", matches !== undefined && !matches.has(key));
     }
+    for (const [call, ends] of this.calls)
+      call.classList.toggle("selected", ends.includes(selectedKey));
   }
 
   /** A file that looks as the picture does now. */
@@ -79,6 +91,7 @@ export class GraphPicture {
     // Or the browser's own tooltip would cover ours.
     for (const link of shape.querySelectorAll("a")) link.replaceWith(...link.childNodes);
     if (isChange && node.cum !== 0) shape.classList.add(changeClass(node.cum));
+    if (!isChange && node.library === 1) shape.classList.add("library");
     shape.style.setProperty("--share", Math.sqrt(share(node.cum, reply.total)).toFixed(3));
     shape.tabIndex = 0;
     shape.role = "button";

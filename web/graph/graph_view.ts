@@ -2,10 +2,11 @@
 import { canvasPng, download, exported } from "../core/download";
 import { Feed } from "../core/feed";
 import { formatCount, formatPlural } from "../core/format";
-import { optionValues } from "../core/profile";
+import { isOn, optionValues, profileMeta } from "../core/profile";
 import { query } from "../core/query";
 import { currentSearch } from "../core/search";
 import { selectedKey } from "../core/selection";
+import type { Changes } from "../core/state";
 import type { View } from "../core/view";
 import { nodeCountControl } from "../top/node_count";
 import { button, iconButton, switchControl, viewBar } from "../widgets/controls";
@@ -23,9 +24,9 @@ export const GRAPH_HELP: [string, string][] = [
 ];
 
 // Unless a node count is set, the graph gives up nodes until it can be read when fitted.
-const MOST_NODES = 36;
+const MOST_NODES = 40;
 const FEWEST_NODES = 10;
-const LEGIBLE_SCALE = 0.72;
+const LEGIBLE_SCALE = 0.82;
 
 const LARGEST_FIT = 1.2;
 const PADDING = 12;
@@ -36,9 +37,15 @@ export class GraphView implements View {
   private readonly sheet = h("div", "graph-sheet");
   private readonly stage = h("div", { className: "graph", tabIndex: 0, ariaLabel: "Call graph" });
   private readonly count = h("span", "muted spacer ellipsis");
+  private readonly labels = switchControl(
+    "graph_labels",
+    "Labels",
+    "Hang each function's labels below it",
+  );
   private readonly controls = [
     nodeCountControl("As many nodes as fit"),
     switchControl("calltree", "Call tree", "Give each call path its own node"),
+    this.labels,
   ];
   readonly element = h(
     "div",
@@ -80,7 +87,8 @@ export class GraphView implements View {
 
   update(): void {
     for (const control of this.controls) control.update();
-    this.feed.load("graph", hasNodeCount() ? {} : { n: MOST_NODES });
+    this.labels.element.hidden = profileMeta().label_keys.length === 0;
+    this.feed.load("graph", { ...labelChanges(), ...(hasNodeCount() ? {} : { n: MOST_NODES }) });
     this.picture?.mark(selectedKey(), currentSearch().keys);
   }
 
@@ -104,7 +112,7 @@ export class GraphView implements View {
     const scale = this.fitScale(picture);
     if (!hasNodeCount() && scale < LEGIBLE_SCALE && shown > FEWEST_NODES) {
       const n = Math.max(FEWEST_NODES, Math.floor(shown * Math.min(0.85, scale / LEGIBLE_SCALE)));
-      const fewer = await query<GraphReply>("graph", { n }, signal);
+      const fewer = await query<GraphReply>("graph", { ...labelChanges(), n }, signal);
       if (fewer.nodes.length < shown) return this.draw(fewer, signal);
     }
     const isSameShape = this.picture?.width === picture.width;
@@ -154,4 +162,9 @@ export class GraphView implements View {
 
 function hasNodeCount(): boolean {
   return optionValues("n").length > 0;
+}
+
+/** Labels would take the room of as many functions, and the details pane lists them. */
+function labelChanges(): Changes {
+  return isOn("graph_labels") ? {} : { th: "^" };
 }

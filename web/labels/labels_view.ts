@@ -2,13 +2,13 @@
 import type { LabelKey, LabelValue, Totals } from "../core/api";
 import { exported } from "../core/download";
 import { Feed } from "../core/feed";
-import { formatPercent, formatPlural, formatValue, share } from "../core/format";
+import { formatChange, formatPercent, formatPlural, formatValue, share } from "../core/format";
 import { query, queryIdentity } from "../core/query";
 import { navigate, parameter } from "../core/state";
 import type { View } from "../core/view";
 import { categoryColour } from "../widgets/colour";
 import { button, showValue, textField, viewBar } from "../widgets/controls";
-import { emptyMessage, fill, h, withShare } from "../widgets/dom";
+import { emptyMessage, fill, h, meter, withShare } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
 import { VirtualTable, type Column } from "../widgets/virtual_table";
 import {
@@ -129,14 +129,15 @@ function valueColumns(totals: Totals): Column<LabelValue>[] {
       title: totals.before === undefined ? "Total" : "Change",
       width: "96px",
       isNumber: true,
-      cell: ({ value }) => formatValue(value, totals),
+      cell: ({ value }) =>
+        (totals.before === undefined ? formatValue : formatChange)(value, totals),
     },
     {
-      title: "Share",
-      width: "180px",
+      title: "",
+      width: "220px",
       isNumber: true,
       cell: ({ value }) =>
-        withShare(h("span", "bar", formatPercent(value, totals.total)), share(value, totals.total)),
+        meter(formatPercent(value, totals.total), share(value, totals.total), "muted"),
     },
     {
       title: "Value",

@@ -102,7 +102,7 @@ export class Header {
 
 function summary(meta: Meta, name: string): string {
   const binary = baseName(meta.binary);
-  const duration = meta.duration > 0 && formatDuration(meta.duration);
+  const duration = meta.duration > 0 && !meta.is_comparison && formatDuration(meta.duration);
   return [binary !== name && binary, formatTime(meta.time), duration].filter(Boolean).join(" · ");
 }
 

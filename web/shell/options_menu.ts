@@ -22,13 +22,23 @@ const TITLES: Partial<Record<string, string>> = {
   showcolumns: "Show columns",
 };
 
+/** Whether the profile has what the option acts on. */
+function applies({ parameter }: OptionInfo): boolean {
+  const meta = profileMeta();
+  if (optionValues(parameter).length > 0) return true;
+  if (["t", "compare_range", "thread_label"].includes(parameter)) return meta.has_times;
+  if (["census", "base_census"].includes(parameter)) return meta.census_count > 0;
+  if (["tagroot", "tagleaf", "span"].includes(parameter)) return meta.label_keys.length > 0;
+  return true;
+}
+
 /** Or needs none, because it shapes only the command line's reports. */
 export function hasOwnControl({ parameter }: OptionInfo): boolean {
   return [IN_TOOLBAR, IN_VIEWS, FOR_REPORTS].some((names) => names.includes(parameter));
 }
 
 export function isSwitch(info: OptionInfo): boolean {
-  return /^(t|f|true|false)$/.test(info.default);
+  return info.kind === "switch";
 }
 
 export function optionTitle({ parameter, flag }: OptionInfo): string {
@@ -38,7 +48,9 @@ export function optionTitle({ parameter, flag }: OptionInfo): string {
 export function showOptions(anchor: Element, focused = ""): void {
   const problem = failurePlace();
   const rows = profileMeta()
-    .options.filter((info) => !hasOwnControl(info) && !(info.parameter in FILTER_TITLES))
+    .options.filter(
+      (info) => applies(info) && !hasOwnControl(info) && !(info.parameter in FILTER_TITLES),
+    )
     .map((info) => {
       const field = optionField(info, problem);
       field.autofocus = info.parameter === focused;

@@ -50,8 +50,8 @@ export class Toolbar implements Component {
       "Fold library frames into their nearest caller of your own (o)",
     ),
     switchControl("collapse", "Collapse recursion", "Show a run of recursive calls once (r)"),
-    selectControl("g", "Granularity", () => GRANULARITIES),
   ];
+  private readonly granularity = selectControl("g", "Granularity", () => GRANULARITIES);
 
   constructor(
     private readonly search: Component,
@@ -68,14 +68,27 @@ export class Toolbar implements Component {
     this.element = h(
       "div",
       "toolbar",
-      h("div", "field-row spacer", this.type.element, this.totals, ...elements(this.comparing)),
-      h("div", "field-row", this.inlined, ...elements(this.shaping), options),
+      h(
+        "div",
+        "field-row spacer",
+        this.type.element,
+        this.totals,
+        h("div", "joined", ...elements(this.comparing)),
+      ),
+      h(
+        "div",
+        "field-row",
+        h("div", "joined", this.inlined, ...elements(this.shaping)),
+        this.granularity.element,
+        options,
+      ),
       h("div", "field-row", filter, search.element),
     );
   }
 
   update(): void {
-    for (const part of [this.type, ...this.comparing, ...this.shaping, this.search]) part.update();
+    const switches = [...this.comparing, ...this.shaping];
+    for (const part of [this.type, this.granularity, this.search, ...switches]) part.update();
     for (const { element } of this.comparing) element.hidden = !isComparing();
     this.inlined.ariaPressed = String(!isOn("noinlines"));
     this.feed.load("totals", { sort: null, n: null });

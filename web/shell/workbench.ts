@@ -46,7 +46,7 @@ export class Workbench implements Component {
     split(this.stage, this.details.element, {
       name: "details pane",
       direction: "row",
-      size: "clamp(300px, 23%, 460px)",
+      size: "clamp(300px, 25%, 520px)",
     }),
   );
   /** pprof's `p` names its pivot by a regular expression. */
@@ -92,6 +92,7 @@ export class Workbench implements Component {
   /** So that the view's keys work at once, unless something else has the focus. */
   private focusView(): void {
     if (document.activeElement !== document.body) return;
-    this.stage.querySelector<HTMLElement>("[tabindex='0']")?.focus({ preventScroll: true });
+    const quietly = { preventScroll: true, focusVisible: false };
+    this.stage.querySelector<HTMLElement>("[tabindex='0']")?.focus(quietly);
   }
 }

@@ -1,4 +1,4 @@
-import type { Costs, NodeName, Totals } from "../core/api";
+import type { Costs, NodeName, NodeOrigin, Totals } from "../core/api";
 import {
   changeClass,
   formatChange,
@@ -9,10 +9,11 @@ import {
 } from "../core/format";
 import { isOn, option, optionChange } from "../core/profile";
 import { navigate, parameter } from "../core/state";
-import { h, withShare } from "../widgets/dom";
+import { h, meter } from "../widgets/dom";
+import { packageSwatch } from "../widgets/swatch";
 import type { Column } from "../widgets/virtual_table";
 
-export type TopRow = NodeName & Costs & { noise?: boolean };
+export type TopRow = NodeName & NodeOrigin & Costs & { noise?: boolean };
 
 type Measure = "flat" | "cum";
 
@@ -37,14 +38,21 @@ function sorting(by: Measure | "name"): Column<TopRow>["sort"] {
   };
 }
 
-function nameColumn(sort?: Column<TopRow>["sort"]): Column<TopRow> {
-  return {
-    title: "Name",
-    width: "minmax(220px, 1fr)",
-    sort,
-    cell: ({ name, short }) =>
-      h("span", { title: name }, short, short !== name && h("span", "full-name", name)),
-  };
+function nameColumns(sort?: Column<TopRow>["sort"]): Column<TopRow>[] {
+  const name = (row: TopRow) =>
+    h(
+      "span",
+      { title: row.name },
+      packageSwatch(row),
+      row.short,
+      // What the package does not tell: overloads and instances may share a short name.
+      !row.name.endsWith(row.short) && h("span", "full-name", row.name),
+    );
+  const home = (row: TopRow) => h("span", { className: "muted", title: row.package }, row.package);
+  return [
+    { title: "Name", width: "minmax(220px, 3fr)", sort, cell: name },
+    { title: "Package", width: "minmax(0, 1fr)", cell: home },
+  ];
 }
 
 function numberColumn(title: string, width: number, cell: Column<TopRow>["cell"]): Column<TopRow> {
@@ -54,14 +62,14 @@ function numberColumn(title: string, width: number, cell: Column<TopRow>["cell"]
 export function topColumns(totals: Totals): Column<TopRow>[] {
   const pair = (measure: Measure) => [
     {
-      ...numberColumn(TITLES[measure], 88, (row) => formatValue(row[measure], totals)),
+      ...numberColumn(TITLES[measure], 80, (row) => formatValue(row[measure], totals)),
       sort: sorting(measure),
     },
-    numberColumn(`${TITLES[measure]} %`, 104, ({ [measure]: value }) =>
-      withShare(h("span", "bar", formatPercent(value, totals.total)), share(value, totals.total)),
+    numberColumn("", 112, ({ [measure]: value }) =>
+      meter(formatPercent(value, totals.total), share(value, totals.total), "muted"),
     ),
   ];
-  return [...pair("flat"), ...pair("cum"), nameColumn(sorting("name"))];
+  return [...pair("flat"), ...pair("cum"), ...nameColumns(sorting("name"))];
 }
 
 /** Before, after and percent are those of the measure that the rows are sorted by. */
@@ -71,10 +79,10 @@ export function compareColumns(totals: Totals): Column<TopRow>[] {
   const before = (row: TopRow, of = measure) => row[`before_${of}`] ?? 0;
   const after = (row: TopRow, of = measure) => row[`after_${of}`] ?? 0;
   const change = (of: Measure): Column<TopRow> => ({
-    ...numberColumn(`${TITLES[of]} change`, 124, (row) => {
+    ...numberColumn(`${TITLES[of]} change`, 136, (row) => {
       const amount = after(row, of) - before(row, of);
-      const text = h("span", `bar ${changeClass(amount)}`, formatChange(amount, totals));
-      return withShare(text, share(amount, larger));
+      const className = `change-meter ${changeClass(amount)}`;
+      return meter(formatChange(amount, totals), share(amount, larger), className);
     }),
     sort: {
       direction: of === measure ? "descending" : undefined,
@@ -82,8 +90,8 @@ export function compareColumns(totals: Totals): Column<TopRow>[] {
     },
   });
   return [
-    numberColumn("Before", 88, (row) => formatValue(before(row), totals)),
-    numberColumn("After", 88, (row) => formatValue(after(row), totals)),
+    numberColumn("Before", 80, (row) => formatValue(before(row), totals)),
+    numberColumn("After", 80, (row) => formatValue(after(row), totals)),
     change(measure),
     numberColumn("Percent", 72, (row) => {
       const title = row.noise ? "Within sampling noise" : "";
@@ -91,6 +99,6 @@ export function compareColumns(totals: Totals): Column<TopRow>[] {
       return h("span", { className, title }, formatGrowth(before(row), after(row)));
     }),
     change(measure === "flat" ? "cum" : "flat"),
-    nameColumn(),
+    ...nameColumns(),
   ];
 }

@@ -1,7 +1,7 @@
 // Every node, linked to the selection and the search. In a comparison, the table of changes.
 import type { Totals } from "../core/api";
 import { exported } from "../core/download";
-import { isComparing, isOn } from "../core/profile";
+import { engineParameters, isComparing, isOn } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
 import { currentSearch } from "../core/search";
 import { openNodeMenu, selectedKey, selectNode, showSource } from "../core/selection";
@@ -35,6 +35,7 @@ export class TopTable implements Component {
     onActivate: (row) => showSource(row),
     onMenu: (row, event) => openNodeMenu(row, event),
     onLoad: ({ count }) => {
+      this.isLoading = false;
       this.onCount?.(count);
       this.revealSelection();
     },
@@ -43,21 +44,27 @@ export class TopTable implements Component {
   private totals?: Totals;
   private revealedKey = "";
   private order = "";
+  private isLoading = true;
   private finding?: AbortController;
 
   constructor(private readonly onCount?: (rows: number) => void) {}
 
   update(): void {
     const [view, changes] = [tableView(), rowChanges()];
-    const order = JSON.stringify([changes, parameter("sort")]);
-    if (order !== this.order) this.table.scrollToTop();
-    this.order = order;
+    const order = JSON.stringify([changes, engineParameters().toString()]);
+    // Other rows are read from the top; a live update is no reason to scroll.
+    if (order !== this.order) {
+      this.revealedKey = this.order ? selectedKey() : "";
+      this.order = order;
+      this.isLoading = true;
+      this.table.scrollToTop();
+    }
     this.table.load(queryIdentity(view, changes), async (offset, limit, signal) => {
       const reply = await query<TopReply>(view, { ...changes, offset, limit }, signal);
       this.totals = reply;
       return { rows: reply.rows, count: reply.row_count };
     });
-    if (this.totals) this.revealSelection();
+    if (!this.isLoading) this.revealSelection();
   }
 
   downloads(): MenuItem[] {

@@ -96,3 +96,16 @@ export function fitText(context: CanvasRenderingContext2D, text: string, width: 
   }
   return text;
 }
+
+/** A package, class or namespace, unless a closure or a file's extension follows. */
+const QUALIFIER =
+  /^(?:\(\*?[\w[\]…]+\)|[\w$<>[\]…]+)(?:\.|::)(?!func\d|gowrap|deferwrap|\d|\{|lambda|operator|(?:c|cc|cpp|go|h|hs|java|js|php|py|rb|rs|s|so|ts)\b)/;
+
+/** Like `fitText`, but a function's name gives up its qualifiers before its own letters. */
+export function fitName(context: CanvasRenderingContext2D, name: string, width: number): string {
+  let rest = name;
+  while (QUALIFIER.test(rest) && fitText(context, rest, width) !== rest) {
+    rest = rest.replace(QUALIFIER, "");
+  }
+  return fitText(context, rest, width);
+}

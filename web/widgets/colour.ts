@@ -14,6 +14,37 @@ const CATEGORIES = [
   "#aaaa00",
 ];
 
+// One's own code is warm and libraries are cool, which no kind of colour blindness confuses.
+// Within each, packages differ in lightness as well as hue.
+const PACKAGE_FILLS = {
+  light: {
+    own: ["#f6cf65", "#f5a091", "#f9ae6f", "#ece08e", "#f5b9c8", "#fbcfa6", "#e2b778", "#d9d271"],
+    library: [
+      "#a9dad6",
+      "#bfd3f0",
+      "#cfc9f0",
+      "#c4e6f5",
+      "#b9dfc1",
+      "#ccd3de",
+      "#9fc3ea",
+      "#ddd0ec",
+    ],
+  },
+  dark: {
+    own: ["#86660f", "#a0463b", "#a2531a", "#6f6a1f", "#91425b", "#8a5a35", "#75521c", "#5f6a19"],
+    library: [
+      "#245c5c",
+      "#33496b",
+      "#48447c",
+      "#29586f",
+      "#33573f",
+      "#414a59",
+      "#2c5590",
+      "#554069",
+    ],
+  },
+};
+
 const mixtures = new Map<string, string>();
 
 /** `amount` of the way from one colour to another, in steps that keep the cache small. */
@@ -26,18 +57,19 @@ export function mix(from: string, to: string, amount: number): string {
 }
 
 /** The colour of a series or a band. Those of later rounds through the palette are paler. */
-export function categoryColour(index: number, muted = false): string {
+export function categoryColour(index: number): string {
   const round = Math.floor(index / CATEGORIES.length) % 3;
-  const strength = (isDark() ? 0.5 - 0.08 * round : 0.9 - 0.18 * round) * (muted ? 0.55 : 1);
+  const strength = isDark() ? 0.5 - 0.08 * round : 0.9 - 0.18 * round;
   const colour = CATEGORIES[index % CATEGORIES.length];
-  return mix(muted ? themeToken("chrome") : themeToken("surface"), colour, strength);
+  return mix(themeToken("surface"), colour, strength);
 }
 
-/** The same name always has the same colour. Library code is `muted`. */
-export function nameColour(name: string, muted = false): string {
+/** The same name always has the same colour. */
+export function nameColour(name: string, isLibrary = false, dark = isDark()): string {
   let hash = 2166136261;
   for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 16777619);
-  return categoryColour((hash >>> 8) % (2 * CATEGORIES.length), muted);
+  const fills = PACKAGE_FILLS[dark ? "dark" : "light"][isLibrary ? "library" : "own"];
+  return fills[(hash >>> 8) % fills.length];
 }
 
 /** Orange for growth and blue for shrinkage, deeper the larger the relative change. */

@@ -39,6 +39,11 @@ export function withShare<E extends HTMLElement>(element: E, fraction: number): 
   return element;
 }
 
+/** A number, and beside it a slim bar that is `fraction` full. */
+export function meter(text: string, fraction: number, className = ""): HTMLElement {
+  return withShare(h("span", `meter ${className}`, h("span", "", text)), fraction);
+}
+
 export function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(most, value));
 }

@@ -105,12 +105,15 @@ export class VirtualTable<Row> {
     return -1;
   }
 
-  /** Scrolls no further than it takes to show the row. */
+  /** Scrolls no further than it takes to show a row nearby. One far away comes to the middle. */
   reveal(index: number): void {
     const top = index * ROW_HEIGHT;
     const room = this.scroller.clientHeight - this.head.offsetHeight - ROW_HEIGHT;
     this.cursor = index;
-    this.scroller.scrollTop = clamp(this.scroller.scrollTop, top - room, top);
+    const { scrollTop } = this.scroller;
+    const nearest = clamp(scrollTop, top - room, top);
+    this.scroller.scrollTop =
+      Math.abs(nearest - scrollTop) > 2 * ROW_HEIGHT ? top - room / 2 : nearest;
     this.drawRows();
   }
 
