@@ -5,6 +5,7 @@
 #include "profile/api/fields.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
+#include "profile/model/event_names.h"
 #include "profile/model/units.h"
 #include "profile/query/time_bins.h"
 
@@ -19,9 +20,18 @@ void write_bins(JsonWriter& json, const TimeBins& bins, int64_t end) {
   json.field("untimed", bins.untimed);
 }
 
-bool has_timed_samples(const Profile& profile) {
-  return std::any_of(profile.chunks.begin(), profile.chunks.end(),
-                     [](const auto& chunk) { return !chunk->times.empty(); });
+// An event log's samples, if it has any, are its spans: they say nothing of how busy it was.
+bool shows_running_time(const Query& query) {
+  const Profile& profile = query.profile;
+  const Result<size_t> type = find_sample_type(profile, query.options.sample_index);
+  if (type && profile.sample_types[*type].type != kSpanType && profile.sample_count() > 0) {
+    return false;
+  }
+  return std::any_of(profile.events.begin(), profile.events.end(), [](const auto& chunk) {
+    return std::any_of(
+        chunk->intervals.begin(), chunk->intervals.end(),
+        [](const Interval& interval) { return interval.kind == Interval::Kind::kRunning; });
+  });
 }
 
 // A second, or what was asked for; more where the columns would be too many.
@@ -46,9 +56,7 @@ Status activity_view(const Query& query, const Parameters& parameters, JsonWrite
   constexpr int64_t kFewestBars = 50;
   TRY_ASSIGN(const int64_t most_bars, parameters.integer("bars", 600, 1, 10'000));
   const int64_t end = query.profile.end_time();
-  const Result<Selection> selection = select_all_times(query);
-
-  if (!query.profile.tracks.empty() && !has_timed_samples(query.profile)) {
+  if (shows_running_time(query)) {
     const int64_t step = round_step(end, most_bars);
     json.field("type", "running");
     json.field("unit", "nanoseconds");
@@ -56,12 +64,12 @@ Status activity_view(const Query& query, const Parameters& parameters, JsonWrite
     write_bins(json, bin_running_time(query.profile, step, step_count(end, step)), end);
     return {};
   }
-  TRY(selection);
+  TRY_ASSIGN(const Selection selection, select_all_times(query));
   const int64_t bars = static_cast<int64_t>(query.profile.sample_count()) / kSamplesPerBar;
   const int64_t step = round_step(end, std::min(most_bars, std::max(bars, kFewestBars)));
-  write_summary(json, *selection);
-  write_bins(
-      json, bin_samples(*selection, step, step_count(end, step), *query.environment.executor), end);
+  write_summary(json, selection);
+  write_bins(json, bin_samples(selection, step, step_count(end, step), *query.environment.executor),
+             end);
   return {};
 }
 

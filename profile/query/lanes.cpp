@@ -38,6 +38,48 @@ void nest_spans(Lane& lane) {
   }
 }
 
+void add_busy_time(Lane& lane, TimeRange range) {
+  for (size_t index = 0; index < lane.intervals.size(); ++index) {
+    const Interval& interval = *lane.intervals[index];
+    const bool counts =
+        lane.depths.empty() ? interval.kind == Interval::Kind::kRunning : lane.depths[index] == 0;
+    if (counts) add_saturating(lane.value, *length_within(interval.start, interval.end, range));
+  }
+}
+
+std::pair<int, int64_t> lane_rank(const Lane& lane) {
+  if (lane.kind <= Lane::Kind::kProcessor) return {static_cast<int>(lane.kind), 0};
+  if (lane.kind == Lane::Kind::kSpans) return {2, -lane.value};
+  if (lane.kind == Lane::Kind::kSamples) return {3, -lane.value};
+  // A GHC program may have thousands of threads that it did not care to label.
+  return {lane.thread.name == "thread " + lane.thread.id ? 5 : 4, -lane.value};
+}
+
+std::vector<Lane> sort_lanes(std::vector<Lane> lanes) {
+  std::stable_sort(lanes.begin(), lanes.end(),
+                   [](const Lane& a, const Lane& b) { return lane_rank(a) < lane_rank(b); });
+  // A thread's lanes stay together, where the first of them is.
+  std::map<ThreadKey, size_t> first_lanes;
+  std::vector<std::tuple<size_t, Lane::Kind, size_t>> order;
+  for (size_t index = 0; index < lanes.size(); ++index) {
+    const Thread& thread = lanes[index].thread;
+    const size_t first = first_lanes.try_emplace({thread.run, thread.id}, index).first->second;
+    order.emplace_back(thread.id.empty() ? index : first, lanes[index].kind, index);
+  }
+  std::sort(order.begin(), order.end());
+  std::vector<Lane> sorted;
+  for (const auto& place : order) sorted.push_back(std::move(lanes[std::get<2>(place)]));
+  return sorted;
+}
+
+void tell_namesakes_apart(std::vector<Lane>& lanes) {
+  std::map<std::string, int> uses;
+  for (const Lane& lane : lanes) uses[lane.title()] += lane.kind == Lane::Kind::kThread ? 1 : 0;
+  for (Lane& lane : lanes) {
+    if (uses[lane.title()] > 1) lane.thread.name += " " + lane.thread.id;
+  }
+}
+
 class LaneFinder {
  public:
   LaneFinder(const Selection& selection, Threads threads)
@@ -97,34 +139,13 @@ class LaneFinder {
     std::erase_if(lanes_, [](const Lane& lane) {
       return lane.markers.empty() && lane.intervals.empty() && lane.samples.empty();
     });
-    // A thread's lanes stay together, where the first of them is.
-    std::map<ThreadKey, size_t> first_lanes;
-    std::vector<std::tuple<size_t, Lane::Kind, size_t>> order;
-    std::stable_sort(lanes_.begin(), lanes_.end(), [&](const Lane& a, const Lane& b) {
-      return std::pair(rank(a), -a.value) < std::pair(rank(b), -b.value);
-    });
-    for (size_t index = 0; index < lanes_.size(); ++index) {
-      const Thread& thread = lanes_[index].thread;
-      const size_t first =
-          thread.id.empty() ? index
-                            : first_lanes.try_emplace({thread.run, thread.id}, index).first->second;
-      order.emplace_back(first, lanes_[index].kind, index);
-    }
-    std::sort(order.begin(), order.end());
-    std::vector<Lane> sorted;
-    for (const auto& place : order) sorted.push_back(std::move(lanes_[std::get<2>(place)]));
+    for (Lane& lane : lanes_) add_busy_time(lane, selection_.range);
+    std::vector<Lane> sorted = sort_lanes(std::move(lanes_));
+    tell_namesakes_apart(sorted);
     return sorted;
   }
 
  private:
-  // A GHC program may have thousands of threads that it did not care to label.
-  static int rank(const Lane& lane) {
-    if (lane.kind <= Lane::Kind::kProcessor) return static_cast<int>(lane.kind);
-    if (lane.kind == Lane::Kind::kThread && lane.thread.name == "thread " + lane.thread.id)
-      return 4;
-    return lane.kind == Lane::Kind::kSamples ? 3 : 2;
-  }
-
   void add_track(const Track& track, Lane& lane) {
     if (lane.intervals.empty()) return;
     const Interval& first = *lane.intervals.front();

@@ -19,7 +19,7 @@ struct Lane {
   std::vector<const Marker*> markers{};
   std::vector<const Interval*> intervals{};
   std::vector<LaidSample> samples{};  // in order, and apart
-  int64_t value = 0;                  // the sum of the samples' magnitudes
+  int64_t value = 0;  // the samples' magnitudes, or the nanoseconds in spans or running
 
   // Of a lane of spans, which are by start and outermost first: how deep each lies.
   std::vector<uint32_t> depths{};
@@ -30,7 +30,8 @@ struct Lane {
 // Move-only: the lanes point into the selection.
 struct Lanes {
   Selection selection;
-  // Markers, processors, and then threads: those with tracks, and the others by falling value.
+  // Markers, processors, and then threads: those with spans, with samples, with a label and the
+  // rest, each by falling value.
   std::vector<Lane> lanes;
 };
 

@@ -14,8 +14,9 @@ class PixelRow {
  public:
   struct Pixel {
     const Item* item = nullptr;
-    uint32_t count = 0;  // of the items that touch it
-    float covered = 0;   // the share of it that they take
+    const Item* first = nullptr;  // the first that was added
+    uint32_t count = 0;           // of the items that touch it
+    float covered = 0;            // the share of it that they take
   };
 
   PixelRow(int64_t from, int64_t to, size_t width)
@@ -33,12 +34,15 @@ class PixelRow {
     do {
       Pixel& pixel = pixels_[x];
       const auto edge = static_cast<double>(x);
-      if (pixel.count++ == 0 || (left <= edge + 0.5 && edge + 0.5 < right)) pixel.item = &item;
+      if (pixel.count++ == 0) pixel.item = pixel.first = &item;
+      if (left <= edge + 0.5 && edge + 0.5 < right) pixel.item = &item;
       pixel.covered += static_cast<float>(std::min(right, edge + 1) - std::max(left, edge));
     } while (++x < pixels_.size() && static_cast<double>(x) < right);
   }
 
   const std::vector<Pixel>& pixels() const { return pixels_; }
+  void show(size_t x, const Item& item) { pixels_[x].item = &item; }
+  int64_t time_at(double x) const { return from_ + static_cast<int64_t>(x / scale_); }
 
   // Calls `visit(pixel, follows_on)` where another item begins to show. It follows on unless an
   // empty pixel comes before it.

@@ -11,6 +11,7 @@
 #include "profile/query/flame_chart.h"
 #include "profile/query/pixel_row.h"
 #include "profile/query/trace_spans.h"
+#include "profile/query/typical_sample.h"
 
 namespace profscope {
 namespace {
@@ -157,6 +158,7 @@ class LanePainter {
   void paint_samples(std::span<const StringId> span_rows) {
     PixelRow<LaidSample> row = new_row<LaidSample>();
     for (const LaidSample& laid : lane_.samples) row.add(laid, laid.start, laid.end);
+    if (shown_.is_open) show_typical_samples(selection_, row);
     FlameChart leaves;
     FlameChart chart;
     std::vector<Frame> scratch;

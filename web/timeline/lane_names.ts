@@ -1,5 +1,5 @@
 // The names beside the lanes, which open and close them.
-import { formatValue } from "../core/format";
+import { formatDuration, formatValue } from "../core/format";
 import { withFilter } from "../core/profile";
 import { navigate, parameter } from "../core/state";
 import { ROW_HEIGHT } from "../flame/flame_paint";
@@ -32,12 +32,14 @@ export function laneActions({ filter }: Lane): MenuItem[] {
 
 /** As tall as the lane. Its name stays in view while any of the lane does. */
 export function laneName(lane: Lane, reply: TimelineReply): HTMLElement {
+  const weight =
+    lane.kind === "samples" ? formatValue(lane.value, reply) : formatDuration(lane.value);
   const name = h(
     lane.can_open ? "button" : "div",
     { className: "lane-name", title: lane.name },
     lane.can_open && icon("chevron"),
     h("span", "ellipsis", lane.name),
-    lane.value > 0 && h("span", "muted number", formatValue(lane.value, reply)),
+    lane.value > 0 && h("span", "muted number", weight),
   );
   name.dataset.key = lane.key;
   if (lane.can_open) {

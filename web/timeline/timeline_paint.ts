@@ -10,6 +10,7 @@ import { timeTicks, type TimeScale } from "../widgets/time_axis";
 import { itemLabel, type Box, type Item, type Lane, type TimelineReply } from "./timeline_reply";
 
 const NARROWEST_LABEL = 26;
+const RIBBON_INSET = 5;
 /** More would be a wall, and no landmarks. */
 const MOST_MARKER_LINES = 40;
 /** The cool ones of the palette: orange is the collector's. */
@@ -86,9 +87,11 @@ export class TimelinePainter {
         this.paintMarkers(boxes, top);
         continue;
       }
-      for (const box of boxes) this.paintBox(box, top);
+      // Above a flame chart, the running functions must not look like its root.
+      const isRibbon = lane.kind === "samples" && lane.open && row === lane.row;
+      for (const box of boxes) this.paintBox(box, top, isRibbon ? RIBBON_INSET : 0);
       if (row === lane.row) this.fadeIdleTime(lane, top);
-      for (const box of boxes) this.label(box, ...boxEdges(box, scene.x), top);
+      if (!isRibbon) for (const box of boxes) this.label(box, ...boxEdges(box, scene.x), top);
     }
     this.paintMarkerLines();
   }
@@ -110,10 +113,11 @@ export class TimelinePainter {
     return style;
   }
 
-  private paintBox(box: Box, top: number): void {
+  private paintBox(box: Box, top: number, inset: number): void {
     const [left, right] = boxEdges(box, this.scene.x);
     this.context.fillStyle = this.style(box.item)[0];
-    this.context.fillRect(left, top, right - left - (right - left > 4 ? 1 : 0), ROW_HEIGHT - 1);
+    const width = right - left - (right - left > 4 ? 1 : 0);
+    this.context.fillRect(left, top + inset, width, ROW_HEIGHT - 1 - 2 * inset);
   }
 
   private label({ item }: Box, left: number, right: number, top: number): void {

@@ -18,6 +18,14 @@
 namespace profscope {
 namespace {
 
+// -1 if it has none. Converters from other profilers write it as a string.
+int64_t v8_line_number(const json::Value& frame) {
+  const json::Value* const line = json::find(frame, "lineNumber");
+  if (line == nullptr || !line->is_string())
+    return json::rounded(json::number(frame, "lineNumber", -1));
+  return std::min<int64_t>(parse_int(json::text(frame, "lineNumber")).value_or(-1), INT32_MAX);
+}
+
 class CpuprofileReader {
  public:
   CpuprofileReader(const json::Value& document, const Limits& limits)
@@ -90,8 +98,7 @@ class CpuprofileReader {
     std::string_view file = json::text(frame, "url");
     consume_prefix(file, "file://");
     // Lines count from 0 in a "callFrame", and from 1 in the early files.
-    const int64_t line = std::max<int64_t>(
-        0, json::rounded(json::number(frame, "lineNumber", -1)) + (is_nested_ ? 0 : 1));
+    const int64_t line = std::max<int64_t>(0, v8_line_number(frame) + (is_nested_ ? 0 : 1));
     std::string name(json::text(frame, "functionName"));
     // Reports group by name, and would add all anonymous functions together.
     if (name.empty()) {

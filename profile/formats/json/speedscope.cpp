@@ -174,7 +174,9 @@ class SpeedscopeReader {
   }
 
   LocationId frame_at(const json::Value& index) const {
-    const int64_t number = json::rounded(json::number(index));
+    // JavaScript takes [3] as the index 3, so speedscope opens such files, and they get written.
+    const bool is_wrapped = index.is_array() && index.size() == 1;
+    const int64_t number = json::rounded(json::number(is_wrapped ? index.front() : index));
     if (number < 0 || std::cmp_greater_equal(number, frames_.size())) {
       throw json::BadDocument(fail("there is no frame {}", number));
     }

@@ -134,10 +134,15 @@ void put_perf_program_first(Profile& profile) {
     return file.starts_with('/') && !file.starts_with("//") && !file.ends_with(".map") &&
            !file.ends_with(".ko") && !contains(file, "vmlinux") && !is_shared_library_name(file);
   };
-  const auto program = std::find_if(profile.mappings.begin(), profile.mappings.end(), is_program);
-  if (program == profile.mappings.end()) return;
+  Table<MappingId, size_t> counts(profile.mappings.size());
+  for (const Location& location : profile.locations) {
+    if (location.mapping != kNone<MappingId>) ++counts[location.mapping];
+  }
+  for (const MappingId id : counts.ids()) counts[id] *= is_program(profile.mappings[id]) ? 1 : 0;
+  const auto most = std::max_element(counts.begin(), counts.end());
+  if (most == counts.end()) return;
   const MappingId first{};
-  const auto other = id_at<MappingId>(static_cast<size_t>(program - profile.mappings.begin()));
+  const auto other = id_at<MappingId>(static_cast<size_t>(most - counts.begin()));
   std::swap(profile.mappings[first], profile.mappings[other]);
   for (Location& location : profile.locations) {
     if (location.mapping == first || location.mapping == other) {

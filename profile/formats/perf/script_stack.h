@@ -55,7 +55,8 @@ class PerfStack {
   std::vector<Line> lines_;
 };
 
-// Makes the first mapping that of a program, rather than of the kernel or a library.
+// Makes the first mapping that of the program that was seen most, rather than of the kernel or a
+// library.
 void put_perf_program_first(Profile& profile);
 
 }  // namespace profscope

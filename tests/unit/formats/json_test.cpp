@@ -47,6 +47,14 @@ TEST_CASE("an early V8 profile nests its nodes") {
         "f@a.js:4 1 2000 @0\n");
 }
 
+TEST_CASE("the liberties that converters take are accepted") {
+  CHECK(rows_of(parsed(R"({"head": {"functionName": "f", "url": "a.js", "lineNumber": "4",
+                                    "hitCount": 2}})")) == "f@a.js:4 2\n");
+  CHECK(rows_of(parsed(speedscope_with(
+            R"({"type": "sampled", "name": "x", "samples": [[[0]]], "weights": [3]})"))) ==
+        "a 1 3 thread=x\n");
+}
+
 TEST_CASE("a bad V8 profile's error gives the place") {
   CHECK_THAT(refusal(cpuprofile_with(R"(, "samples": [3, 9])")),
              Contains("samples[1]: no node has the ID 9"));

@@ -60,6 +60,19 @@ TEST_CASE("inlined perf frames join their caller's location") {
         "tid=1 @0\n");
 }
 
+TEST_CASE("perf's addresses are those of the calls, and the program is the main binary") {
+  const Profile profile = parsed(
+      "a 1 1.0: cycles:\n\tffffffff81000010 fault ([kernel.kallsyms])\n"
+      "\t 20 memcpy (/lib/libc.so.6)\n\t 30 main (/bin/a)\n\n");
+  std::string addresses;
+  for (const Location& location : profile.locations) {
+    addresses += fmt::format("{:x} {}\n", location.address,
+                             profile.text(profile.mappings[location.mapping].file));
+  }
+  CHECK(addresses == "ffffffff81000010 [kernel.kallsyms]\n20 /lib/libc.so.6\n2f /bin/a\n");
+  CHECK_THAT(mappings_of(profile), Catch::StartsWith("0-10000000000+0 /bin/a"));
+}
+
 TEST_CASE("perf's source lines are kept") {
   CHECK(rows_of(parsed("a 1 1.0: cycles:\n"
                        "\t 20 inner\n  a.c:3 (inlined)\n"
