@@ -47,16 +47,16 @@ Result<const Format*> detect_format(Input& input) {
   constexpr size_t kLongestLog = size_t{64} << 20;
   const std::string head(input.peek(kHeadSize).substr(0, kHeadSize));
   if (head.empty()) return input.status() ? fail("the input is empty") : input.status().error();
-  for (const Format& format : kFormats) {
-    if (format.detect && format.detect(head)) return &format;
+  const auto* found =
+      std::ranges::find_if(kFormats, [&](const Format& format) { return format.detect(head); });
+  // A Go panic comes after all that the program logged, and a log's lines may end in numbers.
+  const bool may_be_log = found == std::end(kFormats) ||
+                          (found->read == read_folded &&
+                           std::ranges::count(head, ';') < std::ranges::count(head, '\n'));
+  if (may_be_log && !contains(head, {"", 1}) && is_goroutine_dump(input.peek(kLongestLog))) {
+    found = std::ranges::find(kFormats, &read_goroutine_dump, &Format::read);
   }
-  // A Go panic comes after all that the program logged.
-  for (const Format& format : kFormats) {
-    if (format.read == read_goroutine_dump && !contains(head, {"", 1}) &&
-        format.detect(input.peek(kLongestLog))) {
-      return &format;
-    }
-  }
+  if (found != std::end(kFormats)) return found;
   TRY(input.status());
   return unknown_format(head);
 }

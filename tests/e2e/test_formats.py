@@ -14,10 +14,11 @@ WORKLOAD = """
 void* volatile kept;
 void keep_small(void) { for (int i = 0; i < 20000; i++) kept = malloc(256); }
 void keep_large(void) { for (int i = 0; i < 100; i++) kept = calloc(1, 100000); }
-void spin(void) {
-  while (clock() < CLOCKS_PER_SEC / 3) for (volatile int i = 0; i < 1000000; i++) {}
+void spin(int sixths) {
+  while (clock() < sixths * CLOCKS_PER_SEC / 6) for (volatile int i = 0; i < 1000000; i++) {}
 }
-int main(void) { keep_small(); keep_large(); spin(); }
+// From two places: a caller that every sample shares is taken for a signal handler.
+int main(void) { keep_small(); keep_large(); spin(1); spin(2); }
 """
 
 CRASH = """package main
@@ -146,7 +147,12 @@ class Corpus(FormatCase):
             source = plain if plain.exists() else plain.with_suffix(".txt.gz")
             with self.subTest(source.name):
                 theirs = parse_folded(read_text(expected))
-                self.assertEqual(by_depth(self.stacks(source), 0), by_depth(theirs, 1))
+                text = read_text(source)
+                if source.name.startswith("flamegraph") and expected.suffix != ".gz":
+                    text = text[: text.rindex("\n\n") + 2]  # stackcollapse-perf.pl needs the gap
+                every_event = ["-sample_index=samples"] * ("single-line" in source.name)
+                ours = self.stacks(*every_event, self.write("script", text))
+                self.assertEqual(by_depth(ours, 0), by_depth(theirs, 1))
 
     def test_two_columns_equal_a_comparison_of_two_files(self):
         folder = CORPUS / "folded"
