@@ -5,7 +5,7 @@
 
 namespace profscope {
 
-LabelSetTable::LabelSetTable() { sets_.close_row(); }
+LabelSetTable::LabelSetTable() { rows_.edit().sets.close_row(); }
 
 LabelSetId LabelSetTable::intern(std::span<const Label> labels) {
   if (labels.empty()) return LabelSetId::kEmpty;
@@ -21,13 +21,17 @@ LabelSetId LabelSetTable::intern(std::span<const Label> labels) {
     hash = hash_fields(hash, label.key, label.text, label.unit, label.number);
   }
   const auto equals = [&](LabelSetId id) {
-    return std::equal(sorted_.begin(), sorted_.end(), sets_[id].begin(), sets_[id].end());
+    const std::span<const Label> set = rows_->sets[id];
+    return std::equal(sorted_.begin(), sorted_.end(), set.begin(), set.end());
   };
-  return index_.find_or_add(hash, equals, [&] { return sets_.add(sorted_); });
+  if (const LabelSetId known = rows_->index.find(hash, equals); known != kNone<LabelSetId>)
+    return known;
+  Rows& rows = rows_.edit();
+  return rows.index.find_or_add(hash, equals, [&] { return rows.sets.add(sorted_); });
 }
 
 const Label* LabelSetTable::find(LabelSetId id, StringId key) const {
-  for (const Label& label : sets_[id]) {
+  for (const Label& label : rows_->sets[id]) {
     if (label.key == key) return &label;
   }
   return nullptr;

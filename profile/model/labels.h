@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "profile/base/copy_on_write.h"
 #include "profile/base/hash.h"
 #include "profile/base/table.h"
 #include "profile/model/strings.h"
@@ -34,15 +35,19 @@ class LabelSetTable {
 
   LabelSetId intern(std::span<const Label> labels);
 
-  std::span<const Label> operator[](LabelSetId id) const { return sets_[id]; }
+  std::span<const Label> operator[](LabelSetId id) const { return rows_->sets[id]; }
   // The first label of the set with that key, or null.
   const Label* find(LabelSetId id, StringId key) const;
-  size_t size() const { return sets_.size(); }
-  IdRange<LabelSetId> ids() const { return sets_.ids(); }
+  size_t size() const { return rows_->sets.size(); }
+  IdRange<LabelSetId> ids() const { return rows_->sets.ids(); }
 
  private:
-  ListTable<LabelSetId, Label> sets_;
-  HashIndex<LabelSetId> index_;
+  struct Rows {
+    ListTable<LabelSetId, Label> sets;
+    HashIndex<LabelSetId> index;
+  };
+
+  CopyOnWrite<Rows> rows_;
   std::vector<Label> sorted_;
 };
 

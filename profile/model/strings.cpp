@@ -7,31 +7,36 @@ namespace profscope {
 StringTable::StringTable() { intern(""); }
 
 StringId StringTable::intern(std::string_view text) {
-  return index_.find_or_add(
-      hash_text(text), [&](StringId id) { return views_[id] == text; },
-      [&] { return views_.add(store(text)); });
+  const uint64_t hash = hash_text(text);
+  if (const StringId known = find(text, hash); known != kNone<StringId>) return known;
+  Rows& rows = rows_.edit();
+  return rows.index.find_or_add(
+      hash, [](StringId) { return false; }, [&] { return rows.views.add(rows.store(text)); });
 }
 
-StringId StringTable::find(std::string_view text) const {
-  return index_.find(hash_text(text), [&](StringId id) { return views_[id] == text; });
+StringId StringTable::find(std::string_view text) const { return find(text, hash_text(text)); }
+
+StringId StringTable::find(std::string_view text, uint64_t hash) const {
+  return rows_->index.find(hash, [&](StringId id) { return rows_->views[id] == text; });
 }
 
 void StringTable::reserve(size_t count) {
-  views_.reserve(count);
-  index_.reserve(count);
+  Rows& rows = rows_.edit();
+  rows.views.reserve(count);
+  rows.index.reserve(count);
 }
 
-std::string_view StringTable::store(std::string_view text) {
+std::string_view StringTable::Rows::store(std::string_view text) {
   if (text.empty()) return "";
-  if (text.size() > room_.size) {
+  if (text.size() > room.size) {
     // Blocks grow with the table, so that a small profile stays small.
-    const size_t usual = size_t{4096} << std::min<size_t>(blocks_.size(), 6);
-    room_.size = std::max(usual, text.size());
-    room_.next = blocks_.emplace_back(std::make_shared<std::string>(room_.size, '\0'))->data();
+    const size_t usual = size_t{4096} << std::min<size_t>(blocks.size(), 6);
+    room.size = std::max(usual, text.size());
+    room.next = blocks.emplace_back(std::make_shared<std::string>(room.size, '\0'))->data();
   }
-  const std::string_view stored(room_.next, text.size());
-  room_.next = std::copy(text.begin(), text.end(), room_.next);
-  room_.size -= text.size();
+  const std::string_view stored(room.next, text.size());
+  room.next = std::copy(text.begin(), text.end(), room.next);
+  room.size -= text.size();
   return stored;
 }
 

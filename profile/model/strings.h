@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "profile/base/copy_on_write.h"
 #include "profile/base/hash.h"
 #include "profile/base/table.h"
 
@@ -14,7 +15,7 @@ namespace profscope {
 enum class StringId : uint32_t { kEmpty = 0 };
 
 // Each distinct string once, so equal IDs mean equal text. A view stays valid while the table or
-// a copy of it lives: copies share the characters.
+// a copy of it lives: copies share the characters, and until one grows, everything.
 class StringTable {
  public:
   StringTable();
@@ -23,9 +24,9 @@ class StringTable {
   StringId find(std::string_view text) const;  // kNone if absent
   void reserve(size_t count);
 
-  std::string_view operator[](StringId id) const { return views_[id]; }
-  size_t size() const { return views_.size(); }
-  IdRange<StringId> ids() const { return views_.ids(); }
+  std::string_view operator[](StringId id) const { return rows_->views[id]; }
+  size_t size() const { return rows_->views.size(); }
+  IdRange<StringId> ids() const { return rows_->views.ids(); }
 
  private:
   // The unused end of the newest block. A copy starts with none: only one table may write there.
@@ -39,12 +40,18 @@ class StringTable {
     Room& operator=(Room&&) noexcept = default;
   };
 
-  std::string_view store(std::string_view text);
+  struct Rows {
+    Table<StringId, std::string_view> views;
+    HashIndex<StringId> index;
+    std::vector<std::shared_ptr<std::string>> blocks;
+    Room room;
 
-  Table<StringId, std::string_view> views_;
-  HashIndex<StringId> index_;
-  std::vector<std::shared_ptr<std::string>> blocks_;
-  Room room_;
+    std::string_view store(std::string_view text);
+  };
+
+  StringId find(std::string_view text, uint64_t hash) const;
+
+  CopyOnWrite<Rows> rows_;
 };
 
 }  // namespace profscope
