@@ -4,6 +4,7 @@ import { hasTimedSamples } from "./activity/time_bins";
 import type { Meta } from "./core/api";
 import type { Component, ViewEntry } from "./core/view";
 import { EVENTS_HELP, EventsView } from "./events/events_view";
+import { SPAN_TYPE } from "./events/span_table";
 import { FLAME_HELP } from "./flame/flame_graph";
 import { FlameView } from "./flame/flame_view";
 import { GRAPH_HELP, GraphView } from "./graph/graph_view";
@@ -98,7 +99,7 @@ export const VIEWS: ViewEntry[] = [
     shortcut: "9",
     help: EVENTS_HELP,
     available: (meta) => meta.has_events,
-    isFirst: (meta) => meta.sample_count === 0,
+    isFirst: (meta) => meta.sample_count === 0 || meta.default_sample_type === SPAN_TYPE,
     create: () => new EventsView(),
   },
   { name: "peek", title: "Peek", available: always, create: () => new PeekView() },

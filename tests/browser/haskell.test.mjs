@@ -82,7 +82,7 @@ test("the page follows a running program, and keeps its zoom and filter", async 
 });
 
 testLiveAndSaved("an eventlog's spans, events, summary and heap size", async (open, sandbox) => {
-  const page = await open([eventlog], "events");
+  const page = await open([eventlog]);
   const [spans, events] = [rowsOf(page, "Spans"), rowsOf(page, "Events")];
   const reported = sandbox.run("-spans", "-csv", eventlog).trim().split("\n").slice(1);
   await expectLines(

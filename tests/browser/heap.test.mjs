@@ -104,7 +104,7 @@ testLiveAndSaved("a picked census is the one that every view shows", async (open
   await page.mouse.click(...(await plotPoint(page, 0.8)));
   await page.keyboard.up("Shift");
   await expectText(total(page), /^56kB → 70kB/);
-  await expectText(rows(page).filter({ hasText: "leak" }), /4kB\s+18kB\s+\+14kB/);
+  await expectText(rows(page).first(), /leak\s+4kB\s+18kB\s+\+14kB/);
 
   await openTab(page, "Top");
   await expectText(caption(page), /^Censuses 1s → 8s/);
@@ -146,7 +146,7 @@ test("a paused page keeps what the window has since dropped, and saves it", asyn
     assert.equal(census.time, 9e9);
   });
   await page.mouse.click(...(await plotPoint(page, 0.3)));
-  await expectText(total(page), /^56kB total at 1s/);
+  await expectText(total(page), /^56kB/);
   await press(page, "Save");
   await downloaded(sandbox, page, () => press(page, "Save page"));
   const saved = await sandbox.openFile("toy.html");

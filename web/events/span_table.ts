@@ -45,7 +45,7 @@ interface SpansReply {
 
 const BUCKETS = 400;
 const ROWS_OF_A_MESSAGE = 4;
-const SPAN_TYPE = "span";
+export const SPAN_TYPE = "span";
 
 export class SpanTable implements Component {
   /** For the view to put in its bar. */

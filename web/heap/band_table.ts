@@ -1,7 +1,7 @@
 // Every band, charted or not, narrowed by the search.
 import type { Scale } from "../core/api";
 import { changeClass, formatChange, formatDuration, formatValue } from "../core/format";
-import { optionChange } from "../core/profile";
+import { option, optionChange } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
 import { currentSearch } from "../core/search";
 import { navigate, parameter, type Changes } from "../core/state";
@@ -43,7 +43,7 @@ export class BandTable implements Component {
   update(): void {
     const changes: Changes = {
       ...currentSearch().terms,
-      row_order: parameter("row_order") || null,
+      row_order: rowOrder() || null,
       // The chart asks for its own.
       bands: 1,
       points: 1,
@@ -93,13 +93,13 @@ export class BandTable implements Component {
     return [
       {
         title: "Band",
-        width: "minmax(220px, 1fr)",
+        width: "minmax(160px, 1fr)",
         sort: sorting("name", reply),
         cell: (row) => this.coloured(row, h("span", "swatch"), row.name),
       },
       {
         title: "Over time",
-        width: "minmax(140px, 0.45fr)",
+        width: "minmax(100px, 0.45fr)",
         cell: (row) => this.coloured(row, sparkline(row.sparkline)),
       },
       ...atCensus,
@@ -117,8 +117,13 @@ export function orderChange(order: string): Changes {
   return { ...optionChange("band_order", [order]), row_order: null };
 }
 
+/** Empty while the table has the chart's order. */
+function rowOrder(): string {
+  return parameter("row_order") || (option("base_census") && !option("band_order") ? "change" : "");
+}
+
 function sorting(order: string, reply: HeapReply): Column<BandRow>["sort"] {
-  const isActive = order === (parameter("row_order") || reply.order);
+  const isActive = order === (rowOrder() || reply.order);
   const direction = order === "name" ? "ascending" : "descending";
   return {
     direction: isActive ? direction : undefined,

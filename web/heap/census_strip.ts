@@ -25,6 +25,7 @@ import {
   type CensusesInUse,
 } from "./censuses";
 import "./heap.css";
+import { fillTotals } from "./heap_annotations";
 import { hasCensuses, type HeapReply } from "./heap_reply";
 
 /** They show a stretch of time, whatever the sample type. */
@@ -86,13 +87,10 @@ export class CensusStrip implements Component {
 
   private draw(): void {
     const { census, base_census: base } = this.inUse;
-    const count = formatCount(this.series?.census_count ?? profileMeta().census_count);
+    const rank = whyChosen(this.series?.census_count ?? profileMeta().census_count);
     const times = [base, census].flatMap((at) =>
       at ? [formatSeconds(toMicroseconds(at.time))] : [],
     );
-    const rank = option("census")
-      ? `picked from ${count}`
-      : `the largest ${timeRange() ? "in the range" : `of ${count}`}`;
     const title = census ? `${base ? "Censuses" : "Census at"} ${times.join(" → ")}` : "No census";
     fill(this.caption, h("strong", "", title), census && h("span", "muted", ` ${rank}`));
     this.largest.disabled = !option("census") && !option("base_census");
@@ -106,16 +104,11 @@ export class CensusStrip implements Component {
 
   private paint(context: CanvasRenderingContext2D, height: number): void {
     if (!this.series) return;
-    const { time, total, failed } = this.series.censuses;
+    const { censuses } = this.series;
     const x = this.scale();
-    const y = d3.scaleLinear([0, d3.max(total) || 1], [height, INSET]);
-    const area = d3
-      .area<number>(x, height, (_, point) => y(total[point]))
-      .defined((_, point) => !failed[point]);
-    context.beginPath();
-    area.context(context)(time);
+    const y = d3.scaleLinear([0, d3.max(censuses.total) || 1], [height, INSET]);
     context.fillStyle = themeToken("line-strong");
-    context.fill();
+    fillTotals(context, censuses, x, y);
 
     const range = timeRange()?.map((end) => x(Math.min(end, x.domain()[1])));
     context.fillStyle = themeToken("accent");
@@ -156,6 +149,12 @@ export class CensusStrip implements Component {
   private step(by: 1 | -1): void {
     if (this.series) stepCensus(by, this.series.censuses, this.inUse);
   }
+}
+
+function whyChosen(count: number): string {
+  if (count === 1) return "the only one";
+  if (option("census")) return `picked from ${formatCount(count)}`;
+  return timeRange() ? "the largest in the range" : `the largest of ${formatCount(count)}`;
 }
 
 function toMicroseconds(time: number): number {

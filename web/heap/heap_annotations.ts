@@ -6,8 +6,10 @@ import { clamp } from "../widgets/dom";
 import { themeToken } from "../widgets/theme";
 import { paintTimeAxis } from "../widgets/time_axis";
 import { MARKER_ROW, type HeapLayout } from "./heap_layout";
+import type { Censuses } from "./heap_reply";
 
 type Context = CanvasRenderingContext2D;
+type Place = (value: number) => number;
 
 const WIDEST_MARKER_NAME = 160;
 const TAG_PADDING = 6;
@@ -71,8 +73,28 @@ export function paintMarkers(context: Context, layout: HeapLayout): void {
   context.restore();
 }
 
-export function paintReadings(context: Context, { readings, x, y }: HeapLayout): void {
+export function fillTotals(
+  context: Context,
+  { time, total, failed }: Censuses,
+  x: Place,
+  y: Place,
+): void {
+  const area = d3
+    .area<number>(x, y(0), (_, point) => y(total[point]))
+    .defined((_, point) => !failed[point]);
+  context.beginPath();
+  area.context(context)(time);
+  context.fill();
+}
+
+export function paintReadings(context: Context, layout: HeapLayout): void {
+  const { readings, x, readingY: y } = layout;
   context.save();
+  if (y !== layout.y) {
+    // All the bands together, to the lane's scale.
+    context.fillStyle = themeToken("line-strong");
+    fillTotals(context, layout.reply.censuses, x, y);
+  }
   context.lineWidth = 1.25;
   context.lineJoin = "round";
   context.strokeStyle = themeToken("text");

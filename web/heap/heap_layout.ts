@@ -19,10 +19,15 @@ export interface Layer {
   upper: number[];
 }
 
+type ValueScale = ScaleLinear<number, number>;
+
 export const MARKER_ROW = 15;
 const MARGIN = { left: 64, right: 12, top: 14 };
+const HEADROOM = 1.03;
 const TICK_SPACING = 56;
 const NEAR_A_LINE = 12;
+/** Readings that are `ratio` times the bands would flatten them, and get a lane above instead. */
+const LANE = { ratio: 2, share: 0.24, gap: 16 };
 
 export function styleHasReadings(style: string): boolean {
   return style === "area" || style === "lines";
@@ -32,7 +37,9 @@ export class HeapLayout {
   readonly readings: Reading[];
   readonly markers: Marker[];
   readonly x: TimeScale;
-  readonly y: ScaleLinear<number, number>;
+  readonly y: ValueScale;
+  /** The same as `y`, unless the readings have a lane. */
+  readonly readingY: ValueScale;
   /** Of each point. */
   readonly xs: number[];
   readonly layers: Layer[];
@@ -54,22 +61,31 @@ export class HeapLayout {
     this.bottom = height - AXIS_HEIGHT - 2;
     this.x = d3.scaleLinear(this.timeExtent(), [this.left, this.right]);
     this.xs = reply.censuses.time.map((time) => this.x(time));
-    const ceiling = look.style === "normalized" ? 1 : 1.03 * this.highestValue();
-    this.y = d3.scaleLinear([0, ceiling], [this.bottom, this.top]);
-    this.layers = this.stack(ceiling);
+    const bandPeak = this.bandPeak();
+    const readingPeak = d3.max(this.readings, ({ value }) => d3.max(value)) ?? 0;
+    if (bandPeak > 0 && readingPeak > LANE.ratio * bandPeak) {
+      const laneBottom = Math.round(this.top + LANE.share * (this.bottom - this.top));
+      this.readingY = valueScale(readingPeak, laneBottom, this.top);
+      this.y = valueScale(bandPeak, this.bottom, laneBottom + LANE.gap);
+    } else {
+      this.readingY = this.y = valueScale(Math.max(bandPeak, readingPeak), this.bottom, this.top);
+    }
+    this.layers = this.stack();
   }
 
   /** Round in the unit that they are shown in. A stream's axis measures thickness. */
   valueTicks(): [y: number, label: string][] {
-    const ceiling = this.y.domain()[1];
-    const count = Math.max(2, (this.bottom - this.top) / TICK_SPACING);
     if (this.look.style === "normalized") {
       return [0, 25, 50, 75, 100].map((percent) => [this.y(percent / 100), `${percent}%`]);
     }
-    const unit = this.reply.unit === "bytes" ? 1024 ** Math.floor(Math.log2(ceiling) / 10) : 1;
-    return d3
-      .ticks(0, ceiling / unit, Math.min(count, ceiling))
-      .map((tick) => [this.y(tick * unit), formatValue(tick * unit, this.reply)]);
+    return [...new Set([this.y, this.readingY])].flatMap((y) => {
+      const ceiling = y.domain()[1];
+      const count = Math.max(2, (y(0) - y(ceiling)) / TICK_SPACING);
+      const unit = this.reply.unit === "bytes" ? 1024 ** Math.floor(Math.log2(ceiling) / 10) : 1;
+      return d3
+        .ticks(0, ceiling / unit, Math.min(count, ceiling))
+        .map((tick): [number, string] => [y(tick * unit), formatValue(tick * unit, this.reply)]);
+    });
   }
 
   /** An edge between two points. NaN in a gap, and outside the censuses. */
@@ -102,15 +118,15 @@ export class HeapLayout {
     return first < last ? [first, last] : [Math.max(0, first - 1e9), first + 1e9];
   }
 
-  private highestValue(): number {
+  private bandPeak(): number {
     const { bands, censuses } = this.reply;
-    const series =
-      this.look.style === "lines" ? bands.map(({ values }) => values) : [censuses.total];
-    const all = [...series, ...this.readings.map(({ value }) => value)];
-    return d3.max(all, (values) => d3.max(values)) || 1;
+    if (this.look.style === "normalized") return 1;
+    if (this.look.style === "lines") return d3.max(bands, ({ values }) => d3.max(values)) ?? 0;
+    return d3.max(censuses.total) ?? 0;
   }
 
-  private stack(ceiling: number): Layer[] {
+  private stack(): Layer[] {
+    const ceiling = this.y.domain()[1];
     const { style } = this.look;
     const { total } = this.reply.censuses;
     let floor = total.map((sum) => (style === "stream" ? (ceiling - sum) / 2 : 0));
@@ -125,4 +141,8 @@ export class HeapLayout {
       return { band, lower: toPixels(lower), upper: toPixels(upper) };
     });
   }
+}
+
+function valueScale(peak: number, bottom: number, top: number): ValueScale {
+  return d3.scaleLinear([0, HEADROOM * (peak || 1)], [bottom, top]);
 }

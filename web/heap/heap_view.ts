@@ -88,6 +88,7 @@ export class HeapView implements View {
     this.colours.assign(reply.bands);
     this.draw();
   });
+  private isNew = true;
   private reply?: HeapReply;
   /** The bands that the search finds. */
   private found?: Set<string>;
@@ -120,6 +121,11 @@ export class HeapView implements View {
   }
 
   update(): void {
+    if (this.isNew) {
+      this.isNew = false;
+      // So that the toolbar, and the view that comes next, are of the heap too.
+      if ("si" in gaugeChange()) navigate(gaugeChange(), { replace: true });
+    }
     const hasBands = hasCensuses(profileMeta());
     const showsFlame = parameter("pane") === "flame";
     this.feed.load("heap", { band: selectedBand() || null, chart_style: null, limit: 0 });
@@ -151,8 +157,12 @@ export class HeapView implements View {
     this.readings.element.hidden = !hasReadings || !hasCensuses(profileMeta());
     this.markers.element.hidden = !reply?.markers.length;
     this.resetZoom.hidden = !timeRange();
-    this.nothing.hidden = !reply || reply.census_count > 0 || reply.readings.length > 0;
-    this.nothing.textContent = whyEmpty();
+    this.nothing.hidden =
+      !reply ||
+      reply.band_count > 0 ||
+      reply.censuses.failed.includes(1) ||
+      reply.readings.length > 0;
+    this.nothing.textContent = whyEmpty(reply?.census_count ?? 0);
     if (!reply) return;
     const showsReadings = hasReadings && !isOn("no_readings");
     this.summary.textContent = summarize(reply);
@@ -174,7 +184,8 @@ function layerSwitch(hiding: string, label: string, title: string): Component {
   return { element, update: () => (element.ariaPressed = String(!isOn(hiding))) };
 }
 
-function whyEmpty(): string {
+function whyEmpty(censusCount: number): string {
+  if (censusCount > 0) return "The censuses are empty, or the filters leave no band.";
   if (timeRange()) return "No census was taken in this range.";
   return currentProfile()?.live ? "Waiting for the first census…" : "No census was taken.";
 }

@@ -10,7 +10,16 @@ import { failurePlace, reportFailure } from "../widgets/toast";
 import { FILTER_TITLES } from "./filter_editor";
 
 const IN_TOOLBAR = ["si", "g", "noinlines", "own", "collapse", "swap", "norm"];
-const IN_VIEWS = ["sort", "calltree", "intel", "bands", "band_order", "chart_style"];
+const IN_VIEWS = [
+  "sort",
+  "calltree",
+  "intel",
+  "bands",
+  "band_order",
+  "chart_style",
+  "census",
+  "base_census",
+];
 const FOR_REPORTS = ["compact", "csv", "json", "chart", "max_increase"];
 
 const TITLES: Partial<Record<string, string>> = {
