@@ -43,9 +43,9 @@ Result<Lanes> lanes_end_to_end(const Query& query) {
   return found;
 }
 
-class TraceWriter {
+class TraceEventWriter {
  public:
-  explicit TraceWriter(const Selection& selection)
+  explicit TraceEventWriter(const Selection& selection)
       : selection_(selection), profile_(selection.profile), labels_(selection.nodes().size()) {}
 
   std::string write(const std::vector<Lane>& lanes) {
@@ -140,7 +140,7 @@ class TraceWriter {
 Result<Report> trace_event_report(const Query& query, std::string_view /*argument*/) {
   TRY_ASSIGN(const Lanes found,
              query.profile.has_times() ? find_lanes(query) : lanes_end_to_end(query));
-  return Report{TraceWriter(found.selection).write(found.lanes)};
+  return Report{TraceEventWriter(found.selection).write(found.lanes)};
 }
 
 }  // namespace profscope
