@@ -11,7 +11,7 @@ Status graph_view(const Query& query, const Parameters& /*parameters*/, JsonWrit
   json.array("nodes", [&] {
     for (const Vertex& vertex : drawing.graph.listed()) {
       json.object([&] {
-        write_node_names(json, drawing.node(vertex));
+        write_node(json, drawing.selection, vertex.node);
         json.field("flat", vertex.flat.value());
         json.field("cum", vertex.cum.value());
       });

@@ -147,9 +147,9 @@ class DotWriter {
                                "A dotted edge passes over nodes that were dropped.";
     const std::vector<std::string_view> views = split(legend, '\n');
     const std::vector<std::string> lines(views.begin(), views.end());
-    out_ +=
-        fmt::format("subgraph cluster_L {{ legend [fontsize=16 label=\"{}\" tooltip=\"{}\"] }}\n",
-                    dot_lines(lines, kMaxLegendLine, "\\l"), dot_tooltip(title()));
+    out_ += fmt::format(
+        "subgraph cluster_L {{ legend [id=legend fontsize=16 label=\"{}\" tooltip=\"{}\"] }}\n",
+        dot_lines(lines, kMaxLegendLine, "\\l"), dot_tooltip(title()));
   }
 
   std::vector<std::string> name_lines(const Vertex& vertex) const {

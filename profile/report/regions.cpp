@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "profile/model/units.h"
+#include "profile/query/names.h"
 #include "profile/query/region_totals.h"
 #include "profile/report/reports.h"
 #include "profile/report/table.h"
@@ -131,7 +132,7 @@ class RegionsReport {
     std::string out = fmt::format("sampled in {}:\n", region.name);
     for (size_t rank = 0; rank < std::min(kShown, region.sampled.size()); ++rank) {
       const auto& [function, time] = region.sampled[rank];
-      out += fmt::format("{:>10}  {}\n", shown(time, "ns"), function);
+      out += fmt::format("{:>10}  {}\n", shown(time, "ns"), short_name(function));
     }
     return out + "\n";
   }

@@ -51,6 +51,14 @@ std::string name_of_sources(std::span<const PendingSource> sources) {
   return sources.size() == 1 ? name : fmt::format("{} and {} more", name, sources.size() - 1);
 }
 
+std::string name_of_result(std::span<const PendingSource> all, const LoadRequest& request) {
+  const size_t count = request.sources.size();
+  std::string name = name_of_sources(all.first(count));
+  if (all.size() == count) return name;
+  const std::string base = name_of_sources(all.subspan(count));
+  return request.flags.diff_base.empty() ? name + " − " + base : base + " → " + name;
+}
+
 // Whether profile.proto can hold all that the sources said.
 bool survives_as_proto(const Profile& profile) {
   return profile.censuses.empty() && profile.events.empty();
@@ -94,8 +102,8 @@ Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserve
   if (!flags.all_frames) TRY(drop_uninteresting_frames(profile, compile_pattern));
 
   return LoadedProfile{std::make_shared<const Profile>(std::move(profile)),
-                       name_of_sources(std::span(all).first(request.sources.size())),
-                       std::move(searches), std::move(merged->bundled_code), merged->count};
+                       name_of_result(all, request), std::move(searches),
+                       std::move(merged->bundled_code), merged->count};
 }
 
 Result<std::shared_ptr<CodeProvider>> code_for(const LoadedProfile& loaded, const Flags& flags,

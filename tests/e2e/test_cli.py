@@ -6,7 +6,7 @@ import subprocess
 import threading
 import unittest
 
-from support import PROFSCOPE, ROOT, Case
+from support import PROFSCOPE, ROOT, Case, get
 from terminal import Terminal
 
 STACKS = "main;parse 30\nmain;render 10\n"
@@ -68,6 +68,11 @@ class Loading(Case):
             self.output("-folded", "-base=old", "-base=old", "new"),
             "main;parse 10\nmain;render 10\n",
         )
+
+    def test_a_comparison_is_named_after_both_sides(self):
+        _, url = self.serve("-diff_base", self.write("old", STACKS), self.write("new", STACKS))
+        get(f"{url}/api/v1/meta")  # waits for the load
+        self.assertIn("old → new", get(f"{url}/api/v1/workspace").decode())
 
     def test_max_increase_gates_any_report(self):
         sides = ["-diff_base", self.write("old", "main 10\n"), self.write("new", "main 12\n")]

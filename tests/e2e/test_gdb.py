@@ -19,6 +19,7 @@ BUILDS = {
     "optimized": ["gcc", "-g", "-O2", "-pthread", SOURCES / "regions.c"],
     "plain": ["gcc", "-pthread", SOURCES / "regions.c"],
     "cpp": ["g++", "-g", SOURCES / "regions.cpp"],
+    "words": ["g++", "-g", "-O2", SOURCES / "words.cpp"],
     "deny": ["gcc", SOURCES / "deny.c"],
 }
 
@@ -124,6 +125,16 @@ class WithoutPrompt(GdbCase):
                 self.assertEqual(hits, {lines: 6, "inlined": 2, at("last"): 3})
                 self.assert_cpu(found[lines], 6 * 2 + 3 * 4)
                 self.assert_cpu(found["inlined"], 6)
+
+    def test_optimized_lines_in_a_program_that_forks_and_reads_its_input(self):
+        lines = f"{at('sort', 'words.cpp')}-{line('count', 'words.cpp')}"
+        flags = [f"-region={lines}", "-region=parse", "-regions", "-json"]
+        done = self.run_profscope(*flags, "--", self.program("words"), "more", input="this\n")
+        self.assertIn("read this; the child said 3", done.stderr)
+        self.assertIn("exited with status 1", done.stderr)
+        found = by_name(done.stdout)
+        self.assertEqual((found[lines]["hits"], found["parse"]["hits"]), (3, 3))
+        self.assertGreater(found[lines]["rss"], -(10**6), "the words are freed after the region")
 
     def test_four_threads_are_measured_apart(self):
         found = self.regions(["task", "whole"], "c", "threads")

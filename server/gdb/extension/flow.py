@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 import gdb
 
-Inside = Callable[[int], bool]
+Identity = tuple[int, int, str]
+Inside = Callable[[int], bool | None]  # None where the debug information does not tell.
 
 PREFIX = r"(?:(?:bnd|notrack|repz?) +)?"
 BRANCH = re.compile(PREFIX + r"(j|loop|b\s|b\.|br\s|[ct]bn?z)")
 NO_FALL_THROUGH = re.compile(PREFIX + r"(jmp|ret|ud2|hlt|b\s|br\s)")
+CALL = re.compile(PREFIX + r"(call|blr?\s)")
 TARGET = re.compile(r"^[^#*\[]*\s(0x[0-9a-f]+) <")
 REGISTER_MOVE = re.compile(r"(endbr|push|mov|lea|add|sub|xor|and|cmp|test|nop|stp|str|ldr)(?!s)")
 
@@ -56,7 +58,7 @@ def host_function(pc: int) -> gdb.Block | None:
     return blocks[-1] if blocks else None
 
 
-def identity(block: gdb.Block) -> tuple[int, int, str]:
+def identity(block: gdb.Block) -> Identity:
     return block.start, block.end, str(block.function)
 
 
@@ -78,31 +80,54 @@ def inlined_copy(entry: int, name: str) -> Inside | None:
     return None
 
 
+def code_around(pc: int) -> list[Instruction]:
+    """The instructions of the function that holds `pc`."""
+    host = host_function(pc)
+    assert host is not None and host.function is not None
+    # The block of a function that has a cold part begins there, with other functions in between.
+    return disassemble(min(pc, int(host.function.value().address)), end_pc=host.end - 1)
+
+
+def inlined_call_on(line: int, near: gdb.Symtab_and_line) -> int | None:
+    """Where a line begins that is nothing but inlined calls, and so is not in the line table."""
+    for row in code_around(near.pc) if host_function(near.pc) else ():
+        for block in functions_at(row.address)[:-1]:
+            call = block.function
+            if call and call.line == line and call.symtab.filename == near.symtab.filename:
+                return row.address
+    return None
+
+
+def positions(pc: int) -> dict[Identity, tuple[str, int]]:
+    """The file and line that each function around `pc` is at, the outermost first."""
+    blocks, innermost = functions_at(pc), gdb.find_pc_line(pc)
+    # The symbol of an inlined call has the file and line of the call.
+    sites = [innermost, *(block.function for block in blocks[:-1] if block.function)]
+    found = [(site.symtab.filename if site.symtab else "", site.line) for site in sites]
+    return dict(reversed(list(zip(map(identity, blocks), found, strict=False))))
+
+
 def lines(entry: int, first: int, last: int) -> Inside:
     """The code of these lines of the function at `entry`, with whatever they inline."""
+    around = positions(entry)
+    owner = next((key for key in around if first <= around[key][1] <= last), list(around)[-1])
 
-    def lines_at(pc: int) -> list[tuple[tuple[int, int, str], int]]:
-        # The symbol of an inlined call has the line of the call.
-        blocks = functions_at(pc)
-        calls = [block.function.line for block in blocks[:-1] if block.function]
-        return list(zip(map(identity, blocks), [gdb.find_pc_line(pc).line, *calls], strict=False))
+    def inside(pc: int) -> bool | None:
+        file, line = positions(pc).get(owner, (around[owner][0], 0))
+        # GDB gives some instructions the line of inlined code, and the block of its caller.
+        return first <= line <= last if file == around[owner][0] else None
 
-    around = lines_at(entry)
-    owner = next((key for key, line in reversed(around) if first <= line <= last), around[0][0])
-    return lambda pc: any(key == owner and first <= line <= last for key, line in lines_at(pc))
+    return inside
 
 
 def exits(entry: int, inside: Inside) -> frozenset[int]:
     """The first instruction on each path that leaves the region for good.
 
     An optimizer interleaves a region with its neighbours, so an instruction after `entry` also
-    belongs to the region when it leads back into it.
+    belongs to the region when it leads back into it. Calls keep their order, so a neighbour's
+    call is past the end, whatever stray instruction of the region comes later.
     """
-    host = host_function(entry)
-    assert host is not None and host.function is not None
-    # The block of a function that has a cold part begins there, with other functions in between.
-    start = min(entry, int(host.function.value().address))
-    code = {row.address: row for row in disassemble(start, end_pc=host.end - 1)}
+    code = {row.address: row for row in code_around(entry)}
     predecessors = defaultdict(list)
     for row in code.values():
         for successor in row.successors():
@@ -112,7 +137,9 @@ def exits(entry: int, inside: Inside) -> frozenset[int]:
     pending = list(kept - {entry})
     while pending:
         for pc in predecessors[pending.pop()]:
-            if pc > entry and pc not in kept:
+            if pc <= entry or pc in kept:
+                continue
+            if not CALL.match(code[pc].text) or inside(pc) is None:
                 kept.add(pc)
                 pending.append(pc)
     return frozenset(pc for at in kept for pc in code[at].successors() if pc in code) - kept

@@ -86,8 +86,12 @@ def current_file() -> str:
         raise gdb.GdbError(f"no debug information, so no lines: {NO_DEBUG_INFO}") from None
 
 
-def has_code(location: str, line: int) -> bool:
-    return any(at.symtab and at.symtab.linetable().has_line(line) for at in lookup(location))
+def starts(location: str) -> list[int]:
+    """Like `entries`, except that a line with no code does not stand for the next one."""
+    line, found = split_line(location), [at for at in lookup(location) if at.symtab]
+    if line is None or any(at.symtab.linetable().has_line(line[1]) for at in found):
+        return entries(location)
+    return sorted({pc for at in found if (pc := flow.inlined_call_on(line[1], at))})
 
 
 def program_has_lines() -> bool:
@@ -99,7 +103,7 @@ def check(location: str) -> None:
     found, line = lookup(location), split_line(location)
     if program_file() is None:
         raise gdb.GdbError("no program is loaded; use `file PROGRAM` or `attach PID` first")
-    if line and found and not has_code(location, line[1]):
+    if line and found and not starts(location):
         following = gdb.find_pc_line(found[0].pc).line
         raise gdb.GdbError(f"{location} has no code; the next line with code is {following}")
     if found:
@@ -159,7 +163,7 @@ class Count(Region):
         check(self.location)
 
     def places(self) -> list[Place]:
-        return [Place(pc) for pc in entries(self.location)]
+        return [Place(pc) for pc in starts(self.location)]
 
 
 class Span(Region):
@@ -178,7 +182,7 @@ class Span(Region):
             check(self.last)
 
     def places(self) -> list[Place]:
-        return [self.place_at(pc) for pc in entries(self.first)]
+        return [self.place_at(pc) for pc in starts(self.first)]
 
     def place_at(self, entry: int) -> Place:
         ends = entries(self.last)

@@ -71,6 +71,11 @@ class Sampler:
         fields = "tid,time,ip,sym,dso"
         command = ["perf", "script", "--ns", "--no-inline", "-F", fields, "-i", self.data]
         script = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL)
+        said = " ".join(script.stderr.decode(errors="replace").split())
+        if script.returncode != 0:
+            self.recording.note(f"call stacks are missing: perf script failed: {said}")
+        elif " lost " in said:
+            self.recording.note("perf lost some call stacks; `profile stacks fp` is lighter")
         for tid, seconds, nanos, frames in SAMPLE.findall(script.stdout.decode(errors="replace")):
             time, functions = int(seconds) * 10**9 + int(nanos), functions_in(frames)
             if functions[-1:] == ["_start"]:
