@@ -68,8 +68,8 @@ test("compare two runs and share the result", async (t) => {
   await press(page, "Open…");
   await page.locator("dialog input[type=file]").setInputFiles(indexer("cpu-after"));
   await expectText(total(page), "660ms total");
-  await page.getByTitle("Profiles").click();
-  await press(page, "Baseline");
+  await press(page, "Compare with…");
+  await page.getByRole("menuitem", { name: "cpu-before.pb.gz" }).click();
   await expectText(total(page), "1.3s → 660ms (-49%)");
 
   // What vanished is still there to be seen.

@@ -37,7 +37,16 @@ test("the start screen offers a service's profiles, shows progress and captures 
   await page.getByTitle("Profiles").click();
   await capture("Capture again", "cpu-after.pb.gz");
   await expectText(total(page), "660ms total");
-  await page.goBack();
+  await page.getByTitle("Profiles").click();
+  await press(page, "Baseline");
+  await expectText(total(page), "1.3s → 660ms (-49%)");
+  await press(page, "Stop comparing");
+  await page.getByTitle("Profiles").click();
+  await page
+    .getByRole("listitem")
+    .last()
+    .getByRole("button", { name: /^Close/ })
+    .click();
   await expectText(total(page), "1.3s total");
 });
 

@@ -52,7 +52,7 @@ export class DetailsPane implements Component {
   private readonly first = new Feed<{ rows: NodeName[] }>(this.element, ({ rows }) => {
     const key = rows.at(0)?.key;
     if (key) this.load(key);
-    else fill(this.content, emptyMessage("No samples are selected."));
+    else fill(this.content, emptyMessage("No function is selected."));
   });
 
   constructor() {

@@ -7,9 +7,10 @@ import { openNodeMenu, selectedKey, selectNode } from "../core/selection";
 import { navigate, parameter, type Changes } from "../core/state";
 import type { Component } from "../core/view";
 import { paintCanvas, Surface } from "../widgets/canvas";
-import { clamp, emptyMessage, fill, h, handleKey } from "../widgets/dom";
+import { clamp, fill, h, handleKey } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
 import { hideTooltip } from "../widgets/tooltip";
+import { whyEmpty } from "../widgets/why_empty";
 import "./flame.css";
 import { FlameBoxes, type Box, type FlameReply } from "./flame_boxes";
 import { paintFlame, ROW_HEIGHT, type FlameScene } from "./flame_paint";
@@ -53,7 +54,7 @@ export class FlameGraph implements Component {
   private readonly hoverMark = h("div", { className: "flame-mark", hidden: true });
   private readonly cursorMark = h("div", { className: "flame-mark flame-cursor", hidden: true });
   private readonly spoken = h("div", { className: "flame-spoken", ariaLive: "polite" });
-  private readonly nothing = emptyMessage("No samples are selected.");
+  private readonly nothing = h("div", "flame-nothing");
   private readonly feed = new Feed<FlameReply>(this.element, (reply) => this.accept(reply));
   private readonly surface = new Surface(
     (context, width, height) => {
@@ -89,7 +90,6 @@ export class FlameGraph implements Component {
     const defaults = { rootLabel: "All", zoomParameter: "zoom", growsUp: false, hiddenRows: 0 };
     this.options = { ...defaults, changes: () => ({}), ...options };
     const { scroller, surface } = this;
-    this.nothing.hidden = true;
     scroller.ariaLabel = `Flame graph: ${this.options.rootLabel}`;
     scroller.append(surface.canvas, this.filler, this.hoverMark, this.cursorMark);
     this.element.append(scroller, this.nothing, this.spoken);
@@ -136,7 +136,9 @@ export class FlameGraph implements Component {
     const { path, extent } = this.zoom();
     const scrolled = this.scroller.scrollTop;
     this.boxes = boxes.span > 0 ? boxes : undefined;
-    this.nothing.hidden = boxes.span > 0;
+    fill(this.nothing, !this.boxes && whyEmpty(reply));
+    // Side by side, two graphs share the room so that they have one scale.
+    this.element.style.setProperty("--span", String(boxes.span || 1));
     this.hover(undefined);
     this.fitScroller();
     this.cursor = this.boxes?.widestOf(selectedKey());
@@ -163,12 +165,7 @@ export class FlameGraph implements Component {
   }
 
   private scene(boxes: FlameBoxes, rowTop: FlameScene["rowTop"]): FlameScene {
-    const { value, before, after } = boxes.reply.boxes;
-    const total =
-      before && after
-        ? formatComparison(before[0], after[0], boxes.reply)
-        : formatValue(value[0], boxes.reply);
-    const rootLabel = `${this.options.rootLabel}: ${total}`;
+    const rootLabel = `${this.options.rootLabel}: ${rootTotal(boxes.reply)}`;
     const toView = (x: number) => this.viewport.toView(x);
     return {
       boxes,
@@ -233,7 +230,7 @@ export class FlameGraph implements Component {
     const y = visibleY + this.scroller.scrollTop;
     const fromRoot = this.options.growsUp ? this.contentHeight() - y : y;
     return this.boxes?.at(
-      Math.floor(fromRoot / ROW_HEIGHT),
+      Math.floor(fromRoot / ROW_HEIGHT) + this.options.hiddenRows,
       this.viewport.fromView(x / this.surface.width),
     );
   }
@@ -332,4 +329,11 @@ function withMargins([from, to]: Extent, width: number): Changes {
     to: last.toFixed(8),
     width: Math.round((width * (last - first)) / size),
   };
+}
+
+function rootTotal(reply: FlameReply): string {
+  const { value, before, after } = reply.boxes;
+  if (!before || !after) return formatValue(value[0], reply);
+  if (reply.side === "before") return formatValue(before[0], reply);
+  return formatComparison(before[0], after[0], reply);
 }

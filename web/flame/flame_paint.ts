@@ -58,8 +58,10 @@ class FlamePainter {
     const isFaded = matches ? !matches.has(nodes.key[node]) : box < zoomDepth;
     const isSelected = node >= 0 && nodes.key[node] === selectedKey;
 
-    const colour = this.colour(box);
-    const fill = isFaded ? mix(themeToken("chrome"), colour, 0.25) : colour;
+    // In a comparison the colour is the answer, so a match keeps it.
+    const isMarked = matches && !isFaded && !columns.before;
+    const colour = isMarked ? themeToken("match-fill") : this.colour(box);
+    const fill = isFaded ? mix(themeToken("hover"), colour, 0.18) : colour;
     context.fillStyle = isSelected ? themeToken("accent") : fill;
     context.fillRect(left, top, width, ROW_HEIGHT - 1);
     if (width < NARROWEST_LABEL) return;

@@ -11,8 +11,9 @@ import type { View } from "../core/view";
 import { nodeCountControl } from "../top/node_count";
 import { button, iconButton, switchControl, viewBar } from "../widgets/controls";
 import { d3 } from "../widgets/d3";
-import { emptyMessage, fill, h, handleKey } from "../widgets/dom";
+import { fill, h, handleKey } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
+import { whyEmpty } from "../widgets/why_empty";
 import "./graph.css";
 import { GraphPicture, type GraphReply } from "./graph_picture";
 import { GraphLayout } from "./layout";
@@ -120,7 +121,7 @@ export class GraphView implements View {
     this.count.textContent = `${formatCount(shown)} of ${formatPlural(reply.node_count, "node")}`;
     picture.mark(selectedKey(), currentSearch().keys);
     fill(this.sheet, picture.svg);
-    fill(this.stage, shown > 0 ? this.sheet : emptyMessage("No samples are selected."));
+    fill(this.stage, shown > 0 ? this.sheet : whyEmpty(reply));
     if (this.isFitted || !isSameShape) this.fit();
   }
 

@@ -17,7 +17,7 @@ import { showConfigs } from "../workspace/configs";
 import { LiveControl } from "../workspace/live_control";
 import { formatTime, showProfileMenu } from "../workspace/profile_menu";
 import { showSaveDialog } from "../workspace/save_dialog";
-import { baselineProfile, currentProfile } from "../workspace/workspace";
+import { baselineProfile, currentProfile, distinctName } from "../workspace/workspace";
 import { showHelp } from "./shortcuts";
 import { showsDetails, toggleDetails, type Workbench } from "./workbench";
 
@@ -61,7 +61,9 @@ export class Header {
   update(meta: Meta | undefined): void {
     const profile = currentProfile();
     const view = findView(currentView());
-    const name = [baselineProfile()?.name, profile?.name].filter(Boolean).join(" → ");
+    const name = [baselineProfile(), profile]
+      .flatMap((side) => (side ? [distinctName(side)] : []))
+      .join(" → ");
     this.name.textContent = name || "profscope";
     this.facts.textContent = meta ? summary(meta, name) : "";
     this.profile.onclick = () => showProfileMenu(this.profile, meta);

@@ -60,7 +60,8 @@ export class SearchBox implements Component {
     const count = position
       ? `${formatCount(position)} of ${formatCount(matches.count)}`
       : formatPlural(matches.count, "match", "matches");
-    this.result.textContent = `${count} · ${formatPercent(matches.value, matches.total)}`;
+    const percent = formatPercent(matches.value, matches.total);
+    this.result.textContent = matches.count > 0 ? `${count} · ${percent}` : "No matches";
   }
 
   /** Selects the next match, heaviest first. */

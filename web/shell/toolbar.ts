@@ -13,6 +13,7 @@ import type { Component } from "../core/view";
 import { button, iconButton, selectControl, switchControl } from "../widgets/controls";
 import { fill, h, type Child } from "../widgets/dom";
 import { icon } from "../widgets/icons";
+import { CompareControl } from "../workspace/compare_control";
 import { showFilterEditor } from "./filter_editor";
 import { showOptions } from "./options_menu";
 
@@ -38,6 +39,8 @@ export class Toolbar implements Component {
     switchControl("swap", "Swap", "Exchange before and after"),
     switchControl("norm", "Normalize", "Scale both sides to the same total"),
   ];
+  private readonly sides = h("div", "joined", ...this.comparing.map(({ element }) => element));
+  private readonly compare = new CompareControl();
   private readonly inlined = button(
     "Inlined",
     () => toggleOption("noinlines"),
@@ -73,7 +76,8 @@ export class Toolbar implements Component {
         "field-row spacer",
         this.type.element,
         this.totals,
-        h("div", "joined", ...elements(this.comparing)),
+        this.sides,
+        this.compare.element,
       ),
       h(
         "div",
@@ -88,8 +92,9 @@ export class Toolbar implements Component {
 
   update(): void {
     const switches = [...this.comparing, ...this.shaping];
-    for (const part of [this.type, this.granularity, this.search, ...switches]) part.update();
-    for (const { element } of this.comparing) element.hidden = !isComparing();
+    for (const part of [this.type, this.compare, this.granularity, this.search, ...switches])
+      part.update();
+    this.sides.hidden = !isComparing();
     this.inlined.ariaPressed = String(!isOn("noinlines"));
     this.feed.load("totals", { sort: null, n: null });
   }

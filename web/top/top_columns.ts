@@ -48,9 +48,10 @@ function nameColumns(sort?: Column<TopRow>["sort"]): Column<TopRow>[] {
       // What the package does not tell: overloads and instances may share a short name.
       !row.name.endsWith(row.short) && h("span", "full-name", row.name),
     );
-  const home = (row: TopRow) => h("span", { className: "muted", title: row.package }, row.package);
+  const home = (row: TopRow) =>
+    h("span", { className: "package-name", title: row.package }, h("bdi", "", row.package));
   return [
-    { title: "Name", width: "minmax(220px, 3fr)", sort, cell: name },
+    { title: "Name", width: "minmax(220px, 2fr)", sort, cell: name },
     { title: "Package", width: "minmax(0, 1fr)", cell: home },
   ];
 }

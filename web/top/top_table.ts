@@ -21,7 +21,7 @@ interface TopReply extends Totals {
 export class TopTable implements Component {
   private readonly table = new VirtualTable<TopRow>({
     label: "Functions",
-    empty: "Nothing matches.",
+    empty: "No functions to list.",
     columns: () => {
       if (!this.totals) return [];
       return (this.totals.before === undefined ? topColumns : compareColumns)(this.totals);

@@ -77,6 +77,15 @@ export function textField(label: string, placeholder = label): HTMLInputElement 
   return h("input", { ariaLabel: label, placeholder, spellcheck: false, autocomplete: "off" });
 }
 
+export function chooseFile(onChosen: (file: File) => void): void {
+  const picker = h("input", { type: "file" });
+  picker.onchange = () => {
+    const file = picker.files?.item(0);
+    if (file) onChosen(file);
+  };
+  picker.click();
+}
+
 export function form(className: string, submit: () => void, ...children: Child[]): HTMLFormElement {
   const onsubmit = (event: Event) => {
     event.preventDefault();

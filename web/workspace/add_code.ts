@@ -1,6 +1,6 @@
 // Giving a running server the sources or symbols that it did not find.
 import { command } from "../core/query";
-import { button, form, submitButton, textField } from "../widgets/controls";
+import { button, chooseFile, form, submitButton, textField } from "../widgets/controls";
 import { h, type Child } from "../widgets/dom";
 import { openDialog } from "../widgets/popover";
 import { failurePlace, reportFailure, showToast } from "../widgets/toast";
@@ -25,16 +25,13 @@ function askForSourceFolder(): void {
 }
 
 function askForDebugFile(): void {
-  const picker = h("input", { type: "file" });
-  picker.onchange = () =>
+  chooseFile((file) =>
     reportFailure(async () => {
-      const file = picker.files?.item(0);
-      if (!file) return;
       await command("debug_file", { profile: currentProfile()?.id ?? null, name: file.name }, file);
       await reloadViews();
       showToast(`Added ${file.name}`);
-    });
-  picker.click();
+    }),
+  );
 }
 
 export function addSourceFolderButton(): Child {

@@ -1,6 +1,7 @@
 // The drop zone and the URL box.
 import { button, form, submitButton, textField } from "../widgets/controls";
 import { fill, h } from "../widgets/dom";
+import { icon } from "../widgets/icons";
 import { openDialog } from "../widgets/popover";
 import { failurePlace, reportFailure } from "../widgets/toast";
 import { openFiles, openUrl } from "./opening";
@@ -30,10 +31,16 @@ export function openForm(onOpened?: () => void): HTMLElement {
     h(
       "div",
       "drop-zone",
+      icon("logo"),
       h("strong", "", "Drop profiles here"),
       h("p", "muted", "pprof, perf, folded stacks, V8, speedscope, jemalloc, GHC or a saved page"),
       button("Choose files…", () => picker.click()),
       picker,
+    ),
+    h(
+      "p",
+      "muted",
+      "Or fetch one from a running program. A /debug/pprof address lists what it offers.",
     ),
     form("field-row", () => fetchFrom(address.value), address, submitButton("Fetch")),
     choices,

@@ -30,11 +30,19 @@ async function showAfresh(id: string): Promise<void> {
   navigate({ ...clearing(), profile: id }, { view: "flamegraph" });
 }
 
+async function upload(file: File): Promise<string> {
+  return (await command<{ id: string }>("upload", { name: file.name }, file)).id;
+}
+
+export async function compareWithFile(profile: OpenProfile, file: File): Promise<void> {
+  const baseline = await upload(file);
+  await refreshWorkspace();
+  showProfile(profile.id, baseline);
+}
+
 export async function openFiles(files: File[]): Promise<void> {
   let id = "";
-  for (const file of files) {
-    ({ id } = await command<{ id: string }>("upload", { name: file.name }, file));
-  }
+  for (const file of files) id = await upload(file);
   if (id) await showAfresh(id);
 }
 
@@ -47,10 +55,13 @@ export async function openUrl(url: string): Promise<ProfileChoice[] | undefined>
   return choices;
 }
 
-export async function recapture(profile: OpenProfile): Promise<void> {
+export async function recapture(
+  profile: OpenProfile,
+  baseline = parameter("baseline"),
+): Promise<void> {
   const { id } = await command<{ id: string }>("recapture", { profile: profile.id });
   await refreshWorkspace();
-  showProfile(id, parameter("baseline") || null);
+  showProfile(id, baseline || null);
 }
 
 /** Compares the last of the profile's sources with the first. */

@@ -13,6 +13,7 @@ import {
   baselineProfile,
   canChange,
   currentProfile,
+  distinctName,
   openProfiles,
   type OpenProfile,
 } from "./workspace";
@@ -49,7 +50,7 @@ function profileRow(profile: OpenProfile): HTMLElement {
   const name = h(
     "button",
     { className: "profile-name ellipsis", title: profile.error || profile.name },
-    profile.name,
+    distinctName(profile),
   );
   name.onclick = closing(() => showProfile(profile.id));
   const baseline = button(

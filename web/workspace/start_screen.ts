@@ -2,18 +2,21 @@
 import { parameter } from "../core/state";
 import { stateLink } from "../widgets/controls";
 import { fill, h } from "../widgets/dom";
+import { reportFailure } from "../widgets/toast";
 import { openForm } from "./open_form";
+import { closeProfile } from "./opening";
 import { canChange, openProfiles, type OpenProfile } from "./workspace";
 
 export class StartScreen {
   private readonly title = h("h1");
   private readonly message = h("p", { role: "status" });
   private readonly progress = h("progress", { ariaLabel: "Loading" });
+  private readonly close = h("button", { className: "button", hidden: true });
   private readonly opener = openForm();
   readonly element = h(
     "main",
     "scroller start-screen",
-    h("div", "stack", this.title, this.progress, this.message, this.opener),
+    h("div", "stack", this.title, this.progress, this.message, this.close, this.opener),
   );
 
   /** `awaited` is the profile that is not ready, if any is named. */
@@ -22,6 +25,9 @@ export class StartScreen {
     else if (awaited) this.showFailure(`${awaited.name} could not be opened`, awaited.error);
     else if (parameter("profile") || parameter("baseline")) this.showMissing();
     else this.draw("Open a profile", canChange() ? "" : "This server does not allow changes.");
+    this.close.hidden = !awaited || !canChange();
+    this.close.textContent = awaited?.state === "loading" ? "Cancel" : "Dismiss";
+    this.close.onclick = () => awaited && reportFailure(() => closeProfile(awaited));
   }
 
   showFailure(title: string, error: string): void {

@@ -50,6 +50,12 @@ export function baselineProfile(): OpenProfile | undefined {
   return workspace.profiles.find(({ id }) => id === parameter("baseline"));
 }
 
+/** Captures of one source have one name, so they are numbered. */
+export function distinctName(profile: OpenProfile): string {
+  const namesakes = workspace.profiles.filter(({ name }) => name === profile.name);
+  return namesakes.length > 1 ? `${profile.name} #${profile.id}` : profile.name;
+}
+
 /** Differs whenever the profile on screen, its baseline or their sources have changed. */
 export function workspaceVersion(): string {
   const versions = [currentProfile(), baselineProfile()].map((open) => [open?.id, open?.version]);
