@@ -48,14 +48,13 @@ test("a zoom is in the URL, and Back and the breadcrumbs undo it", async (t) => 
 
 test("magnifying brings in boxes that were narrower than a pixel", async (t) => {
   const page = await openStacks(t, "main;a 50000\nmain;b;tiny 10\nmain;c 50000\n");
-  const { point, width } = await findBox(page, "a");
-  const seam = [Math.round(point[0] + width / 2), point[1] + 19];
-  await page.mouse.move(...seam);
+  const { point, width } = await findBox(page, "main");
+  await page.mouse.move(point[0] + width / 2 - 1, point[1]);
   await page.keyboard.down("Control");
   for (let notch = 0; notch < 14; notch++) await page.mouse.wheel(0, -100);
   await page.keyboard.up("Control");
   await eventually(async () => assert.ok((await findBox(page, "tiny")).width > 10));
-  assert.match(routeOf(page), /zoom=_0\.4/);
+  assert.match(routeOf(page), /zoom=_0\.99/);
   await page.keyboard.press("0");
   assert.doesNotMatch(routeOf(page), /zoom=/);
 });

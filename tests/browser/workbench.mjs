@@ -19,7 +19,7 @@ export async function press(scope, name) {
 }
 
 export async function openTab(page, name) {
-  await page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
+  await page.getByRole("navigation", { name: "Views" }).getByRole("link", { name, exact: true }).click();
   await settled(page);
 }
 

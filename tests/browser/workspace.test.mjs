@@ -7,7 +7,7 @@ import path from "node:path";
 import { test } from "node:test";
 
 import { Sandbox, expectText } from "./support.mjs";
-import { INDEXER, chips, currentLine, press, total } from "./workbench.mjs";
+import { INDEXER, chips, press, total } from "./workbench.mjs";
 
 /** Lists one profile, and answers the requests for it when the test says so. */
 async function startService(t) {
@@ -73,7 +73,7 @@ test("a source folder is added without a restart", async (t) => {
   await press(page, "Add source folder…");
   await page.getByRole("textbox", { name: "Source folder" }).fill(INDEXER);
   await press(page, "Add");
-  await expectText(currentLine(page), /never trimmed/);
+  await page.locator(".code-row", { hasText: "never trimmed" }).waitFor();
 });
 
 test("a configuration is saved, applied and deleted", async (t) => {

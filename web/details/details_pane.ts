@@ -119,8 +119,8 @@ function overview(details: Details): HTMLElement {
       details.package !== "" && [
         "Package",
         h(
-          "span",
-          "",
+          "div",
+          { className: "ellipsis", title: details.package },
           packageSwatch(details),
           details.package,
           details.library === 1 && h("span", "muted", " (library)"),
