@@ -19,7 +19,10 @@ export async function press(scope, name) {
 }
 
 export async function openTab(page, name) {
-  await page.getByRole("navigation", { name: "Views" }).getByRole("link", { name, exact: true }).click();
+  await page
+    .getByRole("navigation", { name: "Views" })
+    .getByRole("link", { name, exact: true })
+    .click();
   await settled(page);
 }
 
