@@ -25,7 +25,8 @@ class Utf16Decoder final : public ByteSource {
     while (decoded_.empty()) {
       char block[8192];
       TRY_ASSIGN(const size_t count, encoded_->read(block, sizeof block));
-      if (count == 0) return size_t{0};
+      if (count == 0 && !has_half_ && high_surrogate_ == 0) return size_t{0};
+      if (count == 0) end_inside_character();
       for (const char byte : std::string_view(block, count)) take_byte(static_cast<uint8_t>(byte));
     }
     const size_t count = decoded_.copy(buffer, size);
@@ -34,6 +35,8 @@ class Utf16Decoder final : public ByteSource {
   }
 
  private:
+  static constexpr uint32_t kReplacement = 0xFFFD;
+
   void take_byte(uint32_t byte) {
     has_half_ = !has_half_;
     if (has_half_) {
@@ -43,8 +46,13 @@ class Utf16Decoder final : public ByteSource {
     }
   }
 
+  void end_inside_character() {
+    has_half_ = false;
+    high_surrogate_ = 0;
+    append_code_point(decoded_, kReplacement);
+  }
+
   void take_unit(uint32_t unit) {
-    constexpr uint32_t kReplacement = 0xFFFD;
     const uint32_t high = std::exchange(high_surrogate_, 0);
     const bool is_low = (unit & 0xFC00) == 0xDC00;
     if (high != 0 && is_low) {

@@ -88,6 +88,7 @@ class HpStream : public GhcStream {
     // A last line with no ending may be cut anywhere; only END_SAMPLE loses nothing by it.
     if (place_ == Place::kCensus && trim(rest).starts_with("END_SAMPLE")) {
       end_census();
+      note("the last line has no ending, so the file may be cut off; its census was kept");
     } else if (place_ == Place::kCensus) {
       note("the file is cut off; its last census is half written and is left out");
     } else if (!trim(rest).empty() || place_ != Place::kBetweenCensuses) {

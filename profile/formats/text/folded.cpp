@@ -158,6 +158,8 @@ bool is_folded(std::string_view head) {
   if (head.find('\0') != std::string_view::npos) return false;
   const bool is_one_long_stack = !contains(head, "\n") && !contains(head, "\"") &&
                                  std::count(head.begin(), head.end(), ';') >= 100;
+  // The cut-off first line of another format may well end in a number.
+  if (!contains(head, "\n") && !contains(head, ";") && split_fields(head).size() > 2) return false;
   int fitting = 0;
   int others = 0;
   while (!head.empty() && fitting + others < 100) {

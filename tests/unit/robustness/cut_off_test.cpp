@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "profile/base/text.h"
 #include "profile/formats/compression.h"
 #include "profile/formats/readers.h"
 #include "profile/host/files.h"
@@ -34,6 +35,11 @@ Status check_cut(std::string_view bytes, const Profile& whole) {
   const Result<Profile> part = read_profile(bytes);
   if (!part) return part.error().message.empty() ? Status(Error{"no reason is given"}) : Status();
 
+  Input input(memory_source(bytes), {});
+  const std::string_view plain = input.peek_all();
+  // Two words of any first line, such as "app 7", are a folded stack too.
+  if (!contains(plain, "\n") && split_fields(plain).size() == 2 && !part->notes.empty()) return {};
+
   const auto whole_sums = magnitudes_by_type(whole);
   for (const auto& [type, sum] : magnitudes_by_type(*part)) {
     const auto found = whole_sums.find(type);
@@ -42,8 +48,7 @@ Status check_cut(std::string_view bytes, const Profile& whole) {
     }
   }
   // Nothing shows that a text was cut after a line, or profile.proto after a field.
-  const bool may_look_whole =
-      find_decompressor(bytes) == nullptr && (bytes.ends_with('\n') || is_pprof(bytes));
+  const bool may_look_whole = input.status() && (plain.ends_with('\n') || is_pprof(plain));
   if (may_look_whole || !part->notes.empty() || magnitudes_by_type(*part) == whole_sums) return {};
   return fail("samples are lost without a note");
 }
