@@ -137,6 +137,7 @@ Result<MergedSources> merge_sources(std::span<const PendingSource> sources, std:
   }
   if (all.count() == 0 || (flags.strict && !trouble.empty())) return Error{join(trouble, "\n")};
   MergedSources merged = std::move(all).finish();
+  if (merged.count > 1) TRY(check_sums(merged.profile));
   move_to_end(merged.profile.notes, trouble);
   return merged;
 }

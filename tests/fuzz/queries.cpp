@@ -33,6 +33,7 @@ constexpr std::pair<std::string_view, ReportWriter*> kFuzzedReports[] = {
 
 constexpr auto kFuzzedRequests = std::to_array<std::string_view>({
     "meta",
+    "totals",
     "top",
     "top?g=addresses&mean=t&si=0",
     "top?f=a&h=e&own=t&collapse=t&tagroot=thread,bytes",

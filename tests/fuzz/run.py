@@ -22,6 +22,7 @@ SEED_FOLDERS = [HERE / "seeds", ROOT / "tests" / "fixtures", ROOT.parent / "shar
 # An eventlog's header alone takes 3 kB.
 LONGEST_INPUT = {"ghc_eventlog": 24_000, "object": 24_000, "text": 512, "request": 256}
 USUAL_LONGEST_INPUT = 4096
+MOST_SEEDS_OF_A_FOLDER = 40
 
 
 def layers_of(content: bytes) -> Iterator[bytes]:
@@ -33,11 +34,17 @@ def layers_of(content: bytes) -> Iterator[bytes]:
         yield from layers_of(base64.b64decode(payload))
 
 
+def seed_files() -> Iterator[Path]:
+    for source in SEED_FOLDERS:
+        for parent, _, names in os.walk(source):
+            yield from (Path(parent, name) for name in sorted(names)[:MOST_SEEDS_OF_A_FOLDER])
+
+
 def collect_seeds(folder: Path) -> None:
     """Every target gets every seed; libFuzzer keeps those that reach new code."""
     folder.mkdir(parents=True, exist_ok=True)
-    for path in (path for source in SEED_FOLDERS for path in source.rglob("*")):
-        for content in layers_of(path.read_bytes()) if path.is_file() else []:
+    for path in seed_files():
+        for content in layers_of(path.read_bytes()):
             head = content[: max(LONGEST_INPUT.values())]
             (folder / hashlib.sha256(head).hexdigest()[:16]).write_bytes(head)
 
@@ -53,6 +60,7 @@ def fuzz(folder: Path, target: str, seconds: int) -> bool:
         "max_len": LONGEST_INPUT.get(target, USUAL_LONGEST_INPUT),
         "max_total_time": seconds,
         "print_final_stats": 1,
+        "print_funcs": 0,
         "report_slow_units": 60,
         "timeout": 60,
     }

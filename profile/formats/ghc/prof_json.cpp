@@ -58,12 +58,9 @@ Profile convert_prof(const json::Value& document, const Limits& limits) {
 }  // namespace
 
 Result<Profile> read_json_prof(Input& input, const ReadOptions& options) {
-  // Each frame nests the JSON twice, so the default limit would refuse ordinary programs.
-  constexpr int64_t kDeepestTree = 10'000;
-  Limits limits = options.limits;
-  if (limits.max_json_depth == Limits().max_json_depth) limits.max_json_depth = 2 * kDeepestTree;
-  return json::read_json(
-      input, limits, [&](const json::Value& document) { return convert_prof(document, limits); });
+  return json::read_json(input, options.limits, [&](const json::Value& document) {
+    return convert_prof(document, options.limits);
+  });
 }
 
 }  // namespace profscope
