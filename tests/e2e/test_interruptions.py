@@ -6,9 +6,17 @@ import select
 import signal
 import subprocess
 
-from support import PROFSCOPE, Case
+from support import PROFSCOPE, ROOT, Case
 
 MANY_STACKS = "".join(f"main;function{n} 1\n" for n in range(20000))
+
+
+def has_unnamed_files(folder):
+    try:
+        os.close(os.open(folder, os.O_TMPFILE | os.O_WRONLY))
+    except OSError:
+        return False
+    return True
 
 
 class Interruptions(Case):
@@ -48,6 +56,34 @@ class Interruptions(Case):
         self.assertIn(f"cannot write {old}: file too large", process.stderr.read())
         self.assertEqual(process.wait(60), 2)
         self.assertEqual((list(old.parent.iterdir()), old.read_text()), ([old], "old"))
+
+    def test_a_full_disk_spares_the_old_file(self):
+        private = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
+        mount = "mount -t tmpfs -o size=16k none out"
+        self.write("out/mount point", "")
+        if subprocess.run([*private, mount], cwd=self.folder, capture_output=True).returncode != 0:
+            self.skipTest("this user cannot mount a file system of their own")
+        self.write("app", MANY_STACKS)
+        script = f"""{mount}; echo old >out/report
+            for report in folded proto; do "$0" -$report -output=out/report app || echo $?; done
+            ls -A out; cat out/report"""
+        done = subprocess.run(
+            [*private, script, PROFSCOPE], cwd=self.folder, capture_output=True, text=True
+        )
+        self.assertEqual(done.stdout.split(), ["2", "2", "report", "old"])
+        self.assertEqual(done.stderr.count("cannot write out/report: no space left"), 2)
+
+    def test_a_kill_in_the_middle_of_a_write_spares_the_old_file(self):
+        library = self.folder / "kill_in_write.so"
+        source = ROOT / "tests" / "e2e" / "programs" / "kill_in_write.c"
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+        self.env["LD_PRELOAD"] = str(library)
+        old = self.write("out/report", "old")
+        self.assertEqual(self.start("-folded", f"-output={old}").wait(60), -signal.SIGKILL)
+        self.assertEqual(old.read_text(), "old")
+        # Without unnamed files, the draft stays behind under a hidden name.
+        if has_unnamed_files(old.parent):
+            self.assertEqual(list(old.parent.iterdir()), [old])
 
     def test_signals_leave_no_child_behind(self):
         os.mkfifo(self.folder / "alive")

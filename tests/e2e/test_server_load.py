@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import socket
 import sys
@@ -17,10 +18,13 @@ LARGE = b"GET /static/viz-global.js HTTP/1.1\r\nHost: localhost\r\n\r\n"
 
 class ClientsTest(ServerCase):
     def misbehave(self, rounds):
+        """Returns the connections that it leaves stalled."""
         generator = random.Random(1)
+        stalled = []
         for _ in range(rounds):
-            self.connect().sendall(TOP[:20])
-            self.connect().sendall(LARGE * 8)  # and never reads
+            for unfinished in [TOP[:20], LARGE * 8]:
+                stalled.append(self.connect())
+                stalled[-1].sendall(unfinished)
             with self.connect() as leaving:
                 leaving.sendall(LARGE * 8)
                 leaving.recv(100)
@@ -29,21 +33,34 @@ class ClientsTest(ServerCase):
             with self.connect() as babbling:
                 babbling.sendall(b"\x01" + generator.randbytes(300) + b"\r\n\r\n")
                 self.assertEqual(read_reply(babbling).status, 400)
+        return stalled
 
-    def test_200_clients_get_their_own_answers_while_others_misbehave(self):
-        self.start(self.write("many.folded", "".join(f"main;f{n} {n + 1}\n" for n in range(200))))
-
+    def serve_a_crowd(self):
         def ask(n, connection):
-            for _ in range(3):
-                connection.sendall(TOP.replace(b"top", b"top?f=%%5Ef%d%%24" % n))
-                rows = read_reply(connection).json["rows"]
-                self.assertEqual((rows[0]["name"], rows[0]["flat"]), (f"f{n}", n + 1))
+            connection.sendall(TOP.replace(b"top", b"top?f=%%5Ef%d%%24" % n))
+            rows = read_reply(connection).json["rows"]
+            return rows[0]["name"], rows[0]["flat"]
 
         connections = [self.connect() for _ in range(200)]
         with ThreadPoolExecutor(200) as pool:
             answers = pool.map(ask, range(200), connections)
-            self.misbehave(10)
-            self.assertEqual(len(list(answers)), 200)
+            connections += self.misbehave(10)
+            self.assertEqual(list(answers), [(f"f{n}", n + 1) for n in range(200)])
+        for connection in connections:
+            connection.close()
+
+    def test_200_clients_get_their_own_answers_in_steady_memory_while_others_misbehave(self):
+        self.start(self.write("many.folded", "".join(f"main;f{n} {n + 1}\n" for n in range(200))))
+        process = Path(f"/proc/{self.server.pid}")
+        self.api("top")
+        descriptors = len(list(process.glob("fd/*")))
+        peaks = []
+        for _ in range(8):
+            self.serve_a_crowd()
+            self.until(lambda: len(list(process.glob("fd/*"))) <= descriptors)
+            peaks.append(int(re.search(r"VmHWM:\s*(\d+)", (process / "status").read_text())[1]))
+        # Keeping the replies of the clients that stalled or left would add 25 MB each time.
+        self.assertLess(peaks[-1], 1.5 * peaks[1], peaks)
 
     def test_requests_may_be_pipelined_chunked_or_half_closed(self):
         self.start_with_stacks()
