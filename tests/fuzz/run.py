@@ -57,6 +57,8 @@ def fuzz(folder: Path, target: str, seconds: int) -> bool:
     findings.mkdir(parents=True, exist_ok=True)
     options = {
         "artifact_prefix": f"{findings}/",
+        "dict": HERE / "dictionary",
+        "entropic": 0,  # with this much code to cover, its bookkeeping took two thirds of the time
         "max_len": LONGEST_INPUT.get(target, USUAL_LONGEST_INPUT),
         "max_total_time": seconds,
         "print_final_stats": 1,
