@@ -44,7 +44,8 @@ def collect_seeds(folder: Path) -> None:
     """Every target gets every seed; libFuzzer keeps those that reach new code."""
     folder.mkdir(parents=True, exist_ok=True)
     for path in seed_files():
-        for content in layers_of(path.read_bytes()):
+        whole = path.read_bytes()
+        for content in whole.splitlines() if path.suffix == ".lines" else layers_of(whole):
             head = content[: max(LONGEST_INPUT.values())]
             (folder / hashlib.sha256(head).hexdigest()[:16]).write_bytes(head)
 
