@@ -20,10 +20,11 @@ void write_bins(JsonWriter& json, const TimeBins& bins, int64_t end) {
   json.field("untimed", bins.untimed);
 }
 
-// An event log's samples, if it has any, are its spans: they say nothing of how busy it was.
+// An event log's spans and censuses say nothing of how busy it was.
 bool shows_running_time(const Query& query) {
   const Profile& profile = query.profile;
   const Result<size_t> type = find_sample_type(profile, query.options.sample_index);
+  if (type && profile.sample_types[*type].is_gauge) return !profile.tracks.empty();
   if (type && profile.sample_types[*type].type != kSpanType && profile.sample_count() > 0) {
     return false;
   }

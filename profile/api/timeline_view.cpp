@@ -121,6 +121,7 @@ void write_timeline_lane(JsonWriter& json, const Profile& profile, const Timelin
   json.field("open", shown.is_open);
   json.field("row", shown.row);
   json.field("rows", shown.row_count);
+  json.field("cut_rows", shown.cut_rows);
   json.column("busy", shown.busy);
   json.object("boxes", [&] {
     using Box = const TimelineBox&;

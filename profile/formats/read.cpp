@@ -53,7 +53,12 @@ Result<const Format*> detect_format(Input& input) {
   const bool may_be_log = found == std::end(kFormats) ||
                           (found->read == read_folded &&
                            std::ranges::count(head, ';') < std::ranges::count(head, '\n'));
-  if (may_be_log && !contains(head, {"", 1}) && is_goroutine_dump(input.peek(kLongestLog))) {
+  const bool is_text = !contains(head, {"", 1});
+  if ((may_be_log || found->read == read_folded || found->read == read_perf_script) && is_text &&
+      !contains(head, "\n") && contains(trim(head), "\r")) {
+    return fail("its lines end in a lone carriage return; convert it with: tr '\\r' '\\n'");
+  }
+  if (may_be_log && is_text && is_goroutine_dump(input.peek(kLongestLog))) {
     found = std::ranges::find(kFormats, &read_goroutine_dump, &Format::read);
   }
   if (found != std::end(kFormats)) return found;

@@ -12,8 +12,10 @@ Result<Selection> select_all_times(const Query& query) {
   whole.options.time_range.clear();
   TRY_ASSIGN(Selection selection, select_samples(whole, {.every_census = true, .nodes = false}));
   if (selection.type().is_gauge) {
-    return fail("{} is measured in censuses, which do not add up over time; see the heap view",
-                selection.type().type);
+    return fail(
+        "{} is measured in censuses, which do not add up over time; choose another "
+        "sample type, or the heap view",
+        selection.type().type);
   }
   return selection;
 }

@@ -37,6 +37,7 @@ TimeRange content_times(const Lanes& lanes, bool is_one_span) {
 std::vector<TimelineLane> list_lanes(const Lanes& lanes, const TimelineWindow& window) {
   // With more, an outline of them all says more than the top of the first few flame charts.
   constexpr size_t kMostOpenThreads = 4;
+  constexpr size_t kRowsAmongOthers = 18;
   const auto threads = static_cast<size_t>(std::count_if(
       lanes.lanes.begin(), lanes.lanes.end(), [](auto& lane) { return !lane.samples.empty(); }));
   const auto choice = [&](std::string_view key) -> std::optional<bool> {
@@ -57,8 +58,9 @@ std::vector<TimelineLane> list_lanes(const Lanes& lanes, const TimelineWindow& w
                                                           [](uint32_t depth) { return depth > 0; });
     const bool by_default = lane.samples.empty() || !std::exchange(has_open_thread, true) ||
                             threads <= kMostOpenThreads;
-    shown.is_open =
-        shown.can_open && choice(shown.key).value_or(choice("all").value_or(by_default));
+    const std::optional<bool> chosen = choice(shown.key) ? choice(shown.key) : choice("all");
+    shown.is_open = shown.can_open && chosen.value_or(by_default);
+    if (!chosen && threads > 1) shown.most_rows = kRowsAmongOthers;
     listed.push_back(std::move(shown));
   }
   return listed;
@@ -96,7 +98,8 @@ class LanePainter {
   }
 
   bool shows(size_t row) const {
-    return row < shown_.row_count && shown_.row + row >= window_.first_row &&
+    return row + (shown_.cut_rows > 0 ? 1 : 0) < shown_.row_count &&
+           shown_.row + row >= window_.first_row &&
            shown_.row + row - window_.first_row < window_.row_count;
   }
 
@@ -243,6 +246,8 @@ Timeline draw_timeline(const Lanes& lanes, const TimelineWindow& window, const Q
     shown.row_count += lane.samples.empty()
                            ? *std::max_element(lane.depths.begin(), lane.depths.end())
                            : span_rows[index].size() + deepest_stack(selection, frame_counts, lane);
+    if (shown.row_count <= shown.most_rows) return;
+    shown.cut_rows = std::exchange(shown.row_count, shown.most_rows) - (shown.most_rows - 1);
   });
 
   size_t above = 0;

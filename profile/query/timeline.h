@@ -40,8 +40,10 @@ struct TimelineLane {
   std::string key;  // the same under any filter
   bool can_open = false;
   bool is_open = false;
+  size_t most_rows = SIZE_MAX;  // fewer if it is open only by default, and others need the room
   size_t row = 0;
   size_t row_count = 1;
+  size_t cut_rows = 0;  // those left out for that; its last row is then left empty to say so
   std::vector<uint8_t> busy{};  // for each pixel of the first row, the percentage that is covered
   std::vector<TimelineBox> boxes{};
 };

@@ -2,10 +2,10 @@
 
 import json
 
+from pprof_bytes import START, message, pprof
 from support import CORPUS, FIXTURES, Case, get, needs_corpus
 
 BREAKDOWN = FIXTURES / "cases" / "breakdown.pb.gz"
-START = 1_700_000_000_123_456_789
 MS = 1_000_000
 
 PERF = """\
@@ -21,44 +21,6 @@ app 1/1 100.010: 10000000 cpu-clock:
 \t20 main (/bin/app)
 
 """
-
-
-def varint(number):
-    number %= 2**64
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def message(*fields):
-    """From (field, number or bytes) pairs."""
-    return b"".join(
-        varint(field << 3) + varint(value)
-        if isinstance(value, int)
-        else varint(field << 3 | 2) + varint(len(value)) + value
-        for field, value in fields
-    )
-
-
-def pprof(*samples, more=(), unit=""):
-    """A sample is its leaf's name, value and labels, and perhaps more fields."""
-    strings = [""]
-
-    def string(text):
-        strings.append(text)
-        return len(strings) - 1
-
-    def label(key, value):
-        if isinstance(value, str):
-            return message((1, string(key)), (2, string(value)))
-        return message((1, string(key)), (3, value), (4, string(unit) if unit else 0))
-
-    fields = [(1, message((1, string("cpu")), (2, string("nanoseconds")))), (9, START)]
-    for index, (name, value, labels, *rest) in enumerate(samples, 1):
-        tags = [(3, label(*pair)) for pair in labels.items()]
-        fields.append((2, message((1, index), (2, value), *tags, *rest)))
-        fields.append((4, message((1, index), (4, message((1, index))))))
-        fields.append((5, message((1, index), (2, string(name)))))
-    fields += [(field, string(text)) for field, text in more]
-    return message(*fields, *((6, text.encode()) for text in strings))
 
 
 class TimeCase(Case):

@@ -1,7 +1,7 @@
 // Activity over time, above every view. Dragging on it sets the time range.
 import { Feed } from "../core/feed";
 import { formatDuration } from "../core/format";
-import { profileMeta } from "../core/profile";
+import { profileMeta, sampleType } from "../core/profile";
 import { currentView } from "../core/state";
 import { timeRange } from "../core/time_range";
 import type { Component } from "../core/view";
@@ -19,13 +19,19 @@ import {
   compareWithRest,
   describeBin,
   onRangeKey,
-  samplesAddUp,
   selectRange,
   type TimeBins,
 } from "./time_bins";
 
 const BARS = 500;
 const HEADROOM = 5;
+
+/** Censuses have the heap's own strip, except beside the lanes of their event log. */
+function hasActivity(): boolean {
+  const { has_sample_times: hasTimes, has_tracks: hasTracks } = profileMeta();
+  if (["heap", "events"].includes(currentView())) return false;
+  return sampleType()?.gauge ? hasTracks && currentView() === "timeline" : hasTimes || hasTracks;
+}
 
 export class ActivityStrip implements Component {
   private readonly surface = new Surface((context, _, height) => this.paint(context, height));
@@ -58,9 +64,8 @@ export class ActivityStrip implements Component {
   }
 
   update(): void {
-    const { has_sample_times: hasTimes, has_tracks: hasTracks, end_time: end } = profileMeta();
-    const hasOwnStrip = ["heap", "events"].includes(currentView());
-    this.element.hidden = !(hasTimes || hasTracks) || !samplesAddUp() || hasOwnStrip;
+    const end = profileMeta().end_time;
+    this.element.hidden = !hasActivity();
     if (this.element.hidden) {
       this.feed.cancel();
       return;
@@ -73,6 +78,7 @@ export class ActivityStrip implements Component {
         : `${formatDuration(length)} of ${formatDuration(end)}`;
     this.feed.load("activity", { ...ALL_TIMES, bars: BARS });
     this.compare.update();
+    this.compare.element.hidden ||= ["heatmap", "timeline"].includes(currentView());
     this.surface.redraw();
   }
 

@@ -1,7 +1,7 @@
 // The replies of `activity` and `heatmap`, and what both pictures do with a range of time.
 import type { Meta, Scale } from "../core/api";
 import { formatComparison, formatValue } from "../core/format";
-import { isOn, optionChange, profileMeta, sampleType } from "../core/profile";
+import { isOn, optionChange, profileMeta } from "../core/profile";
 import { navigate, type Changes } from "../core/state";
 import { formatSeconds, rangeChange, timeRange, type TimeRange } from "../core/time_range";
 import type { Component } from "../core/view";
@@ -23,11 +23,6 @@ export const ALL_TIMES: Changes = { t: "", compare_range: null };
 
 export function hasTimedSamples(meta: Meta): boolean {
   return meta.has_sample_times && meta.sample_types.some(({ gauge }) => !gauge);
-}
-
-/** Censuses have the heap's own strip and chart. */
-export function samplesAddUp(): boolean {
-  return sampleType()?.gauge !== true;
 }
 
 /** The timeline's zoom belongs to the range that it was made in. */

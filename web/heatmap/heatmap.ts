@@ -15,7 +15,7 @@ import { changeColour } from "../widgets/colour";
 import { d3 } from "../widgets/d3";
 import { clamp, fill, h } from "../widgets/dom";
 import { isDark, themeToken } from "../widgets/theme";
-import { AXIS_HEIGHT, paintTimeAxis } from "../widgets/time_axis";
+import { AXIS_HEIGHT, paintTimeAxis, timeTicks } from "../widgets/time_axis";
 import { hideTooltip } from "../widgets/tooltip";
 import "./heatmap.css";
 
@@ -30,8 +30,8 @@ const LEGEND_STEPS = 32;
 /** From 0 to 1. It changes in lightness, so it reads without telling hues apart. */
 function cellColour(heat: number): string {
   return isDark()
-    ? d3.interpolateInferno(0.15 + 0.8 * heat)
-    : d3.interpolateOrRd(0.08 + 0.9 * heat);
+    ? d3.interpolateInferno(0.15 + 0.63 * heat)
+    : d3.interpolateOrRd(0.08 + 0.8 * heat);
 }
 
 export class Heatmap implements Component {
@@ -149,7 +149,8 @@ export class Heatmap implements Component {
       context.fillRect(left(column), bottom(row + 1), width, bottom(row) - bottom(row + 1));
     });
     context.globalAlpha = 1;
-    paintTimeAxis(context, x, floor);
+    const columnTicks = timeTicks(x).filter(([time]) => time % (rows * step) === 0);
+    paintTimeAxis(context, x, floor, [], columnTicks);
     if (chosen && chosen[0] <= chosen[1]) outlineCells(context, chosen, rows, left, bottom);
   }
 }

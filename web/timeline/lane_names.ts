@@ -12,14 +12,14 @@ export function setAllLanes(state: "open" | "closed"): void {
   navigate({ open: null, closed: null, [state]: "all" });
 }
 
-function toggleLane({ key, open }: Lane): void {
+function setLane({ key }: Lane, isOpen: boolean): void {
   const list = (name: string, isListed: boolean) => {
     const others = parameter(name)
       .split(".")
       .filter((other) => other && other !== key);
     return (isListed ? [...others, key] : others).join(".") || null;
   };
-  navigate({ open: list("open", !open), closed: list("closed", open) }, { replace: true });
+  navigate({ open: list("open", isOpen), closed: list("closed", !isOpen) }, { replace: true });
 }
 
 export function laneActions({ filter }: Lane): MenuItem[] {
@@ -44,7 +44,7 @@ export function laneName(lane: Lane, reply: TimelineReply): HTMLElement {
   name.dataset.key = lane.key;
   if (lane.can_open) {
     name.ariaExpanded = String(lane.open);
-    name.onclick = () => toggleLane(lane);
+    name.onclick = () => setLane(lane, !lane.open);
   }
   if (lane.filter) {
     name.oncontextmenu = (event) => {
@@ -52,7 +52,12 @@ export function laneName(lane: Lane, reply: TimelineReply): HTMLElement {
       openMenu(event, [laneActions(lane)], lane.name);
     };
   }
-  const element = h("div", "lane", name);
+  const more = h(
+    "button",
+    { className: "lane-name lane-more", onclick: () => setLane(lane, true) },
+    `Show ${lane.cut_rows} more rows`,
+  );
+  const element = h("div", "lane", name, lane.cut_rows > 0 && more);
   element.style.top = `${lane.row * ROW_HEIGHT}px`;
   element.style.height = `${lane.rows * ROW_HEIGHT}px`;
   return element;

@@ -27,6 +27,7 @@ export interface Lane {
   open: boolean;
   row: number;
   rows: number;
+  cut_rows: number;
   busy: number[];
   boxes: Record<"row" | "start" | "length" | "item" | "several", number[]>;
 }

@@ -36,12 +36,12 @@ export function paintTimeAxis(
   x: TimeScale,
   top: number,
   covered: [left: number, right: number][] = [],
+  ticks = timeTicks(x),
 ): void {
   const [left, right] = x.range();
   context.save();
   context.fillStyle = themeToken("line-strong");
   context.fillRect(left, snap(top), right - left, 1);
-  const ticks = timeTicks(x);
   for (const [time] of ticks) context.fillRect(snap(Math.min(x(time), right - 1)), top, 1, 5);
   context.fillStyle = themeToken("muted");
   context.textAlign = "center";

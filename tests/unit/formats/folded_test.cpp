@@ -58,4 +58,8 @@ TEST_CASE("an unknown file is described") {
   CHECK_THAT(refusal("Copyright 2020\nAll rights\nreserved.\n"), Contains("text that begins"));
 }
 
+TEST_CASE("lines that end in a lone carriage return are not taken for one line") {
+  CHECK_THAT(refusal("a;b 1\ra;c 2\r"), Catch::Contains("lone carriage return"));
+}
+
 }  // namespace profscope

@@ -134,6 +134,18 @@ TEST_CASE("the timeline returns only what the pixels can show") {
   CHECK(timeline(profile, "first_row=4").empty());
 }
 
+TEST_CASE("one deep stack does not push the other threads out of view") {
+  std::string deep = "f";
+  for (int depth = 1; depth < 100; ++depth) deep += ";f";
+  const Profile profile = timed(deep + " 9 tid=1 @0\ng 1 tid=2 @0");
+  const nlohmann::json lanes = reply(profile, "timeline")["lanes"];
+  CHECK(lanes[0]["cut_rows"] == 84);
+  CHECK(lanes[0]["boxes"]["row"].size() == 1 + 16);
+  CHECK(lanes[1]["row"] == 18);
+  const std::string key = lanes[0]["key"];
+  CHECK(reply(profile, "timeline", "open=" + key)["lanes"][0]["rows"] == 101);
+}
+
 TEST_CASE("a sample far narrower than a pixel still shows") {
   CHECK(timeline(timed("a 1 @0\nb 2 @700001\nc 1 @1000000"), "width=10&closed=all") ==
         "all samples\n  a 0-1, b 700001-700003, c 1000000-1000001\n");
