@@ -37,6 +37,7 @@ class Follower {
       const Result<GrowingFile::Piece> piece = file_.read();
       if (!piece) return fail("{}: {}", name_, piece.error().message);
       if (is_first && !file_.exists()) observer_.inform("Waiting for " + name_);
+      if (is_first) observer_.progress("Waiting for " + name_, -1);
       if (file_.has_ended()) return finish();
 
       const bool has_caught_up = piece->bytes.empty();
@@ -44,7 +45,6 @@ class Follower {
       const auto due = has_caught_up ? next_update_ : next_update_ + kLongestUpdateDelay;
       if (has_news_ && FollowClock::now() >= due) update();
       if (has_caught_up) {
-        if (!stream_) observer_.progress("Waiting for " + name_, -1);
         file_.wait(kFollowPollInterval);
       } else {
         observer_.progress("Reading " + name_, file_.progress());

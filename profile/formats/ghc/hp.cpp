@@ -131,7 +131,7 @@ class HpStream : public GhcStream {
   Status read_job(std::string_view line) {
     const std::string_view next = trim(line);
     const bool is_closed = trim(job_).size() > 1 && trim(job_).ends_with('"');
-    if (!is_closed || !(next.starts_with("DATE") || next.starts_with("SAMPLE_UNIT") ||
+    if (!is_closed || !(next.starts_with("DATE \"") || next.starts_with("SAMPLE_UNIT \"") ||
                         next.starts_with("BEGIN_SAMPLE"))) {
       consume_suffix(line, "\r");
       job_.append("\n").append(line);

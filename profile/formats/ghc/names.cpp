@@ -30,8 +30,10 @@ LocationId frame_at_span(ProfileBuilder& builder, std::string_view name, std::st
 std::vector<std::string_view> split_cost_centres(std::string_view stack) {
   std::vector<std::string_view> names;
   while (!stack.empty()) {
-    // GHC does not escape the slashes of operators. A name is never empty, which tells "/=".
-    const size_t least = stack.starts_with("</>") ? 3 : 1;
+    // GHC does not escape the slashes of operators. A name is never empty, which tells "/="
+    // and "//".
+    const size_t slashes = std::min(stack.find_first_not_of('/'), stack.size());
+    const size_t least = stack.starts_with("</>") ? 3 : std::max<size_t>(slashes, 2) - 1;
     size_t end = std::min(stack.find('/', least), stack.size());
     if (end + 1 == stack.size()) ++end;
     names.push_back(stack.substr(0, end));
