@@ -91,10 +91,9 @@ def note_update_costs(bench: Bench, kind: str, path: Path) -> None:
     content = path.read_bytes()
     unit = len(content) // 1000
     for known, added in (100 * unit, unit), (900 * unit, unit), (900 * unit, 10 * unit):
-        bench.note(
-            f"`-follow`, CPU time for {added // 1000:,} kB more of {kind} of {known / MEGABYTE:.3g} MB",
-            str(update_cost(bench, content, known, added)),
-        )
+        sizes = f"{added // 1000:,} kB more of {kind} of {known / MEGABYTE:.3g} MB"
+        cost = update_cost(bench, content, known, added)
+        bench.note(f"`-follow`, CPU time for {sizes}", str(cost))
 
 
 def run(bench: Bench) -> None:

@@ -59,13 +59,13 @@ class Case(unittest.TestCase):
     def error(self, *arguments, **options):
         return self.run_profscope(*arguments, status=2, **options).stderr
 
-    def serve(self, *arguments, env=None):
+    def serve(self, *arguments, env=None, stdin=subprocess.DEVNULL):
         """Starts a server that ends with the test. Returns its process and its base URL."""
         server = subprocess.Popen(
             [PROFSCOPE, "-http=127.0.0.1:0", "-no_browser", *map(str, arguments)],
             cwd=self.folder,
             env=self.env | (env or {}),
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             bufsize=0,

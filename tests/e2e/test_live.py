@@ -79,6 +79,17 @@ class FollowTest(LiveCase):
         self.append(censuses(2))
         self.expect_totals(1, 2)
 
+    def test_standard_input_is_live_until_it_ends(self):
+        reader, writer = os.pipe()
+        with open(reader) as source, open(writer, "w", buffering=1) as sink:
+            self.start("-follow", "-", stdin=source)
+            sink.write(HEADER + censuses(1))
+            self.expect_totals(1)
+            sink.write(censuses(2) + "BEGIN_SAMPLE 3\n")
+        self.profile_when(lambda status: not status["live"])
+        self.expect_totals(1, 2)
+        self.assertIn("cut off", self.api("meta")["notes"][0])
+
     def test_truncation_replacement_and_damage(self):
         path = self.write("prog.hp", HEADER + censuses(1, 2) + "BEGIN_SAMPLE 3\nA\t3")
         self.start("-follow", path)
@@ -155,6 +166,12 @@ class GoServiceTest(LiveCase):
         self.view_when(
             "heap", lambda heap: self.growth_of_first_band(heap) == ("main.forgotten", 10)
         )
+
+    def test_a_window_keeps_the_last_fetches(self):
+        self.start("-every=20ms", "-window=3", self.address)
+        self.profile_when(lambda status: status["version"] > 5)
+        self.assertEqual(self.api("heap")["census_count"], 3)
+        self.assertEqual(self.flat()["main.ballast"] // MEGABYTE, 32)
 
     def test_saved_profiles_are_ordered_by_their_own_times(self):
         for name in "c", "a", "b":

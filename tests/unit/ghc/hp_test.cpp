@@ -29,7 +29,7 @@ TEST_CASE("a band of cost centres is a stack, leaf first") {
 
 TEST_CASE("an operator's slashes stay in its name") {
   CHECK(stacks(read_ghc(one_census("(1)/=/main\t1\n(2)</>/main\t2\n(3)///main\t3\n"))) ==
-        "main;/= 1\nmain;// 3\nmain;</> 2\n");
+        "main;// 3\nmain;/= 1\nmain;</> 2\n");
 }
 
 TEST_CASE("any text names a band") {
