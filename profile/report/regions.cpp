@@ -132,7 +132,8 @@ class RegionsReport {
     std::string out = fmt::format("sampled in {}:\n", region.name);
     for (size_t rank = 0; rank < std::min(kShown, region.sampled.size()); ++rank) {
       const auto& [function, time] = region.sampled[rank];
-      out += fmt::format("{:>10}  {}\n", shown(time, "ns"), short_name(function));
+      const std::string name = function == region.name ? region.name : short_name(function);
+      out += fmt::format("{:>10}  {}\n", shown(time, "ns"), name);
     }
     return out + "\n";
   }

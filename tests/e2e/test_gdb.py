@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from support import PROFSCOPE, Case, get, stop
+from terminal import Terminal
 
 SOURCES = Path(__file__).parent / "programs"
 MS = 1_000_000
@@ -182,6 +183,14 @@ class WithoutPrompt(GdbCase):
         self.assertIn("taken out for each breakpoint stop", table)
         self.assertIn("no hits: nap", table)
 
+    def test_ctrl_c_ends_the_run_and_keeps_its_hits(self):
+        program = [self.program("c"), "forever"]
+        terminal = Terminal(self, "-region=empty", "-regions", "--", *program)
+        terminal.expect("under way")
+        terminal.type("\x03")
+        self.assertRegex(terminal.expect("interrupted"), r"(?m)^ *\d{3,} .* empty$")
+        self.assertEqual(terminal.process.wait(60), 0)
+
     def test_a_function_in_a_library(self):
         self.assertEqual(self.regions(["usleep"], "c", "resources")["usleep"]["hits"], 1)
 
@@ -213,6 +222,7 @@ class AtThePrompt(GdbCase):
         said, found = self.session([*commands, "call spin(50)", "next", "continue"], "c", "nest")
         self.assertIn("Temporary breakpoint 1, inner", said)
         self.assertIn("marked hits of outer: 1 still open", said)
+        self.assertRegex(said, r"sampled in outer:\n +\d+ms  spin")
         self.assertEqual((found["outer"]["hits"], found["outer"]["marks"]), (2, []))
         self.assert_cpu(found["outer"], 100)
         self.assertLess(found["outer"]["max"], 2000 * MS)

@@ -53,14 +53,16 @@ def record(texts: list[str], output: str, report_on_stdout: bool) -> None:
         os.dup2(2, 1)  # The program inherits these.
     try:
         define(session, list(dict.fromkeys(texts)))
-        run_to_end(session, "continue" if has_process() else "run")
+        interrupted = not run_to_end(session, "continue" if has_process() else "run")
     except (gdb.GdbError, gdb.error) as error:
         reason = str(error)
         if re.search("ptrace|During startup", reason):
             reason = f"cannot start the program: {reason} ({PTRACE_REMEDY})"
         Path(f"{output}.error").write_text(reason)
         return
-    if signal := gdb.convenience_variable("_exitsignal"):
+    if interrupted:
+        session.recording.note("the program was interrupted", aloud=False)
+    elif signal := gdb.convenience_variable("_exitsignal"):
         session.recording.note(f"the program was ended by signal {signal}")
     elif status := gdb.convenience_variable("_exitcode"):
         session.recording.note(f"the program exited with status {status}")

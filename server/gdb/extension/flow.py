@@ -102,8 +102,9 @@ def positions(pc: int) -> dict[Identity, tuple[str, int]]:
     """The file and line that each function around `pc` is at, the outermost first."""
     blocks, innermost = functions_at(pc), gdb.find_pc_line(pc)
     # The symbol of an inlined call has the file and line of the call.
-    sites = [innermost, *(block.function for block in blocks[:-1] if block.function)]
-    found = [(site.symtab.filename if site.symtab else "", site.line) for site in sites]
+    calls = [block.function for block in blocks[:-1] if block.function]
+    found = [(innermost.symtab.filename if innermost.symtab else "", innermost.line)]
+    found += [(call.symtab.filename, call.line) for call in calls]
     return dict(reversed(list(zip(map(identity, blocks), found, strict=False))))
 
 

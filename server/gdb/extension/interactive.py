@@ -163,7 +163,8 @@ def measure_app(session: Session, repeat: int) -> None:
                 words = Path(f"/proc/{original.pid}/cmdline").read_text().split("\0")[1:-1]
                 run(f"set args {shlex.join(words)}")
             for _ in range(repeat):
-                run_to_end(session, "run")
+                if not run_to_end(session, "run"):
+                    break
         finally:
             with suppress(gdb.error):
                 run("kill")
@@ -174,8 +175,12 @@ def measure_app(session: Session, repeat: int) -> None:
                 frame.select()
 
 
-def run_to_end(session: Session, command: str) -> None:
-    """Passes every signal on to the program, except that Ctrl-C ends it."""
+def run_to_end(session: Session, command: str) -> bool:
+    """Passes every signal on to the program, except that Ctrl-C ends it and gives False."""
     run(command)
     while has_process():
-        run("kill" if session.last_signal == "SIGINT" else "continue")
+        if session.last_signal == "SIGINT":
+            run("kill")
+            return False
+        run("continue")
+    return True

@@ -134,6 +134,7 @@ class Region(ABC):
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.hits = 0
 
     @abstractmethod
     def places(self) -> list[Place]:

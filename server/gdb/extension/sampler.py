@@ -59,7 +59,9 @@ class Sampler:
 
     def stop(self) -> None:
         if self.perf:
-            self.perf.send_signal(signal.SIGINT)
+            # Not by a signal: if its control pipe closes first, perf leaves its file unfinished.
+            if not self.tell("stop"):
+                self.perf.send_signal(signal.SIGINT)
             self.perf.communicate()
         self.perf, self.sampling = None, False
 

@@ -10,11 +10,12 @@ from .lane import Hit, Lane
 from .places import Place, Region
 from .recording import Recording
 from .sampler import Sampler
-from .support import caller_of, has_process, register, tid_of
+from .support import caller_of, has_process, register, say, tid_of
 from .traps import Traps
 
 # Some hits measure what a stop costs, by stopping again two instructions after their start.
 FIRST_PROBES, PROBE_EVERY = 8, 32
+MANY_HITS = 10_000  # By now the user wonders why the program is so slow.
 
 # Of regions that begin at one address, which is the outer.
 NESTING = ("whole", "function", "region", "count")
@@ -87,6 +88,9 @@ class Tracker:
         if region.kind == "whole":
             self.start_spanning(region.name)
             return
+        region.hits += 1
+        if region.hits == MANY_HITS:
+            say(f"{region.name} has {MANY_HITS} hits, and each is a stop; Ctrl-C keeps them")
         hit = Hit(region.name, place)
         if region.kind == "count":
             lane.enter(hit)

@@ -114,6 +114,10 @@ int main(int argc, char** argv) {
   sink = a + b - 5;  // @ready
   if (!strcmp(work, "many")) {
     many(atoi(argv[2]));
+  } else if (!strcmp(work, "forever")) {
+    many(100);
+    puts("under way");
+    many(1000000);
   } else if (!strcmp(work, "nest")) {
     outer();
     outer();  // @between
