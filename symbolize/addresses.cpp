@@ -17,9 +17,10 @@ bool spans_everything(const MappedFile& mapping) {
 }
 
 // Whether a binary that is not position-independent lies where it was linked to. Its mapping's
-// offset may still be wrong, as when its text was moved to huge pages.
+// offset may still be wrong, as when its text was moved to huge pages. A mapping at 0 is perf's,
+// whose addresses are offsets.
 bool is_mapped_in_place(const MappedFile& mapping, const ObjectFile& object) {
-  return object.has_fixed_address &&
+  return object.has_fixed_address && mapping.start != 0 &&
          std::any_of(object.segments.begin(), object.segments.end(), [&](const CodeSegment& code) {
            return mapping.start < code.address + code.size && code.address < mapping.limit;
          });
@@ -58,17 +59,26 @@ AddressTranslator::AddressTranslator(const MappedFile& mapping, const ObjectFile
   }
 }
 
-std::optional<BinaryAddress> AddressTranslator::translate(uint64_t runtime_address) const {
+std::optional<AddressTranslator::Place> AddressTranslator::place_of(
+    uint64_t runtime_address) const {
   for (const CodeSegment& segment : object_.segments) {
-    if (slide_) {
-      const uint64_t address = runtime_address - *slide_;
-      if (segment.holds_address(address)) return BinaryAddress{address};
-    } else if (const uint64_t offset = runtime_address - file_start_;
-               segment.holds_offset(offset)) {
-      return BinaryAddress{offset - segment.offset + segment.address};
+    const uint64_t inside =
+        runtime_address - (slide_ ? *slide_ + segment.address : file_start_ + segment.offset);
+    if (inside < segment.size) {
+      return Place{BinaryAddress{segment.address + inside}, segment.offset + inside};
     }
   }
   return std::nullopt;
+}
+
+std::optional<BinaryAddress> AddressTranslator::translate(uint64_t runtime_address) const {
+  const std::optional<Place> place = place_of(runtime_address);
+  return place ? std::optional(place->address) : std::nullopt;
+}
+
+std::optional<uint64_t> AddressTranslator::file_offset(uint64_t runtime_address) const {
+  const std::optional<Place> place = place_of(runtime_address);
+  return place ? std::optional(place->offset) : std::nullopt;
 }
 
 }  // namespace profscope

@@ -28,8 +28,15 @@ class AddressTranslator {
 
   // Nothing if the file has no code there.
   std::optional<BinaryAddress> translate(uint64_t runtime_address) const;
+  std::optional<uint64_t> file_offset(uint64_t runtime_address) const;
 
  private:
+  struct Place {
+    BinaryAddress address;
+    uint64_t offset;
+  };
+  std::optional<Place> place_of(uint64_t runtime_address) const;
+
   const ObjectFile& object_;
   uint64_t file_start_;            // the runtime address of the file's first byte
   std::optional<uint64_t> slide_;  // set where offsets play no part

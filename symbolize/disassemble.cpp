@@ -20,7 +20,8 @@ constexpr uint64_t kMaxDisassemblyGap = 64 << 10;
 // One layout for both tools' output, and a readable name for a branch's <target+0x10>.
 std::string tidy_instruction(std::string_view raw) {
   std::string text;
-  for (const std::string_view word : split_fields(raw)) {
+  // LLVM's comments repeat an operand in hexadecimal.
+  for (const std::string_view word : split_fields(raw.substr(0, raw.find("# imm = ")))) {
     if (!text.empty()) text.resize(std::max<size_t>(text.size() + 1, 8), ' ');
     text += word;
   }
@@ -51,9 +52,7 @@ Status run_objdump(const std::string& program, const ObjectFile& object, Assembl
   Command command{.arguments = {program, "--disassemble", "--no-show-raw-insn",
                                 fmt::format("--start-address={:#x}", routines.front().start),
                                 fmt::format("--stop-address={:#x}", routines.back().end)}};
-  const bool is_x86 = object.architecture == "x86_64" || object.architecture == "i686" ||
-                      object.format == ObjectFile::Format::kPe;
-  if (syntax == AssemblySyntax::kIntel && is_x86) {
+  if (syntax == AssemblySyntax::kIntel && object.is_x86()) {
     command.arguments.insert(command.arguments.end(), {"-M", "intel"});
   }
   if (object.is_universal) command.arguments.push_back("--arch=" + object.architecture);

@@ -12,6 +12,7 @@
 #include "profile/query/selection.h"
 #include "symbolize/addresses.h"
 #include "symbolize/locate.h"
+#include "symbolize/location_names.h"
 #include "symbolize/paths.h"
 #include "symbolize/symbolize.h"
 
@@ -26,6 +27,7 @@ struct BinaryCoverage {
   double unnamed = 0;  // of all samples
   size_t addresses = 0;
   size_t named_addresses = 0;
+  bool has_lines = false;
 
   std::string name() const {
     return search.file.empty() ? "(no binary)" : printable(binary_name(search.file));
@@ -41,8 +43,8 @@ struct BinaryCoverage {
 };
 
 bool location_has_name(const Profile& profile, LocationId id) {
-  const std::span<const Line> lines = profile.lines_of(id);
-  return !lines.empty() && profile.functions[lines.front().function].name != StringId::kEmpty;
+  const std::string_view name = name_at(profile, id);
+  return !name.empty() && !(is_placeholder_name(name) && profile.locations[id].address != 0);
 }
 
 // The share of the samples that each location is the innermost frame of.
@@ -90,6 +92,7 @@ std::vector<BinaryCoverage> measure_coverage(const Profile& profile,
     entry.unnamed += named ? 0 : shares[id];
     entry.addresses += 1;
     entry.named_addresses += named ? 1 : 0;
+    for (const Line& line : profile.lines_of(id)) entry.has_lines |= line.line != 0;
   }
   std::vector<BinaryCoverage> binaries;
   for (auto& [file, entry] : by_file) {
@@ -163,6 +166,16 @@ std::string_view advice_for(const BinarySearch& search) {
   return "Pass the binary as the first argument, or add its folder to PPROF_BINARY_PATH.";
 }
 
+// Where its names are from or how to get more, in a sentence, if that needs saying.
+std::string_view remark_on(const BinaryCoverage& binary) {
+  const BinarySearch& search = binary.search;
+  if (binary.resolved() < 1 - kWarningShare) return advice_for(search);
+  if (!search.tool.empty()) return {};
+  if (binary.has_lines || !search.file.starts_with('/'))
+    return "The profile came with these names.";
+  return "The profile came with names only; -symbolize=force reads lines from the binary.";
+}
+
 // "12% of samples in a, b, c and 37 more"
 std::string summarize_binaries(const std::vector<BinaryCoverage>& binaries) {
   constexpr size_t kMaxNames = 3;
@@ -212,11 +225,8 @@ std::string symbols_text(const Profile& profile, const SymbolSearches& searches)
         binary.name(), share_text(binary.share), share_text(binary.resolved()),
         binary.named_addresses, binary.addresses, search.tool.empty() ? "" : ", by " + search.tool,
         search.build_id.empty() ? "no build ID" : "build ID " + printable(search.build_id));
-    if (search.tool.empty() && binary.named_addresses == binary.addresses) {
-      text += "  The profile came with these names.\n";
-    }
     text += attempt_lines(search.attempts);
-    if (binary.resolved() < 1 - kWarningShare) text += fmt::format("  {}\n", advice_for(search));
+    if (!remark_on(binary).empty()) text += fmt::format("  {}\n", remark_on(binary));
   }
   return text;
 }
@@ -233,11 +243,13 @@ std::string symbols_json(const Profile& profile, const SymbolSearches& searches)
     json.field("code_path", binary.search.code_path);
     json.field("debug_path", binary.search.debug_path);
     json.field("tool", binary.search.tool);
+    json.field("remark", remark_on(binary));
     json.array("attempts", [&] {
       for (const auto& attempt : binary.search.attempts) {
         json.object([&] {
           json.field("path", attempt.path);
           json.field("outcome", attempt.outcome);
+          json.field("refused", attempt.refused);
         });
       }
     });

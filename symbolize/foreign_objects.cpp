@@ -127,6 +127,10 @@ Result<ObjectFile> read_pe(std::string_view bytes) {
 
   ObjectFile object;
   object.format = ObjectFile::Format::kPe;
+  constexpr uint64_t kArm64Machine = 0xaa64;
+  object.architecture = header.little(4, 2) == kArm64Machine ? "aarch64"
+                        : is_64_bit                          ? "x86_64"
+                                                             : "i686";
   object.has_code = true;
   object.has_symbols = header.little(16, 4) > 0;
   for (HeaderFields at = sections; !at.bytes.empty(); at = at.part(kPeSectionSize)) {

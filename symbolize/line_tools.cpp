@@ -27,12 +27,14 @@ void read_llvm_line(std::string_view line, size_t /*index*/, ResolvedFrames& fra
   ResolvedFrame& frame = frames.back();
   if (consume_prefix(line, "Filename: ")) {
     frame.file = known_text(line);
+  } else if (consume_prefix(line, "Function start filename: ")) {
+    frame.starts_elsewhere = line != frame.file;
   } else if (consume_prefix(line, "Line: ")) {
     frame.line = parse_int(line).value_or(0);
   } else if (consume_prefix(line, "Column: ")) {
     frame.column = parse_int(line).value_or(0);
   } else if (consume_prefix(line, "Function start line: ")) {
-    frame.start_line = parse_int(line).value_or(0);
+    frame.start_line = frame.starts_elsewhere ? 0 : parse_int(line).value_or(0);
   }
 }
 

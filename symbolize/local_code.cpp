@@ -57,7 +57,7 @@ class LocalCode final : public CodeProvider {
     if (!binary.code) {
       return fail("{} was not found or does not match; pass it as the first argument", name);
     }
-    const Tools tools(options_.tools);
+    const Tools tools(options_.symbols.tools);
     std::vector<Routine> found = routines_holding(
         addresses, AddressTranslator(mapping, *binary.code), load_symbols(binary, tools));
     if (found.empty()) return fail("{} has no symbol for that code; see -symbols", name);
@@ -71,16 +71,14 @@ class LocalCode final : public CodeProvider {
   // The files are checked again, since they may have been rebuilt while the server ran.
   LocatedBinary locate(const MappedFile& mapping, std::span<const uint64_t> addresses) const {
     BinaryWanted wanted{.mapping = mapping, .addresses = addresses, .may_download = true};
-    SymbolOptions options{.tools = options_.tools};
     for (const BinarySearch& search : searches_) {
       if (search.file != mapping.file || search.build_id != mapping.build_id) continue;
       for (const std::string& path : {search.code_path, search.debug_path}) {
         if (!path.empty()) wanted.given.push_back(path);
       }
-      options.ignore_build_id = search.ignored_build_id;
     }
     std::vector<BinarySearch::Attempt> attempts;
-    return locate_binary(wanted, options, attempts);
+    return locate_binary(wanted, options_.symbols, attempts);
   }
 
   const SourceSearchOptions options_;

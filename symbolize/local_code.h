@@ -14,7 +14,7 @@ struct SourceSearchOptions {
   std::string source_path;              // colon-separated folders
   std::string trim_path;                // colon-separated prefixes
   std::vector<std::string> source_map;  // FROM=TO
-  std::string tools;
+  SymbolOptions symbols;
 };
 
 // Source files and machine code from this machine. Cheap to make, and safe to use from several

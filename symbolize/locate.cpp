@@ -9,6 +9,7 @@
 #include "profile/base/text.h"
 #include "profile/host/files.h"
 #include "symbolize/addresses.h"
+#include "symbolize/call_sites.h"
 #include "symbolize/paths.h"
 #include "symbolize/tools.h"
 
@@ -70,12 +71,13 @@ class BinaryLocator {
   }
 
   LocatedBinary run() && {
+    if (build_id_.empty() && !wanted_.given.empty()) learn_build_id();
     for (const std::string& path : wanted_.given) consider(object_path_of(path));
     try_binary_path();
     try_own_path();
     try_offered_files();
-    try_beside_binary();
     try_build_id_folders();
+    try_beside_binary();
     try_debuginfod();
     if (found_.debug && !found_.debug->shared_debug_link.empty()) find_shared_debug_file();
     return std::move(found_);
@@ -84,6 +86,19 @@ class BinaryLocator {
  private:
   bool has_lines() const { return found_.debug && found_.debug->has_lines; }
   bool has_build_id() const { return is_hex_build_id(build_id_); }
+
+  CallEvidence weigh(const ObjectFile& object) const {
+    return weigh_callers(wanted_.mapping, object, wanted_.callers);
+  }
+
+  // If the file that the profile names is evidently the profiled build, a given file must match it,
+  // unless that is as evident.
+  void learn_build_id() {
+    const Result<ObjectFile> named = open_object(join_path(options_.sysroot, path_));
+    if (!named || !weigh(*named).confirms()) return;
+    const Result<ObjectFile> given = open_object(wanted_.given.front());
+    if (given && !weigh(*given).confirms()) build_id_ = named->build_id;
+  }
 
   void consider(const std::string& path) {
     if ((found_.code && has_lines()) || !seen_.insert(clean_path(path)).second) return;
@@ -97,7 +112,10 @@ class BinaryLocator {
     if (!verdict) {
       outcome += fmt::format("; {}, but is used", verdict.error().message);
     } else if (build_id_.empty() && found_.layout() == nullptr) {
-      outcome += "; unchecked, as the profile has no build ID";
+      const CallEvidence calls = weigh(*object);
+      if (calls.casts_doubt()) found_.doubt = calls.describe_misses();
+      if (!calls.confirms())
+        outcome.append("; ").append(calls.casts_doubt() ? found_.doubt : kUnchecked);
     }
     attempts_.push_back({path, std::move(outcome)});
 
@@ -126,7 +144,18 @@ class BinaryLocator {
       if (same_code_layout(object, *found_.layout())) return {};
       return fail("its code does not match that of {}", found_.layout()->path);
     }
-    return check_addresses(object);
+    TRY(check_addresses(object));
+    return check_callers(object);
+  }
+
+  // Every machine has its own build at a system library's path. A program's own binary is only
+  // doubted, since a tracer may record callers otherwise than by their return addresses.
+  Status check_callers(const ObjectFile& object) const {
+    const bool is_system_file = path_.starts_with("/usr/lib") || path_.starts_with("/lib");
+    if (!is_system_file && base_name(object.path).starts_with(name_)) return {};
+    const CallEvidence calls = weigh(object);
+    if (!calls.contradicts()) return {};
+    return fail("does not match: {}", calls.describe_misses());
   }
 
   // Unwinders produce a few stray addresses, so not all need fit.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profile/query/code_provider.h"
@@ -13,10 +14,14 @@
 
 namespace profscope {
 
+// How the outcome ends for a file that was used on trust.
+inline constexpr std::string_view kUnchecked = "unchecked, as the profile has no build ID";
+
 struct LocatedBinary {
   std::optional<ObjectFile> code;
   std::optional<ObjectFile> debug;  // the best source of names; it may be the same file
   std::string shared_debug_path;    // what dwz moved out of `debug`
+  std::string doubt;                // why `code` may be of another build
 
   // The file whose segments translate addresses, or null if nothing was found.
   const ObjectFile* layout() const { return code ? &*code : debug ? &*debug : nullptr; }
@@ -25,6 +30,7 @@ struct LocatedBinary {
 struct BinaryWanted {
   MappedFile mapping;
   std::span<const uint64_t> addresses;  // sampled there: with no build ID, a file must fit them
+  std::span<const uint64_t> callers{};  // those of them that are not a stack's innermost
   std::vector<std::string> given{};     // files to try before all others
   bool may_download = false;
 };

@@ -16,7 +16,6 @@ struct CodeSegment {
   uint64_t address = 0;
   uint64_t size = 0;
 
-  bool holds_offset(uint64_t at) const { return at - offset < size; }
   bool holds_address(uint64_t at) const { return at - address < size; }
 };
 
@@ -41,6 +40,8 @@ struct ObjectFile {
   // The file into which dwz moved what this one shares with others.
   std::string shared_debug_link;
   std::string shared_debug_id;
+
+  bool is_x86() const { return architecture == "x86_64" || architecture == "i686"; }
 };
 
 // The error is an outcome to print beside the path, such as "not found". `build_id` chooses among

@@ -42,8 +42,10 @@ bool is_guess(const ResolvedFrames& frames) {
   return frames.size() == 1 && frames[0].line == 0 && frames[0].start_line == 0;
 }
 
-bool lacks_function(const ResolvedFrames& frames) {
-  return frames.empty() || frames.back().function.empty();
+// Of an address's aliases, the tools may pick a versioned one: cfree@GLIBC_2.2.5 for free.
+bool lacks_function(const ResolvedFrames& frames, const ObjectFile& object) {
+  return frames.empty() || frames.back().function.empty() ||
+         (object.format == ObjectFile::Format::kElf && contains(frames.back().function, "@"));
 }
 
 std::vector<Symbol> symbols_from_nm(const std::string& program, const ObjectFile& object) {
@@ -105,7 +107,7 @@ Resolution resolve_addresses(const LocatedBinary& binary, std::span<const Binary
     ResolvedFrames& frames = resolution.frames[index];
     // The public symbols of a PDB are in no table but llvm-symbolizer's.
     if (is_guess(frames) && binary.debug->format != ObjectFile::Format::kPe) frames.clear();
-    if (lacks_function(frames)) {
+    if (lacks_function(frames, *binary.debug)) {
       if (!symbols) {
         std::string tool;
         symbols.emplace(read_symbols(binary, tools, wants_lines && resolution.tool.empty(), tool));

@@ -20,6 +20,7 @@ struct ResolvedFrame {
   int64_t line = 0;
   int64_t column = 0;
   int64_t start_line = 0;
+  bool starts_elsewhere = false;  // in another file, so that `start_line` is 0
 };
 
 // The innermost inlined function first. Empty if the address has no name.

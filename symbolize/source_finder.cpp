@@ -114,7 +114,7 @@ class SourceFinder::Search {
 
 SourceFinder::SourceFinder(const SourceSearchOptions& options)
     : source_map_(options.source_map),
-      tools_(options.tools),
+      tools_(options.symbols.tools),
       index_(source_roots(options.source_path)) {
   trimming_.source_path = options.source_path;
   trimming_.trim_path = with_forward_slashes(options.trim_path);

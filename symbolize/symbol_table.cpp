@@ -16,6 +16,11 @@ bool is_marker_symbol(const Symbol& symbol) {
          (symbol.size == 0 && (symbol.name.starts_with('$') || symbol.name.starts_with(".L")));
 }
 
+// "malloc@@GLIBC_2.2.5". In Microsoft's mangling, which begins with "?", @ is a separator.
+void drop_version(std::string& name) {
+  if (!name.starts_with('?')) name.erase(std::min(name.find('@', 1), name.size()));
+}
+
 // Of several names for one address the best comes first: malloc before __libc_malloc.
 auto symbol_order(const Symbol& symbol) {
   return std::tuple(symbol.address, symbol.size == 0, !symbol.is_global,
@@ -31,6 +36,7 @@ bool is_code_letter(std::string_view letter) {
 
 SymbolTable::SymbolTable(std::vector<Symbol> symbols) {
   std::erase_if(symbols, is_marker_symbol);
+  for (Symbol& symbol : symbols) drop_version(symbol.name);
   std::sort(symbols.begin(), symbols.end(),
             [](const Symbol& a, const Symbol& b) { return symbol_order(a) < symbol_order(b); });
   for (Symbol& symbol : symbols) {
@@ -40,7 +46,6 @@ SymbolTable::SymbolTable(std::vector<Symbol> symbols) {
       const uint64_t distance = symbol.address - last.address;
       if (distance == 0 || (distance < last.size && symbol.size <= last.size - distance)) continue;
     }
-    symbol.name.erase(std::min(symbol.name.find('@', 1), symbol.name.size()));  // its version
     symbols_.push_back(std::move(symbol));
   }
   for (size_t index = 0; index < symbols_.size(); ++index) {

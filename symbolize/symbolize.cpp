@@ -9,6 +9,7 @@
 #include "profile/model/builder.h"
 #include "symbolize/addresses.h"
 #include "symbolize/locate.h"
+#include "symbolize/location_names.h"
 #include "symbolize/paths.h"
 #include "symbolize/resolve.h"
 
@@ -27,10 +28,21 @@ struct BinaryJob {
 using LocationsByMapping = Table<MappingId, std::vector<LocationId>>;
 
 bool wants_name(const Profile& profile, LocationId id, bool force) {
-  const std::span<const Line> lines = profile.lines_of(id);
-  return profile.locations[id].address != 0 &&
-         (force || lines.empty() ||
-          profile.functions[lines.front().function].name == StringId::kEmpty);
+  return profile.locations[id].address != 0 && (force || name_at(profile, id).empty());
+}
+
+// The locations that are callers in the first samples, which are enough to tell builds apart.
+Table<LocationId, uint8_t> some_callers(const Profile& profile) {
+  constexpr size_t kMaxSamples = 10'000;
+  Table<LocationId, uint8_t> is_caller(profile.locations.size());
+  size_t samples = 0;
+  for (const auto& chunk : profile.chunks) {
+    for (uint32_t row = 0; row < chunk->size() && samples < kMaxSamples; ++row, ++samples) {
+      const std::span<const LocationId> stack = chunk->stack(row);
+      for (size_t depth = 1; depth < stack.size(); ++depth) is_caller[stack[depth]] = 1;
+    }
+  }
+  return is_caller;
 }
 
 // Gives the bare addresses that have no mapping the one that holds them, or else one that stands
@@ -96,7 +108,10 @@ std::vector<BinaryJob> plan_jobs(const Profile& profile, const SymbolOptions& op
 class BinaryNamer {
  public:
   BinaryNamer(const Profile& profile, const SymbolOptions& options)
-      : profile_(profile), options_(options), locations_(profile.mappings.size()) {
+      : profile_(profile),
+        options_(options),
+        locations_(profile.mappings.size()),
+        is_caller_(some_callers(profile)) {
     for (const LocationId id : profile.locations.ids()) {
       const MappingId mapping = profile.locations[id].mapping;
       if (mapping != kNone<MappingId>) locations_[mapping].push_back(id);
@@ -109,24 +124,33 @@ class BinaryNamer {
         [&](MappingId a, MappingId b) { return locations_[a].size() < locations_[b].size(); });
     if (locations_[busiest].empty() && job.argument.empty()) return;
     std::vector<uint64_t> sampled;
+    std::vector<uint64_t> callers;
     for (const LocationId id : locations_[busiest]) {
-      if (profile_.locations[id].address != 0) sampled.push_back(profile_.locations[id].address);
+      const uint64_t address = profile_.locations[id].address;
+      if (address != 0) sampled.push_back(address);
+      if (address != 0 && is_caller_[id] != 0) callers.push_back(address);
     }
     const bool needed = needs_names(job);
-    BinaryWanted wanted{MappedFile::of(profile_, busiest), sampled, {}, needed};
+    BinaryWanted wanted{MappedFile::of(profile_, busiest), sampled, callers, {}, needed};
     if (!job.argument.empty()) wanted.given = {job.argument};
     const LocatedBinary binary = locate_binary(wanted, options_, job.search.attempts);
-    job.search.ignored_build_id = options_.ignore_build_id;
+    if (needed || !job.argument.empty()) job.search.doubt = binary.doubt;
     if (binary.code) job.search.code_path = binary.code->path;
     if (binary.debug) job.search.debug_path = binary.debug->path;
     if (needed && binary.debug) resolve(binary, job);
   }
 
  private:
+  // perf has already tried the files of the machine that it ran on, so here only a given one helps.
+  bool needs_name(const BinaryJob& job, LocationId id) const {
+    const bool retry = !job.argument.empty() && is_placeholder_name(name_at(profile_, id));
+    return wants_name(profile_, id, options_.force || retry);
+  }
+
   bool needs_names(const BinaryJob& job) const {
     return std::any_of(job.mappings.begin(), job.mappings.end(), [&](MappingId mapping) {
       return std::any_of(locations_[mapping].begin(), locations_[mapping].end(),
-                         [&](LocationId id) { return wants_name(profile_, id, options_.force); });
+                         [&](LocationId id) { return needs_name(job, id); });
     });
   }
 
@@ -136,7 +160,7 @@ class BinaryNamer {
     for (const MappingId mapping : job.mappings) {
       const AddressTranslator translator(MappedFile::of(profile_, mapping), *binary.layout());
       for (const LocationId id : locations_[mapping]) {
-        if (!wants_name(profile_, id, options_.force)) continue;
+        if (!needs_name(job, id)) continue;
         const auto address = translator.translate(profile_.locations[id].address);
         if (address) wanted.emplace_back(*address, id);
         outside += address ? 0 : 1;
@@ -167,6 +191,7 @@ class BinaryNamer {
   const Profile& profile_;
   const SymbolOptions& options_;
   LocationsByMapping locations_;
+  Table<LocationId, uint8_t> is_caller_;
 };
 
 // Names the kernel's and its modules' addresses that no file did.
@@ -223,28 +248,36 @@ void store_names(const BinaryJob& job, ProfileBuilder& builder) {
   }
 }
 
+// A profile is symbolized again when the web UI is given a debug file.
+void add_note(Profile& profile, std::string note) {
+  if (std::count(profile.notes.begin(), profile.notes.end(), note) == 0) {
+    profile.notes.push_back(std::move(note));
+  }
+}
+
 // The user chose that file, so hears what became of it however the names turned out.
 void report_on_argument(BinaryJob& job, Profile& profile) {
   const BinarySearch::Attempt& attempt = job.search.attempts.front();
   const std::string name = binary_name(job.search.file);
   const std::string& build_id = job.search.build_id;
   if (attempt.refused) {
-    profile.notes.push_back(fmt::format(
-        "{} was not used for {}{}: {}; -ignore_build_id uses it anyway", job.argument,
-        name.empty() ? "the main binary" : printable(name),
-        build_id.empty() ? "" : fmt::format(" (build ID {})", printable(build_id.substr(0, 8))),
-        attempt.outcome));
+    add_note(profile, fmt::format("{} was not used for {}{}: {}; -ignore_build_id uses it anyway",
+                                  job.argument, name.empty() ? "the main binary" : printable(name),
+                                  build_id.empty() ? ""
+                                                   : fmt::format(" (build ID {})",
+                                                                 printable(build_id.substr(0, 8))),
+                                  attempt.outcome));
     return;
   }
   const Result<ObjectFile> object = open_object(attempt.path);
   if (!object) {
-    profile.notes.push_back(fmt::format("{} was not used: {}", job.argument, attempt.outcome));
+    add_note(profile, fmt::format("{} was not used: {}", job.argument, attempt.outcome));
     return;
   }
   if (is_kernel_image(job.search.file)) return;  // its name says where it was loaded
-  if (build_id.empty() && !name.empty() && !base_name(attempt.path).starts_with(name)) {
-    profile.notes.push_back(fmt::format("{} is taken for {}; the profile has no build ID to check",
-                                        job.argument, printable(name)));
+  if (attempt.outcome.ends_with(kUnchecked) && !base_name(attempt.path).starts_with(name)) {
+    add_note(profile, fmt::format("{} is taken for {}; the profile has no build ID to check",
+                                  job.argument, printable(name)));
   }
   // As in pprof, reports then name the given binary.
   if (!object->has_code && !name.empty()) return;
@@ -278,6 +311,10 @@ Result<SymbolSearches> symbolize(Profile& profile, const SymbolOptions& options,
   SymbolSearches searches;
   for (BinaryJob& job : jobs) {
     if (!job.argument.empty()) report_on_argument(job, profile);
+    if (!job.search.doubt.empty()) {
+      add_note(profile, fmt::format("{} may not be the build that was profiled: {}",
+                                    printable(job.search.code_path), job.search.doubt));
+    }
     searches.push_back(std::move(job.search));
   }
   return searches;

@@ -35,8 +35,8 @@ struct BinarySearch {
   std::string build_id;
   std::string code_path;  // the file with its machine code, if one was accepted
   std::string debug_path;
-  std::string tool;  // what gave its addresses names, if any needed one
-  bool ignored_build_id = false;
+  std::string tool;   // what gave its addresses names, if any needed one
+  std::string doubt;  // why the file that was used may be of another build
   std::vector<Attempt> attempts;
 };
 

@@ -71,6 +71,30 @@ void borrow_positions(const Profile& profile, LocationId location, Instruction& 
   }
 }
 
+// With no build ID to check, a binary that was rebuilt shows by its lines.
+struct LineAgreement {
+  size_t same = 0;
+  size_t different = 0;
+
+  void compare(std::span<const Line> sampled, const Instruction& instruction) {
+    if (sampled.empty() || instruction.positions.empty()) return;
+    const int64_t line = instruction.positions.front().line;
+    if (line != 0 && sampled.front().line != 0) ++(line == sampled.front().line ? same : different);
+  }
+};
+
+void drop_other_builds(const std::map<std::string_view, LineAgreement>& by_binary,
+                       AssemblyListing& listing) {
+  for (const auto& [binary, lines] : by_binary) {
+    if (lines.different <= lines.same) continue;
+    listing.problems.push_back(
+        fmt::format("{} is not the build that was profiled: {} of {} addresses are on other lines",
+                    binary, lines.different, lines.same + lines.different));
+    std::erase_if(listing.routines,
+                  [other = binary](const RoutineCosts& listed) { return listed.binary == other; });
+  }
+}
+
 std::string_view file_name_of(std::string_view path) {
   return path.substr(path.find_last_of("/\\") + 1);
 }
@@ -117,6 +141,7 @@ Result<AssemblyListing> list_assembly(const Selection& selection, const Query& q
     first_counters.push_back(table.counter_count);
     table.counter_count += 1 + listed.routine.instructions.size();
   }
+  std::map<std::string_view, LineAgreement> agreement;
   const auto charge = [&](LocationId id) {
     const Location& location = profile.locations[id];
     if (location.mapping == kNone<MappingId> || selection.node_table.frames[id].empty()) return;
@@ -129,6 +154,9 @@ Result<AssemblyListing> list_assembly(const Selection& selection, const Query& q
     const uint64_t address = location.address - placement->start + listed.routine.start;
     auto* instruction = last_starting_by<Instruction>(instructions, address, &Instruction::address);
     if (instruction == nullptr || address >= listed.routine.end) return;
+    if (profile.mappings[location.mapping].build_id == StringId::kEmpty) {
+      agreement[listed.binary].compare(query.profile.lines_of(id), *instruction);
+    }
     borrow_positions(profile, id, *instruction);
     listed.locations.push_back(id);
     const size_t first = first_counters[placement->index];
@@ -149,6 +177,7 @@ Result<AssemblyListing> list_assembly(const Selection& selection, const Query& q
     listed.instruction_costs.assign(cost, end);
     cost = end;
   }
+  drop_other_builds(agreement, listing);
   std::erase_if(listing.routines, [](const RoutineCosts& listed) { return listed.cost.is_zero(); });
   std::stable_sort(listing.routines.begin(), listing.routines.end(),
                    [](const auto& a, const auto& b) { return a.cost.is_hotter_than(b.cost); });

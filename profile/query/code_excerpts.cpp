@@ -15,6 +15,7 @@
 #include "profile/query/code_provider.h"
 #include "profile/query/line_costs.h"
 #include "profile/query/selection.h"
+#include "profile/query/source_listing.h"
 
 namespace profscope {
 namespace {
@@ -142,7 +143,7 @@ class SavedCodeProvider final : public CodeProvider {
 
 struct SampledFile {
   std::string_view build_id;
-  std::map<StringId, LineRange> functions;
+  std::map<StringId, ShownLines> functions;
 };
 
 // Filters only ever narrow these ranges.
@@ -169,11 +170,11 @@ Status save_sources(const Query& query, SavedCode& code) {
   for (const auto& [path, file] : sampled_files(query.profile)) {
     if (query.environment.cancelled()) return cancelled_error();
     SourceText text = query.environment.code->source(path, file.build_id);
-    std::erase_if(text.lines, [&ranges = file.functions](const SourceLine& line) {
-      return std::none_of(ranges.begin(), ranges.end(), [&](const auto& entry) {
-        return entry.second.first <= line.number && line.number <= entry.second.last;
-      });
-    });
+    std::set<int64_t> kept;
+    for (const auto& [name, shown] : file.functions) {
+      for (const SourceLine* line : shown_text(text, shown)) kept.insert(line->number);
+    }
+    std::erase_if(text.lines, [&](const SourceLine& line) { return !kept.contains(line.number); });
     code.sources.push_back({std::string(path), std::move(text)});
   }
   return {};

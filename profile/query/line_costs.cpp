@@ -136,7 +136,7 @@ class LineCounters {
       FunctionCosts& result = results_[root];
       result.cost = costs[root];
       for_each_child(root, costs, [&](const Key& key, const Child& child) {
-        result.range.add_sampled(key.line, child.start_line);
+        result.shown.add_sampled(key.line, child.start_line);
         result.lines.push_back({key.line, costs[child.counter], {}});
         collect_inlined(child.counter, 1, costs, result.lines.back().inlined);
       });
@@ -209,11 +209,25 @@ class LineCounters {
 
 }  // namespace
 
-void LineRange::add_sampled(int64_t line, int64_t function_start_line) {
+void ShownLines::add_sampled(int64_t line, int64_t function_start_line) {
   if (line <= 0) return;
   const int64_t start = function_start_line > 0 ? function_start_line : line - kListingMargin;
-  first = std::min(first, std::clamp<int64_t>(start, 1, line));
-  last = std::max(last, line + std::min(kListingMargin, INT64_MAX - line));
+  Range& range = by_start_line_[function_start_line];
+  range.first = std::min(range.first, std::clamp<int64_t>(start, 1, line));
+  range.last = std::max(range.last, line + std::min(kListingMargin, INT64_MAX - line));
+}
+
+std::vector<ShownLines::Range> ShownLines::ranges() const {
+  std::map<int64_t, int64_t> last_by_first;
+  for (const auto& [start, range] : by_start_line_) {
+    last_by_first[range.first] = std::max(last_by_first[range.first], range.last);
+  }
+  std::vector<Range> merged;
+  for (const auto& [first, last] : last_by_first) {
+    if (merged.empty() || first > merged.back().last) merged.push_back({first, last});
+    merged.back().last = std::max(merged.back().last, last);
+  }
+  return merged;
 }
 
 Result<FunctionChoice> functions_matching(const Query& query, std::string_view expression) {

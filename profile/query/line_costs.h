@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,20 +36,29 @@ struct LineCost {
   std::vector<InlinedCost> inlined;  // a tree, in preorder
 };
 
-// Both ends are included.
-struct LineRange {
-  int64_t first = INT64_MAX;
-  int64_t last = 0;
+// The lines that a listing shows: the sampled ones and those around them. Overloads share a name
+// and so a listing, but what lies between them is not theirs.
+class ShownLines {
+ public:
+  // Both ends are included.
+  struct Range {
+    int64_t first = INT64_MAX;
+    int64_t last = 0;
+  };
 
-  // Takes in a sampled line, with the lines around it that a listing shows.
   void add_sampled(int64_t line, int64_t function_start_line);
+  // In order, and apart.
+  std::vector<Range> ranges() const;
+
+ private:
+  std::map<int64_t, Range> by_start_line_;
 };
 
 struct FunctionCosts {
   FunctionInFile function;
   Cost cost;
   std::vector<LineCost> lines;  // the sampled ones, in order; their flat values add up to `cost`'s
-  LineRange range;
+  ShownLines shown;
   std::vector<LocationId> locations;
 };
 

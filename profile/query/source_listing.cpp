@@ -24,6 +24,16 @@ std::string why_no_source(const FunctionInFile& function, const SourceText& sour
 
 }  // namespace
 
+std::vector<const SourceLine*> shown_text(const SourceText& source, const ShownLines& shown) {
+  std::vector<const SourceLine*> lines;
+  for (const ShownLines::Range& range : shown.ranges()) {
+    auto line = first_line_from(source, range.first);
+    for (; line != source.lines.end() && line->number <= range.last; ++line)
+      lines.push_back(&*line);
+  }
+  return lines;
+}
+
 const SourceText& SourceLister::load(std::string_view path, const FunctionCosts& user) {
   const auto [entry, is_new] = files_.try_emplace(path);
   if (is_new && provider_ != nullptr && !path.empty()) {
@@ -36,20 +46,11 @@ const SourceText& SourceLister::load(std::string_view path, const FunctionCosts&
 SourceListing SourceLister::list(const FunctionCosts& function) {
   const SourceText& source = load(function.function.written_file, function);
   SourceListing listing{.source = &source};
-  auto text = first_line_from(source, function.range.first);
-  const auto add_text_through = [&](int64_t last) {
-    for (; text != source.lines.end() && text->number <= last; ++text) {
-      listing.rows.push_back({text->number, &text->text});
-    }
-  };
-  for (const LineCost& line : function.lines) {
-    add_text_through(line.line);
-    if (listing.rows.empty() || listing.rows.back().number != line.line) {
-      listing.rows.push_back({line.line});
-    }
-    listing.rows.back().sampled = &line;
-  }
-  add_text_through(function.range.last);
+  std::map<int64_t, SourceListing::Row> rows;
+  for (const SourceLine* line : shown_text(source, function.shown))
+    rows[line->number].text = &line->text;
+  for (const LineCost& line : function.lines) rows[line.line].sampled = &line;
+  for (const auto& [number, row] : rows) listing.rows.push_back({number, row.text, row.sampled});
 
   if (source.local_path.empty()) {
     listing.problem = why_no_source(function.function, source);

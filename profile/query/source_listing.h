@@ -28,6 +28,9 @@ struct SourceListing {
   std::string warning;    // why the text is doubtful
 };
 
+// Those of the lines that the file has, in order.
+std::vector<const SourceLine*> shown_text(const SourceText& source, const ShownLines& shown);
+
 // Asks the provider for each file once.
 class SourceLister {
  public:
