@@ -90,8 +90,9 @@ void add_source_positions(const LocatedBinary& binary, const Tools& tools,
     for (Instruction& instruction : routine.instructions) {
       for (ResolvedFrame& frame : *frames++) {
         std::string& name = names[frame.function];
-        if (name.empty())
+        if (name.empty()) {
           name = demangle(frame.function, NameDetail::kSimple).value_or(frame.function);
+        }
         instruction.positions.push_back({name, std::move(frame.file), frame.line});
       }
     }

@@ -137,7 +137,9 @@ std::vector<BinarySearch::Attempt> telling_attempts(const BinarySearch& search) 
   size_t present = 0;
   size_t absent = 0;
   for (const auto& attempt : search.attempts) {
-    if (attempt.outcome == "not found" ? ++absent <= kMaxAbsent : ++present <= kMaxPresent) {
+    const bool is_absent = attempt.outcome == "not found";
+    if (is_absent && contains(attempt.path, "/.build-id/")) continue;  // long, and rarely the cure
+    if (is_absent ? ++absent <= kMaxAbsent : ++present <= kMaxPresent) {
       attempts.push_back(attempt);
     }
   }

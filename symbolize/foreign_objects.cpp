@@ -143,7 +143,8 @@ Result<ObjectFile> read_pe(std::string_view bytes) {
   const HeaderFields debug = optional.part((is_64_bit ? 112 : 96) + kDebugDirectory * 8);
   object.build_id = pe_build_id(
       file, at_pe_address(file, sections, debug.little(0, 4)).part(0, debug.little(4, 4)));
-  if (!object.build_id.empty()) object.has_lines = true;  // llvm-symbolizer looks for the PDB
+  object.has_pdb = !object.build_id.empty() && !object.has_lines;
+  object.has_lines |= object.has_pdb;  // llvm-symbolizer looks for it
   return object;
 }
 

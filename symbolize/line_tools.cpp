@@ -109,8 +109,10 @@ Status ask_llvm_symbolizer(const std::string& program, const LocatedBinary& bina
                            std::span<const BinaryAddress> addresses,
                            std::vector<ResolvedFrames>& answers) {
   const ObjectFile& object = *binary.debug;
-  std::vector<std::string> arguments = {program,         "--obj=" + object.path, "--inlining",
-                                        "--no-demangle", "--print-address",      "--verbose"};
+  std::vector<std::string> arguments = {program, "--obj=" + object.path, "--inlining",
+                                        "--print-address", "--verbose"};
+  // Microsoft's mangling is the one that is left to the tool.
+  arguments.emplace_back(object.has_pdb ? "--demangle" : "--no-demangle");
   if (object.is_universal) arguments.push_back("--default-arch=" + object.architecture);
   // A package of split DWARF is named after the binary, not after its debug file.
   if (binary.code && path_exists(binary.code->path + ".dwp")) {

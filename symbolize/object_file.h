@@ -33,6 +33,7 @@ struct ObjectFile {
 
   bool has_code = false;  // false in a debug file
   bool has_lines = false;
+  bool has_pdb = false;      // its lines are in a PDB, if anywhere
   bool has_symbols = false;  // more than the exported ones
 
   std::string debug_link;

@@ -69,6 +69,7 @@ PackageSources::PackageSources() {
   const std::string go_path = variable_or("GOPATH", join_path(home, "go"));
   go_module_cache_ = variable_or("GOMODCACHE", join_path(split(go_path, ':').front(), "pkg/mod"));
   cargo_home_ = variable_or("CARGO_HOME", join_path(home, ".cargo"));
+  rustup_home_ = variable_or("RUSTUP_HOME", join_path(home, ".rustup"));
 }
 
 void PackageSources::add_go_module_places(std::string_view path, std::span<const SourceRoot> roots,
@@ -92,6 +93,21 @@ void PackageSources::add_go_library_places(std::string_view path,
                         ? text_after(path, "/src/")
                         : std::optional(path);
   if (rest && contains(*rest, "/")) places.push_back(fmt::format("{}/src/{}", go_root_, *rest));
+}
+
+// The path is /rustc/COMMIT/library/..., and a toolchain's manifest has "(COMMIT DATE)".
+void PackageSources::add_rust_library_places(std::string_view path,
+                                             std::vector<std::string>& places) const {
+  constexpr size_t kShortCommit = 7;
+  constexpr int64_t kMaxManifestSize = 8 << 20;
+  if (!consume_prefix(path, "/rustc/") || !contains(path, "/")) return;
+  const std::string commit = fmt::format("({}", path.substr(0, kShortCommit));
+  for (const std::string& toolchain : list_folder(join_path(rustup_home_, "toolchains"))) {
+    const Result<std::string> manifest =
+        read_file(toolchain + "/lib/rustlib/multirust-channel-manifest.toml", kMaxManifestSize);
+    if (!manifest || !contains(*manifest, commit)) continue;
+    places.push_back(join_path(toolchain + "/lib/rustlib/src/rust", path.substr(path.find('/'))));
+  }
 }
 
 void PackageSources::add_cargo_places(std::string_view path, std::span<const SourceRoot> roots,
@@ -123,6 +139,7 @@ std::vector<std::string> PackageSources::places(std::string_view path,
   if (is_go_source(path) && (places.empty() || contains(path, "/toolchain@"))) {
     add_go_library_places(path, places);
   }
+  add_rust_library_places(path, places);
   add_cargo_places(path, roots, places);
   const std::string rooted = join_path("/", path);
   if (const auto file = text_after(rooted, "/external/")) {
@@ -136,11 +153,20 @@ std::vector<std::string> PackageSources::places(std::string_view path,
   return places;
 }
 
-bool is_dependency_path(std::string_view path) {
-  constexpr std::array<std::string_view, 6> kStarts = {
-      "/usr/include/", "/usr/lib/", "/usr/local/go/", "$GOROOT/", "/rustc/", "external/"};
-  return contains(path, "@v") || contains(path, "/registry/src/") ||
-         std::any_of(kStarts.begin(), kStarts.end(), [&](auto at) { return path.starts_with(at); });
+size_t parts_that_must_match(std::string_view path) {
+  const auto parts_of = [](std::string_view rest) { return split(rest, '/').size(); };
+  if (const auto from_version = text_after(path, "@v")) return parts_of(*from_version);
+  if (const auto from_registry = text_after(path, "/registry/src/")) {
+    return parts_of(*from_registry) - 1;
+  }
+  if (const auto from_crate = text_after(path, "/library/");
+      from_crate && path.starts_with("/rustc/")) {
+    return parts_of(*from_crate);
+  }
+  constexpr std::array<std::string_view, 5> kForeignStarts = {
+      "/usr/include/", "/usr/lib/", "/usr/local/go/", "$GOROOT/", "external/"};
+  const auto starts_path = [&](std::string_view start) { return path.starts_with(start); };
+  return std::any_of(kForeignStarts.begin(), kForeignStarts.end(), starts_path) ? 2 : 1;
 }
 
 }  // namespace profscope

@@ -14,32 +14,38 @@
 namespace profscope {
 namespace {
 
+// Where DWARF is silent the tools guess from the nearest symbol, even one of data or one that ends
+// before the address.
+bool is_guess(const ResolvedFrames& frames) {
+  return frames.size() == 1 && frames[0].line == 0 && frames[0].start_line == 0;
+}
+
 void ask_line_tools(const LocatedBinary& binary, std::span<const BinaryAddress> addresses,
                     const Tools& tools, Resolution& resolution) {
   std::array<std::pair<std::string_view, LineTool*>, 2> order = {
       {{"llvm-symbolizer", ask_llvm_symbolizer}, {"addr2line", ask_addr2line}}};
   // LLVM cannot follow references into the file that dwz shares between binaries.
-  if (!binary.debug->shared_debug_link.empty()) std::swap(order[0], order[1]);
+  if (!binary.shared_debug_path.empty()) std::swap(order[0], order[1]);
   for (const auto& [name, ask] : order) {
     const std::optional<std::string> program = tools.find(name);
     if (!program) {
       resolution.failures.push_back({std::string(name), "not installed"});
       continue;
     }
-    const Status status =
-        ask(*program, binary, addresses.subspan(resolution.frames.size()), resolution.frames);
+    std::vector<ResolvedFrames>& frames = resolution.frames;
+    Status status = ask(*program, binary, addresses.subspan(frames.size()), frames);
+    // A tool that is too old for the file's DWARF, or its compression, still exits with success.
+    if (status && binary.debug->format == ObjectFile::Format::kElf &&
+        std::all_of(frames.begin(), frames.end(), is_guess)) {
+      frames.clear();
+      status = fail("found no lines");
+    }
     if (status) {
       resolution.tool = base_name(*program);
       return;
     }
     resolution.failures.push_back({*program, status.error().message});
   }
-}
-
-// Where DWARF is silent the tools guess from the nearest symbol, even one of data or one that ends
-// before the address.
-bool is_guess(const ResolvedFrames& frames) {
-  return frames.size() == 1 && frames[0].line == 0 && frames[0].start_line == 0;
 }
 
 // Of an address's aliases, the tools may pick a versioned one: cfree@GLIBC_2.2.5 for free.
@@ -106,7 +112,7 @@ Resolution resolve_addresses(const LocatedBinary& binary, std::span<const Binary
   for (size_t index = 0; index < addresses.size(); ++index) {
     ResolvedFrames& frames = resolution.frames[index];
     // The public symbols of a PDB are in no table but llvm-symbolizer's.
-    if (is_guess(frames) && binary.debug->format != ObjectFile::Format::kPe) frames.clear();
+    if (is_guess(frames) && !binary.debug->has_pdb) frames.clear();
     if (lacks_function(frames, *binary.debug)) {
       if (!symbols) {
         std::string tool;

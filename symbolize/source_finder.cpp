@@ -168,15 +168,17 @@ SourceText SourceFinder::find(std::string_view written_path, std::string_view bu
   }
 
   const std::string trimmed = trim_source_path(path, {});
-  const SuffixMatches matches = index_.longest_matches(trimmed, from_windows);
+  SuffixMatches matches = index_.longest_matches(trimmed, from_windows);
+  const bool has_namesakes = !matches.paths.empty();
+  if (matches.length < parts_that_must_match(trimmed)) matches.paths.clear();
   // debuginfod has the very file that was compiled, which beats one with just the same name.
   const bool by_name_only = matches.length < 2;
   if (!by_name_only && search.settle(matches)) return search.take();
   if (try_debuginfod(search, written_path, build_id)) return search.take();
-  if (by_name_only && !is_dependency_path(trimmed) && search.settle(matches)) return search.take();
+  if (by_name_only && search.settle(matches)) return search.take();
   for (const SourceRoot& root : index_.roots()) {
     search.miss(fmt::format("{}/**/{}", root.folder == "/" ? "" : root.folder, base_name(path)),
-                matches.paths.empty() ? "not found" : "no usable match");
+                has_namesakes ? "no usable match" : "not found");
   }
   return search.take();
 }

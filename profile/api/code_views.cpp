@@ -49,7 +49,7 @@ class CodeJson {
   void write_function(const FunctionCosts& costs) {
     const SourceListing listing = lister_.list(costs);
     write_identity(costs.function);
-    write_cost(costs.cost);
+    write_cost(json_, costs.cost, selection_.is_comparison);
     const auto hottest = std::min_element(
         costs.lines.begin(), costs.lines.end(),
         [](const LineCost& a, const LineCost& b) { return a.cost.is_hotter_than(b.cost); });
@@ -70,12 +70,12 @@ class CodeJson {
   void write_routine(const RoutineCosts& listed, std::span<const size_t> kept) {
     json_.field("name", listed.routine.name);
     json_.field("binary", listed.binary);
-    write_cost(listed.cost);
+    write_cost(json_, listed.cost, selection_.is_comparison);
     json_.array("instructions", [&] {
       for (size_t at = 0; at < kept.size(); ++at) {
         json_.object([&] {
           write_instruction(listed.routine.instructions[kept[at]]);
-          write_cost(listed.instruction_costs[kept[at]]);
+          write_cost(json_, listed.instruction_costs[kept[at]], selection_.is_comparison);
           json_.field("gap", at > 0 && kept[at] != kept[at - 1] + 1);
         });
       }
@@ -88,16 +88,6 @@ class CodeJson {
     json_.field("file", function.file);
   }
 
-  void write_cost(const Cost& cost) {
-    json_.field("flat", cost.flat());
-    json_.field("cum", cost.cum());
-    if (!selection_.is_comparison) return;
-    json_.field("before_flat", cost.before.flat.value());
-    json_.field("after_flat", cost.after.flat.value());
-    json_.field("before_cum", cost.before.cum.value());
-    json_.field("after_cum", cost.after.cum.value());
-  }
-
   void write_line(int64_t number, const std::string* text, const Cost& cost) {
     json_.field("line", number);
     if (text != nullptr) {
@@ -105,7 +95,7 @@ class CodeJson {
     } else {
       json_.key("text").raw("null");
     }
-    write_cost(cost);
+    write_cost(json_, cost, selection_.is_comparison);
   }
 
   void write_row(const SourceListing::Row& row, const FunctionCosts& costs) {

@@ -1,18 +1,79 @@
+// The chosen nodes between their callers and their callees. See docs/sources.md.
+#include <algorithm>
+#include <span>
 #include <string_view>
+#include <vector>
 
+#include "profile/api/fields.h"
+#include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
+#include "profile/query/graph.h"
 #include "profile/report/reports.h"
 
 namespace profscope {
+namespace {
+
+constexpr int64_t kPeekedNodes = 10;
+constexpr size_t kPeekedCalls = 100;
+
+Result<std::vector<const Vertex*>> vertices_to_peek(const Graph& graph, const Query& query,
+                                                    const Parameters& parameters) {
+  const std::string_view key = parameters.text("key");
+  TRY_ASSIGN(const auto pattern, query.environment.compile(parameters.text("match")));
+  std::vector<const Vertex*> chosen;
+  for (const Vertex& vertex : graph.listed()) {
+    if (key.empty() ? pattern->matches(vertex.label) : node_key(vertex.label) == key) {
+      chosen.push_back(&vertex);
+    }
+  }
+  return chosen;
+}
+
+void write_peeked(JsonWriter& json, const Selection& selection, const Graph& graph,
+                  const Vertex& vertex) {
+  const auto write_calls = [&](std::span<const EdgeId> edges, VertexId Edge::*far_end) {
+    for (const EdgeId id : edges.first(std::min(edges.size(), kPeekedCalls))) {
+      const Edge& edge = graph.edges[id];
+      json.object([&] {
+        write_node_names(json, selection.nodes()[graph.vertices[edge.*far_end].node]);
+        json.field("value", edge.weight.value());
+        json.field("inlined", edge.inlined);
+      });
+    }
+  };
+  write_node_names(json, selection.nodes()[vertex.node]);
+  json.field("flat", vertex.flat.value());
+  json.field("cum", vertex.cum.value());
+  json.field("caller_count", vertex.in.size());
+  json.array("callers", [&] { write_calls(vertex.in, &Edge::caller); });
+  json.field("callee_count", vertex.out.size());
+  json.array("callees", [&] { write_calls(vertex.out, &Edge::callee); });
+}
+
+Status write_peek_text(Query query, std::string_view match, JsonWriter& json) {
+  query.options.csv = query.options.json = false;
+  TRY_ASSIGN(const Report report, peek_report(query, match));
+  json.field("text", report.content);
+  return {};
+}
+
+}  // namespace
 
 Status peek_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
-  std::string_view match = parameters.text("match");
-  const Filter& focus = query.options.focus;
-  if (match.empty() && !focus.empty()) match = focus.expressions.back();
-  Query as_text = query;
-  as_text.options.csv = as_text.options.json = false;
-  TRY_ASSIGN(const Report report, peek_report(as_text, match));
-  json.field("text", report.content);
+  if (parameters.text("format") == "text") {
+    return write_peek_text(query, parameters.text("match"), json);
+  }
+  TRY_ASSIGN(const Paging paging, Paging::of(parameters, kPeekedNodes));
+  TRY_ASSIGN(const Selection selection, select_samples(query));
+  TRY_ASSIGN(const Graph graph, build_graph(query, selection, {}));
+  TRY_ASSIGN(const auto chosen, vertices_to_peek(graph, query, parameters));
+  write_summary(json, selection);
+  json.field("function_count", chosen.size());
+  json.array("functions", [&] {
+    for (size_t at = paging.first(chosen.size()); at < paging.end(chosen.size()); ++at) {
+      json.object([&] { write_peeked(json, selection, graph, *chosen[at]); });
+    }
+  });
   return {};
 }
 

@@ -19,6 +19,7 @@ bool begins_with_scheme(std::string_view file) {
     return std::isalnum(c) != 0 || c == '+' || c == '-' || c == '.';
   };
   const auto end = std::find_if_not(file.begin(), file.end(), in_scheme);
+  if (end - file.begin() < 2) return false;  // C: is a drive
   return end != file.end() && *end == ':' && std::isalpha(static_cast<unsigned char>(file[0])) != 0;
 }
 

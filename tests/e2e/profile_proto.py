@@ -47,7 +47,9 @@ def encode(samples, mappings=()):
         ids = b"".join(varint(locations.setdefault(frame, len(locations) + 1)) for frame in stack)
         out += field(2, message(ids, value))
     for id, at in enumerate(mappings, 1):
-        out += field(3, message(id, at.start, at.limit, at.offset, text(at.file), text(at.build_id)))
+        out += field(
+            3, message(id, at.start, at.limit, at.offset, text(at.file), text(at.build_id))
+        )
     for frame, id in locations.items():
         if isinstance(frame, Line):
             out += field(4, message(id, min(len(mappings), 1), 0, message(id, frame.line)))

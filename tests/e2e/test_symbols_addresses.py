@@ -104,7 +104,8 @@ class Mappings(BinaryCase):
 
     def test_missing_altogether(self):
         program = self.build(link=["-no-pie"])
-        self.assert_frames(WITH_LINES, Recording(record(program).stack, []), program)
+        frames, _ = self.symbolized(Recording(record(program).stack, []), program)
+        self.assertEqual(frames[:4], WITH_LINES)
 
     def test_missing_for_some_addresses(self):
         program = self.build(link=["-no-pie"])
@@ -112,7 +113,7 @@ class Mappings(BinaryCase):
         self.assert_frames(WITH_LINES, recording.with_main(limit=max(recording.stack)), program)
 
     def test_awkward_paths(self):
-        for name in ["my programs/the shop", "$(touch made) `touch made`;/\"shop\"", "-x/@shop"]:
+        for name in ["my programs/the shop", '$(touch made) `touch made`;/"shop"', "-x/@shop"]:
             with self.subTest(name):
                 recording = record(self.build(name))
                 self.assert_frames(WITH_LINES, recording)

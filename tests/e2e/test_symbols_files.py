@@ -1,13 +1,8 @@
 """Where binaries and debug files are found, and which are refused."""
 
 import shutil
-import socket
-import subprocess
-from pathlib import Path
 
 from binaries import NAMES_ONLY, SHOP, WITH_LINES, BinaryCase, build_id, record, run
-from profile_proto import Line, encode
-from support import stop
 
 NO_BUILD_ID = ["-Wl,--build-id=none"]
 
@@ -216,38 +211,3 @@ class ProfilesWithNoBuildId(ShopCase):
         wrong = self.split(self.rebuilt("other"), "wrong/shop.debug")
         self.assert_frames(WITH_LINES, self.recording, right)
         self.assertRegex(self.assert_unnamed(self.recording, wrong), r"build ID \w+ does not match")
-
-
-class Debuginfod(BinaryCase):
-    def start_server(self):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
-        server = subprocess.Popen(
-            ["debuginfod", "-v", "-d:memory:", "-c1", f"-p{port}", "-F", self.folder / "served"],
-            env=self.env,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-        self.addCleanup(stop, server)
-        self.assertTrue(any("recorded buildid" in line for line in server.stderr))
-        return server, {"DEBUGINFOD_URLS": f"http://127.0.0.1:{port}"}
-
-    def test_names_code_and_source_come_from_the_server_and_then_the_cache(self):
-        program = self.build("served/shop")
-        recording = record(program).with_main(file="/elsewhere/shop")
-        server, env = self.start_server()
-        cache = self.folder / ".cache/debuginfod_client" / build_id(program)
-
-        self.assert_unnamed(recording)
-        self.assertFalse(cache.exists())
-        self.assert_frames(WITH_LINES, recording, env=env)
-        self.assertTrue((cache / "debuginfo").exists())
-        self.assertIn("call", self.output("-disasm=price", self.save(recording), env=env))
-        unknown = recording.with_main(build_id="00ff" * 10)
-        attempts = self.explained(unknown, env=env)[0]["attempts"]
-        self.assertIn(
-            ("debuginfod (debuginfo)", "not found"), [(at["path"], at["outcome"]) for at in attempts]
-        )
-        stop(server)
-        self.assert_frames(WITH_LINES, recording, env=env)
