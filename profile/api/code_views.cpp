@@ -172,6 +172,7 @@ Status disasm_view(const Query& query, const Parameters& parameters, JsonWriter&
   TRY_ASSIGN(const AssemblyListing listing, list_assembly(selection, query, addresses));
 
   write_summary(json, selection);
+  json.field("function_count", costs.function_count);
   json.column("problems", listing.problems);
   CodeJson writer(json, selection, query);
   json.array("routines", [&] {

@@ -1,42 +1,92 @@
-// pprof's -peek report: the callers and callees of the chosen functions, as text.
-import type { NodeName } from "../core/api";
+// pprof's -peek report: the chosen functions, each between its callers and its callees.
+import type { Costs, NodeName, Totals } from "../core/api";
 import { download } from "../core/download";
 import { Feed } from "../core/feed";
-import { expressionFor } from "../core/selection";
+import { formatCount, formatPercent, formatValue, share } from "../core/format";
+import { query } from "../core/query";
+import { expressionFor, openNodeMenu, showSource } from "../core/selection";
+import { navigate } from "../core/state";
 import type { View } from "../core/view";
-import { chosenFunctions, FunctionChooser } from "../source/function_chooser";
-import { viewBar } from "../widgets/controls";
-import { h } from "../widgets/dom";
+import { FunctionList, functionHeader, type ChosenReply } from "../source/function_list";
+import { button } from "../widgets/controls";
+import { h, withShare } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
 import "./peek.css";
 
-const HOTTEST = 10;
+interface Call extends NodeName {
+  value: number;
+  inlined: boolean;
+}
+
+interface Peeked extends NodeName, Costs {
+  callers: Call[];
+  callees: Call[];
+  caller_count: number;
+  callee_count: number;
+}
 
 export class PeekView implements View {
-  private readonly chooser = new FunctionChooser();
-  private readonly text = h("pre", { className: "scroller peek", tabIndex: 0 });
-  private readonly body = h("div", "panel", this.text);
-  readonly element = h("div", "panel", viewBar(this.chooser.element), this.body);
-  private readonly report = new Feed<{ text: string }>(this.body, ({ text }) => {
-    this.text.textContent = text;
-  });
-  /** The report takes names, so a key or "the hottest" is looked up first. */
-  private readonly names = new Feed<NodeName | { rows: NodeName[] }>(this.body, (reply) => {
-    const nodes = "rows" in reply ? reply.rows : [reply];
-    this.report.load("peek", { match: nodes.map(expressionFor).join("|") });
+  private readonly list = new FunctionList();
+  readonly element = this.list.element;
+  private shown: Peeked[] = [];
+  private readonly feed = new Feed<ChosenReply<Peeked>>(this.list.body, (reply) => {
+    this.shown = reply.functions;
+    this.list.show(
+      this.shown.map((peeked) => section(peeked, reply)),
+      reply.function_count,
+    );
   });
 
   update(): void {
-    const { match, key } = chosenFunctions();
-    this.chooser.update();
-    if (match) {
-      this.names.cancel();
-      this.report.load("peek", { match });
-    } else if (key) this.names.load("details", { key, limit: 1 });
-    else this.names.load("top", { limit: HOTTEST });
+    this.list.update();
+    this.feed.load("peek", this.list.chosen());
   }
 
   downloads(): MenuItem[] {
-    return [download("Report as text", "peek.txt", () => this.text.textContent)];
+    const text = async () => {
+      const match = this.shown.map(expressionFor).join("|");
+      return (await query<{ text: string }>("peek", { match, format: "text" })).text;
+    };
+    return [download("Report as text", "peek.txt", text)];
   }
+}
+
+function section(peeked: Peeked, totals: Totals): HTMLElement {
+  const side = (title: string, calls: Call[], count: number) =>
+    h(
+      "div",
+      { className: "peek-side", role: "group", ariaLabel: title },
+      h("h3", "muted", title),
+      ...calls.map((call) => callRow(call, peeked, totals)),
+      count === 0 && h("p", "muted", "None"),
+      count > calls.length && h("p", "muted", `and ${formatCount(count - calls.length)} more`),
+    );
+  const source = button("Source", () => showSource(peeked));
+  return h(
+    "section",
+    "listing",
+    functionHeader(peeked, totals, source),
+    h(
+      "div",
+      "peek-sides",
+      side("Callers", peeked.callers, peeked.caller_count),
+      side("Callees", peeked.callees, peeked.callee_count),
+    ),
+  );
+}
+
+function callRow(call: Call, { cum }: Peeked, totals: Totals): HTMLElement {
+  return h(
+    "button",
+    {
+      className: "peek-call",
+      title: call.name,
+      onclick: () => navigate({ sel: call.key, match: null }),
+      oncontextmenu: (event) => openNodeMenu(call, event),
+    },
+    h("span", "number", formatValue(call.value, totals)),
+    withShare(h("span", "number bar", formatPercent(call.value, cum)), share(call.value, cum)),
+    h("span", "ellipsis", call.short),
+    call.inlined && h("span", "muted", "inlined"),
+  );
 }

@@ -19,6 +19,7 @@ export interface Routine extends Costs {
 }
 
 export interface DisasmReply extends Totals {
+  function_count: number;
   problems: string[];
   routines: Routine[];
 }

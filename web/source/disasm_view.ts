@@ -1,33 +1,29 @@
 import { csv, download } from "../core/download";
 import { Feed } from "../core/feed";
 import type { View } from "../core/view";
-import { button, stateLink, switchControl, viewBar } from "../widgets/controls";
+import { isSavedPage } from "../page/page_backend";
+import { button, stateLink, switchControl } from "../widgets/controls";
 import { d3 } from "../widgets/d3";
-import { emptyMessage, fill, h } from "../widgets/dom";
+import { h } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
 import { instructionRows, type DisasmReply, type Routine } from "./assembly";
-import { chosenFunctions, FunctionChooser } from "./function_chooser";
-import { costSummary } from "./listing";
-import { Margin } from "./margin";
+import { chosenFunctions, costHeader, FunctionList } from "./function_list";
+import { Margin, markRow } from "./margin";
 
 export class DisasmView implements View {
-  private readonly chooser = new FunctionChooser();
   private readonly intel = switchControl("intel", "Intel syntax", "For x86");
-  private readonly content = h("div", { className: "scroller listings", tabIndex: 0 });
-  private readonly body = h("div", "panel", this.content);
-  readonly element = h(
-    "div",
-    "panel",
-    viewBar(this.chooser.element, h("span", "spacer"), this.intel.element),
-    this.body,
-  );
-  private readonly feed = new Feed<DisasmReply>(this.body, (reply) => this.draw(reply));
+  /** A saved page has its assembly in one syntax. */
+  private readonly list = new FunctionList(!isSavedPage() && this.intel.element);
+  readonly element = this.list.element;
+  private readonly feed = new Feed<DisasmReply>(this.list.body, (reply) => this.draw(reply));
   private routines: Routine[] = [];
+  /** What the view last scrolled for. */
+  private target = "";
 
   update(): void {
-    this.chooser.update();
+    this.list.update();
     this.intel.update();
-    this.feed.load("disasm", chosenFunctions());
+    this.feed.load("disasm", this.list.chosen());
   }
 
   downloads(): MenuItem[] {
@@ -40,39 +36,31 @@ export class DisasmView implements View {
   }
 
   private draw(reply: DisasmReply): void {
-    const { routines, problems } = reply;
-    this.routines = routines;
-    fill(
-      this.content,
-      ...problems.map((problem) =>
-        h(
-          "div",
-          "listing-problem",
-          h("span", "spacer", problem),
-          stateLink({}, "symbols", "Symbols"),
-        ),
-      ),
-      ...routines.map((routine) => routineListing(routine, reply)),
-      routines.length + problems.length === 0 && emptyMessage("No sampled address matches."),
-    );
+    this.routines = reply.routines;
+    const listings = reply.routines.map((routine) => routineListing(routine, reply));
+    const sections = [...reply.problems.map(problemBar), ...listings.map(({ element }) => element)];
+    this.list.show(sections, reply.function_count);
+    const target = JSON.stringify(chosenFunctions());
+    if (target !== this.target) listings.at(0)?.jump();
+    this.target = target;
   }
 }
 
-function routineListing(routine: Routine, reply: DisasmReply): HTMLElement {
+function problemBar(problem: string): HTMLElement {
+  const link = stateLink({}, "symbols", "Symbols");
+  return h("div", "listing-problem", h("span", "spacer", problem), link);
+}
+
+function routineListing(routine: Routine, reply: DisasmReply) {
   const { name, binary, instructions } = routine;
   const margin = new Margin(reply, instructions);
   const rows = instructionRows(instructions, margin);
-  const hottest = rows.at(d3.maxIndex(instructions, ({ cum }) => Math.abs(cum)));
-  const header = h(
-    "header",
-    "",
-    h("h2", { className: "ellipsis", title: name }, name),
-    costSummary(routine, reply),
-    h("span", "spacer"),
-    button("Hottest instruction", () => hottest?.scrollIntoView({ block: "center" })),
-  );
+  const measure = routine.flat === 0 ? "cum" : "flat";
+  const jump = () => markRow(rows.at(d3.maxIndex(instructions, (at) => Math.abs(at[measure]))));
+  const action = button("Hottest instruction", jump);
+  const header = costHeader({ name, short: name }, routine, reply, action);
   const code = h("div", "code", margin.heading(h("span", "code-file", binary)));
   // One at a time: a long routine has more rows than a call may have arguments.
   for (const row of rows) code.append(row);
-  return h("section", "listing", header, code);
+  return { element: h("section", "listing", header, code), jump };
 }

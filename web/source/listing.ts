@@ -1,16 +1,17 @@
 // One function's annotated source. A sampled line opens into its inlined callees and assembly.
 import type { Costs, NodeName, Totals } from "../core/api";
-import { baseName, formatComparison, formatWithShare } from "../core/format";
+import { baseName } from "../core/format";
 import { query } from "../core/query";
-import { openNodeMenu, showSource } from "../core/selection";
+import { showSource } from "../core/selection";
 import type { Changes } from "../core/state";
-import { button, iconButton } from "../widgets/controls";
+import { button } from "../widgets/controls";
 import { h, type Child } from "../widgets/dom";
 import { icon } from "../widgets/icons";
 import { failurePlace, reportFailure } from "../widgets/toast";
 import { addSourceFolderButton } from "../workspace/add_code";
 import { instructionRows, type DisasmReply } from "./assembly";
-import { Margin } from "./margin";
+import { functionHeader } from "./function_list";
+import { Margin, markRow } from "./margin";
 import { Highlighter } from "./syntax";
 
 interface InlinedLine extends NodeName, Costs {
@@ -38,16 +39,6 @@ export interface SourceFunction extends NodeName, Costs {
   lines: SourceLine[];
 }
 
-/** "flat 30ms (12%) · cum 50ms (20%)" */
-export function costSummary(costs: Costs, totals: Totals): HTMLElement {
-  const { before_cum: before, after_cum: after } = costs;
-  const text =
-    before === undefined || after === undefined
-      ? `flat ${formatWithShare(costs.flat, totals)} · cum ${formatWithShare(costs.cum, totals)}`
-      : `cum ${formatComparison(before, after, totals)}`;
-  return h("span", "number muted", text);
-}
-
 export class Listing {
   readonly element: HTMLElement;
   private readonly margin: Margin;
@@ -60,15 +51,8 @@ export class Listing {
     private readonly disasmChanges: Changes,
   ) {
     this.margin = new Margin(totals, source.lines);
-    const header = h(
-      "header",
-      { oncontextmenu: (event) => openNodeMenu(source, event) },
-      h("h2", { className: "ellipsis", title: source.name }, source.short),
-      costSummary(source, totals),
-      h("span", "spacer"),
-      button("Hottest line", () => this.jumpTo(source.hottest_line)),
-      iconButton("more", "Filters and more", (event) => openNodeMenu(source, event)),
-    );
+    const jump = button("Hottest line", () => this.jumpTo(source.hottest_line));
+    const header = functionHeader(source, totals, jump);
     const file = h(
       "span",
       { className: "code-file", title: source.file },
@@ -79,11 +63,7 @@ export class Listing {
   }
 
   jumpTo(line: number): void {
-    const row = this.rows.get(line) ?? this.rows.get(this.source.hottest_line);
-    document.querySelector(".code-row[aria-current]")?.removeAttribute("aria-current");
-    if (!row) return;
-    row.ariaCurrent = "location";
-    row.scrollIntoView({ block: "center" });
+    markRow(this.rows.get(line) ?? this.rows.get(this.source.hottest_line));
   }
 
   private lineRows(): HTMLElement[] {

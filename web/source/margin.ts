@@ -2,7 +2,6 @@
 import type { Costs, Totals } from "../core/api";
 import { changeClass, formatChange, formatValue, share } from "../core/format";
 import { h, withShare, type Child } from "../widgets/dom";
-import "./source.css";
 
 export class Margin {
   private readonly isComparison: boolean;
@@ -45,4 +44,11 @@ export class Margin {
       heated(changeClass(costs.cum), costs.cum, change),
     ];
   }
+}
+
+/** Brings a row into view, as the only one that is marked. */
+export function markRow(row: HTMLElement | undefined): void {
+  document.querySelector(".code-row[aria-current]")?.removeAttribute("aria-current");
+  row?.setAttribute("aria-current", "location");
+  row?.scrollIntoView({ block: "center" });
 }
