@@ -49,15 +49,16 @@ Result<const Format*> detect_format(Input& input) {
   if (head.empty()) return input.status() ? fail("the input is empty") : input.status().error();
   const auto* found =
       std::ranges::find_if(kFormats, [&](const Format& format) { return format.detect(head); });
-  // A Go panic comes after all that the program logged, and a log's lines may end in numbers.
-  const bool may_be_log = found == std::end(kFormats) ||
-                          (found->read == read_folded &&
-                           std::ranges::count(head, ';') < std::ranges::count(head, '\n'));
+  const bool is_known = found != std::end(kFormats);
   const bool is_text = !contains(head, {"", 1});
-  if ((may_be_log || found->read == read_folded || found->read == read_perf_script) && is_text &&
-      !contains(head, "\n") && contains(trim(head), "\r")) {
+  if (is_text && (!is_known || found->is_record_stream) && !contains(head, "\n") &&
+      contains(trim(head), "\r")) {
     return fail("its lines end in a lone carriage return; convert it with: tr '\\r' '\\n'");
   }
+  // A Go panic comes after all that the program logged, and a log's lines may end in numbers.
+  const bool may_be_log =
+      !is_known || (found->read == read_folded &&
+                    std::ranges::count(head, ';') < std::ranges::count(head, '\n'));
   if (may_be_log && is_text && is_goroutine_dump(input.peek(kLongestLog))) {
     found = std::ranges::find(kFormats, &read_goroutine_dump, &Format::read);
   }

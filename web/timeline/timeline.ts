@@ -36,6 +36,18 @@ function zoomTo(times: TimeRange | undefined, replace = false): void {
   navigate({ window: ends?.map(formatSeconds).join(":") ?? null }, { replace });
 }
 
+/** The one that follows must not answer, or it would stop the other's smooth scrolling. */
+function scrollTogether(...panes: HTMLElement[]): void {
+  let top = 0;
+  for (const pane of panes) {
+    pane.addEventListener("scroll", () => {
+      if (Math.abs(pane.scrollTop - top) < 1) return;
+      top = pane.scrollTop;
+      for (const other of panes) if (other !== pane) other.scrollTop = top;
+    });
+  }
+}
+
 export class Timeline implements Component {
   readonly surface = new Surface(
     (context, width, height) => {
@@ -77,11 +89,8 @@ export class Timeline implements Component {
     const { scroller, names } = this;
     const { canvas } = this.surface;
     this.nothing.hidden = true;
-    scroller.onscroll = () => {
-      names.scrollTop = scroller.scrollTop;
-      this.update();
-    };
-    names.onscroll = () => (scroller.scrollTop = names.scrollTop);
+    scrollTogether(scroller, names);
+    scroller.onscroll = () => this.update();
     scroller.onkeydown = (event) => this.onKey(event);
     canvas.onmousemove = (event) => this.hover(event);
     canvas.onmouseleave = () => this.hover(undefined);

@@ -89,7 +89,8 @@ class PerfScriptReader {
   }
 
   Status start_sample(const PerfHeader& header) {
-    if (header.rest.starts_with("PERF_RECORD_")) return {};
+    if (header.event.starts_with("PERF_RECORD_") || header.rest.starts_with("PERF_RECORD_"))
+      return {};
     TRY_ASSIGN(const size_t type, sample_type(header));
     sample_ = Sample{
         .type = type,

@@ -59,7 +59,8 @@ TEST_CASE("an unknown file is described") {
 }
 
 TEST_CASE("lines that end in a lone carriage return are not taken for one line") {
-  CHECK_THAT(refusal("a;b 1\ra;c 2\r"), Catch::Contains("lone carriage return"));
+  CHECK_THAT(refusal(GENERATE("a;b 1\ra;c 2\r", "heap_v2/1\r  t*: 1: 8 [0: 0]\r")),
+             Catch::Contains("lone carriage return"));
 }
 
 }  // namespace profscope

@@ -45,6 +45,7 @@ TEST_CASE("without call graphs each perf line is a sample") {
   CHECK(rows_of(
             parsed("       dd 39 1.000001:    5 cycles:   7fa68b1f2d84 start+0x4 (/lib/ld.so)\n"
                    "       dd 39 1.000002: PERF_RECORD_EXIT(39:39):(1:1)\n"
+                   "       dd 39 1.000002: PERF_RECORD_COMM: dd:39/39\n"
                    "       dd 39 1.000003:    6 cycles:   ffff9b201293 [unknown] ([unknown])\n")) ==
         "start 1 5 comm=dd tid=39 @0\n[unknown] 1 6 comm=dd tid=39 @2000\n");
 }
