@@ -103,8 +103,8 @@ def positions(pc: int) -> dict[Identity, tuple[str, int]]:
     blocks, innermost = functions_at(pc), gdb.find_pc_line(pc)
     # The symbol of an inlined call has the file and line of the call.
     calls = [block.function for block in blocks[:-1] if block.function]
-    found = [(innermost.symtab.filename if innermost.symtab else "", innermost.line)]
-    found += [(call.symtab.filename, call.line) for call in calls]
+    found = [(innermost.symtab.fullname() if innermost.symtab else "", innermost.line)]
+    found += [(call.symtab.fullname(), call.line) for call in calls]
     return dict(reversed(list(zip(map(identity, blocks), found, strict=False))))
 
 

@@ -29,12 +29,12 @@ class Place:
     @cached_property
     def source(self) -> dict[str, object]:
         host = flow.host_function(self.entry)
-        position = gdb.find_pc_line(self.entry)
-        return {
-            "function": host.function.name if host and host.function else symbol_at(self.entry),
-            "file": position.symtab.fullname() if position.symtab else "",
-            "line": position.line,
-        }
+        if host is None or host.function is None:
+            return {"function": symbol_at(self.entry), "file": "", "line": 0}
+        file, line = flow.positions(self.entry)[flow.identity(host)]
+        if host.function.symtab and file != host.function.symtab.fullname():
+            file, line = host.function.symtab.fullname(), host.function.line
+        return {"function": host.function.name, "file": file, "line": line}
 
 
 def symbol_at(address: int) -> str:
@@ -95,7 +95,9 @@ def starts(location: str) -> list[int]:
 
 
 def program_has_lines() -> bool:
-    return any(position.symtab for position in lookup("main")) or not lookup("main")
+    if any(position.symtab for position in lookup("main")) or not lookup("main"):
+        return True
+    return ".debug_line" in run("maint info sections")  # Rust's `main` is generated.
 
 
 def check(location: str) -> None:
