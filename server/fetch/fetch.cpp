@@ -13,6 +13,7 @@
 #include "server/fetch/connection.h"
 #include "server/fetch/proxy.h"
 #include "server/fetch/reply.h"
+#include "server/fetch/socks.h"
 #include "server/fetch/url.h"
 
 namespace profscope {
@@ -152,8 +153,8 @@ class Fetch {
     const std::string text = proxy_for(uses_tls(target), target.host_address(), port_of(target));
     if (text.empty() || !flags_.unix_socket.empty()) return std::optional<url>();
     std::optional<url> proxy = parse_url(text);
-    if (!proxy || proxy->scheme() != "http") {
-      return fail("the proxy {} is not an http:// URL", without_credentials(text));
+    if (!proxy || (proxy->scheme() != "http" && !is_socks(*proxy))) {
+      return fail("the proxy {} is not an http:// or socks5:// URL", without_credentials(text));
     }
     return proxy;
   }
@@ -175,8 +176,9 @@ class Fetch {
                                  ? connection.connect(peer.host_address(), port_of(peer))
                                  : connection.connect_unix(flags_.unix_socket);
     if (!connected) return fail("{}{}", proxy ? "proxy: " : "", connected.error().message);
+    if (proxy && is_socks(*proxy)) TRY(open_socks_tunnel(connection, target, *proxy));
     if (!uses_tls(target)) return {};
-    if (proxy) TRY(open_tunnel(connection, target, *proxy));
+    if (proxy && !is_socks(*proxy)) TRY(open_tunnel(connection, target, *proxy));
     TlsSettings settings{.authorities = flags_.tls_ca};
     if (at_origin_) {
       settings.verify = first_.scheme() != "https+insecure";
@@ -217,7 +219,8 @@ class Fetch {
     TRY_ASSIGN(const std::optional<url> proxy, choose_proxy(target));
     Connection connection([this] { return keep_waiting(); });
     TRY(open(connection, target, proxy));
-    TRY(connection.send(request_for(target, proxy && !uses_tls(target) ? &*proxy : nullptr, body)));
+    const bool is_forwarded = proxy && !is_socks(*proxy) && !uses_tls(target);
+    TRY(connection.send(request_for(target, is_forwarded ? &*proxy : nullptr, body)));
     return read_reply(connection, {.max_size = flags_.limits.max_input_size,
                                    .on_body = [this](double fraction) { received_ = fraction; }});
   }

@@ -110,6 +110,7 @@ std::optional<boost::urls::url> resolve_url(const boost::urls::url& base,
 
 std::string port_of(const boost::urls::url& url) {
   if (!url.port().empty()) return url.port();
+  if (is_socks(url)) return "1080";
   return uses_tls(url) ? "443" : "80";
 }
 

@@ -15,6 +15,7 @@ std::optional<boost::urls::url> parse_url(std::string_view text);
 std::optional<boost::urls::url> resolve_url(const boost::urls::url& base,
                                             std::string_view reference);
 
+inline bool is_socks(const boost::urls::url& url) { return url.scheme().starts_with("socks5"); }
 inline bool uses_tls(const boost::urls::url& url) { return url.scheme() != "http"; }
 
 // The URL's own, or else its scheme's.

@@ -45,6 +45,27 @@ class Handler(http.server.BaseHTTPRequestHandler):
         pass
 
 
+class SocksHandler(Handler):
+    """Asks for a login, and then answers in the place of whichever host is wanted."""
+
+    def handle(self):
+        def counted():
+            return self.rfile.read(self.rfile.read(1)[0])
+
+        self.rfile.read(1)
+        if 2 not in counted():
+            self.wfile.write(b"\5\xff")
+            return
+        self.wfile.write(b"\5\2")
+        self.rfile.read(1)
+        self.login = counted(), counted()
+        self.wfile.write(b"\1\0")
+        self.rfile.read(4)
+        self.wanted = counted(), int.from_bytes(self.rfile.read(2))
+        self.wfile.write(b"\5\0\0\1" + bytes(6))
+        super().handle()
+
+
 class Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 256

@@ -157,6 +157,12 @@ class GraphsAndViewers(Case):
                 self.output(f"-{flag}", DEMO, env={"BROWSER": "browser --new-window"})
                 self.assertEqual((self.folder / "opened").read_text(), f"-T{formats[flag]}\n")
 
+    def test_kcachegrind_is_given_a_callgrind_file(self):
+        os.mkfifo(self.folder / "opened")
+        self.script("kcachegrind", 'cat "$1" > opened')
+        self.output("-kcachegrind", DEMO)
+        self.assertEqual((self.folder / "opened").read_text(), self.output("-callgrind", DEMO))
+
     def test_binary_output_stays_off_a_terminal(self):
         Terminal(self, "-proto", DEMO).expect("Generating report in profile001.pb.gz")
         self.assertEqual(self.output("-top", "profile001.pb.gz"), self.output("-top", DEMO))

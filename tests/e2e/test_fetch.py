@@ -7,7 +7,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from servers import make_certificate, refusing_address, start_server, tls_context
+from servers import SocksHandler, make_certificate, refusing_address, start_server, tls_context
 from support import ROOT, Case, get, stop
 from terminal import Terminal
 
@@ -259,3 +259,15 @@ class Proxy(FetchCase):
         self.assert_fetches("profiles.test:6060/p?x=1", env=env)
         self.assert_fetches(start_server(self, send_stacks).address + "/p", env=env)
         self.assertEqual([r.path for r in proxy.requests], ["http://profiles.test:6060/p?x=1"])
+
+    def test_socks(self):
+        proxy = start_server(self, send_stacks)
+        proxy.RequestHandlerClass = SocksHandler
+        source = "profiles.test:6060/p"
+        self.assert_fetches(source, env={"HTTP_PROXY": f"socks5://ann:pw@{proxy.address}"})
+        self.assertEqual(
+            [(request.login, request.wanted, request.path) for request in proxy.requests],
+            [((b"ann", b"pw"), (b"profiles.test", 6060), "/p")],
+        )
+        said = self.error("-top", source, env={"HTTP_PROXY": f"socks5://{proxy.address}"})
+        self.assertIn("SOCKS proxy: it wants a login", said)

@@ -104,7 +104,8 @@ TEST_CASE("a bad recording names the line and the cause") {
   CHECK_THAT(error(recording_of("+a 1.5")), Contains("line 4: expected a whole number"));
   CHECK_THAT(error(recording_of("+a 2000000000000000000 2000000000000000000")),
              Contains("line 5: the values add up"));
-  CHECK_THAT(error(recording_of("") + R"({"event":"ent)"), Contains("line 3: not a JSON object"));
+  CHECK_THAT(error(recording_of("") + R"({"event":"ent)" + "\n"),
+             Contains("line 3: not a JSON object"));
   CHECK_THAT(error(recording_of("") + R"({"event":"leave","lane":1,"hit":9,"mark":""})"),
              Contains("line 3: hit 9 is not open"));
 }
