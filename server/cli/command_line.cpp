@@ -153,7 +153,8 @@ class FlagReader {
   std::set<const Shortcut*> shortcuts_;  // in the order of their table
 };
 
-Status assign_sources(Invocation& invocation) {
+Status assign_sources(CommandLine& line) {
+  Invocation& invocation = line.invocation;
   Flags& flags = invocation.flags;
   std::vector<std::string>& sources = invocation.sources;
   if (flags.gdb || !flags.region.empty()) {
@@ -168,6 +169,10 @@ Status assign_sources(Invocation& invocation) {
   if (sources.size() > 1 && is_object_file(sources[0])) {
     flags.symbols.binary = sources[0];
     sources.erase(sources.begin());
+  }
+  if (sources.empty() && !line.report_argument.empty()) {
+    return fail("no profile source specified: -{} took {} as its pattern", line.report->name,
+                quote(line.report_argument));
   }
   if (sources.empty() && flags.http.empty()) {
     return fail("no profile source specified; try -help, or -demo");
@@ -244,7 +249,7 @@ Result<CommandLine> parse_command_line(std::span<const std::string> arguments) {
   if (about.help || about.version || about.man || !about.completion.empty() || flags.gdb_script) {
     return line;
   }
-  TRY(assign_sources(line.invocation));
+  TRY(assign_sources(line));
   TRY(choose_mode(line));
   TRY(check_flags(line.invocation));
   return line;

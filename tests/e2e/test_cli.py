@@ -36,6 +36,9 @@ class Loading(Case):
         self.assertRegex(self.error("-top", "-focus=(", "gone"), r"focus.*missing \)")
         self.assertRegex(self.error("-peek=[", "gone"), r"peek.*missing \]")
 
+    def test_a_forgotten_pattern_is_pointed_out(self):
+        self.assertIn('-list took "cpu.pb.gz" as its pattern', self.error("-list", "cpu.pb.gz"))
+
     def test_sources_that_cannot_merge_are_named(self):
         self.write("heap", "heap profile: 1: 8 [2: 16] @ heap/1\n1: 8 [2: 16] @ 0x10\n")
         self.assertIn("cannot merge heap", self.error("-top", DEMO, "heap"))

@@ -23,7 +23,7 @@ TAG_FILTERS = [
     *("route=/a", "/a,x", "route=/a,/b", "thread:1", "thread=1", "=/b", "route=", "1", "-4kb:"),
     *("bytes=1kb:", ":1536b", "1kb:2kb", "1ms:1s", "depth=2:", "1kb:1s", "+1", "1depth", "1:2:3"),
 ]
-KEYS = ["route", "bytes", "thread,route", "depth", "ms,", "none"]
+KEYS = ["route", "bytes", "thread,route", "depth", "ms,", "timestamp", "none"]
 OPTION_GROUPS = [
     ["-functions", "-filefunctions", "-files", "-lines", "-addresses"],
     ["-lines -showcolumns", "-addresses -noinlines", "-noinlines"],

@@ -5,13 +5,24 @@ import random
 NAMES = [
     *("main", "main.run", "parse", "Parse", "malloc", "free", "runtime.gc", "läyout", "a b"),
     *("ns::f(int)", "ns::f(char)", "(anonymous namespace)::g()", "T::operator()(int)", ".dot", ""),
+    *("not\udcffutf8", " padded ", "/a/path.main"),
 ]
 FILES = ["a.go", "/src/b.c", "/src/x/../b.c", "/proc/self/cwd/./c.cc", "dir//d.py", "./e", ""]
 OBJECTS = ["/bin/app", "/lib/libc.so.6", "[vdso]", "/other/app", "app/", "http://host/p", ""]
 UNITS = ["count", "nanoseconds", "bytes", "ms", "us", "kB", "microgcu", "widgets", ""]
-TEXT_KEYS = ["route", "thread", "a long label key", "é", "bytes"]
-TEXT_VALUES = ["/a", "/b", "x y", "1", "tab\there", "ünï", "a,b"]
-NUMBER_KEYS = ["bytes", "request", "alignment", "thread", "depth", "ms"]
+TEXT_KEYS = ["route", "thread", "a long label key", "é", "bytes", "", "k\udce9y", "pprof::base"]
+TEXT_VALUES = ["/a", "/b", "x y", "1", "tab\there", "ünï", "a,b", "", "true", "two\nlines"]
+NUMBER_KEYS = [
+    "bytes",
+    "request",
+    "alignment",
+    "thread",
+    "depth",
+    "ms",
+    "timestamp",
+    "end_timestamp_ns",
+    "span id",
+]
 
 
 def varint(number: int) -> bytes:
@@ -35,7 +46,7 @@ class RandomProfile:
     def __init__(self, family: int, member: int) -> None:
         self.shared = random.Random(family)
         self.own = random.Random(f"{family} {member}")
-        self.strings = {"": 0}
+        self.strings = [""]
         self.type_count = self.shared.randint(1, 3)
 
     def encode(self) -> bytes:
@@ -48,11 +59,14 @@ class RandomProfile:
             *((3, mapping) for mapping in mappings.values()),
             *((4, location) for location in locations.values()),
             *((5, function) for function in functions.values()),
-            *((6, text.encode()) for text in self.strings),
+            *((6, text.encode(errors="surrogateescape")) for text in self.strings),
         )
 
     def text(self, text: str) -> int:
-        return self.strings.setdefault(text, len(self.strings))
+        if text not in self.strings or self.own.random() < 0.1:  # Some producers repeat strings.
+            self.strings.append(text)
+            return len(self.strings) - 1
+        return self.strings.index(text)
 
     def ids(self, least: int, most: int) -> list[int]:
         count = self.shared.randint(least, most)
@@ -63,16 +77,19 @@ class RandomProfile:
 
     def header(self) -> bytes:
         shared, own = self.shared.choice, self.own.choice
-        types = ["samples", "cpu", "space"][: self.type_count]
+        types = ["samples", shared(["cpu"] * 5 + ["", "samples"]), "space"][: self.type_count]
         return message(
             *((1, self.value_type(name)) for name in types),
             (7, self.text(shared(["", "", "malloc|free", "ns::f|parse", ".*a.*"]))),
             (8, self.text(shared(["", "free|main"]))),
-            (9, shared([0, 1, 1]) * own([1, 1700000000123456789, 1700000005 * 10**9])),
-            (10, own([0, 1, 999, 1500, 2 * 10**8, 10**10 + 7, 61 * 10**9, 4000 * 10**9])),
+            (9, shared([0, 1, 1]) * own([1, -7, 1700000000123456789, 1700000005 * 10**9])),
+            (10, own([0, 1, -5000, 999, 1500, 2 * 10**8, 10**10 + 7, 61 * 10**9, 4000 * 10**9])),
             *shared([[], [(11, self.value_type("cpu"))]]),
             (12, own([0, 1, 10**7])),
-            *((13, self.text(own(["note", "#hidden", "two\nlines"]))) for _ in range(own([0, 2]))),
+            *(
+                (13, self.text(own(["note", "", "#hidden", "two\nlines"])))
+                for _ in range(own([0, 2]))
+            ),
             (14, self.text(own(["", "", "samples", "unknown"]))),
             (15, self.text(own(["", "", "https://example.com/doc"]))),
         )
