@@ -21,6 +21,13 @@ class LineReader {
   // over the limit: check status() after the loop.
   std::optional<std::string_view> next();
 
+  // What is buffered after that line, for a reader that knows several lines at one glance.
+  std::string_view ahead() { return input_.peek(0); }
+  void skip(size_t bytes, size_t lines) {
+    input_.skip(bytes);
+    line_number_ += static_cast<int64_t>(lines);
+  }
+
   int64_t line_number() const { return line_number_; }
   // Whether the last line returned had no ending, and so may be cut off.
   bool is_unterminated() const { return unterminated_; }

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,15 @@ std::string folded_frame_name(const Node& node) {
   return name;
 }
 
+std::string folded_stack(std::span<const Frame> frames, const Table<NodeId, std::string>& names) {
+  std::string stack = frames.empty() ? "[no stack]" : "";
+  for (size_t i = frames.size(); i-- > 0;) {
+    stack += names[frames[i].node()];
+    if (i > 0) stack += ';';
+  }
+  return stack;
+}
+
 }  // namespace
 
 Result<Report> folded_report(const Query& query, std::string_view /*argument*/) {
@@ -35,17 +45,18 @@ Result<Report> folded_report(const Query& query, std::string_view /*argument*/) 
   StringTable stacks;
   Table<StringId, Weight> weights;
   std::vector<Frame> scratch;
-  std::string stack;
+  StringTable keys;
+  Table<StringId, StringId> stack_of_key;
   for (const SelectedPart& part : selection.parts) {
     if (query.environment.cancelled()) return cancelled_error();
     for (const SelectedSample& sample : part.samples) {
       const auto frames = selection.frames(sample, scratch);
-      stack = frames.empty() ? "[no stack]" : "";
-      for (size_t i = frames.size(); i-- > 0;) {
-        stack += names[frames[i].node()];
-        if (i > 0) stack += ';';
-      }
-      const StringId id = stacks.intern(stack);
+      // Most samples repeat a stack, which is then not spelt out again.
+      const StringId key =
+          keys.intern({reinterpret_cast<const char*>(frames.data()), frames.size_bytes()});
+      stack_of_key.resize(keys.size(), kNone<StringId>);
+      StringId& id = stack_of_key[key];
+      if (id == kNone<StringId>) id = stacks.intern(folded_stack(frames, names));
       weights.resize(stacks.size());
       weights[id] += {sample.value, selection.divisor(part, sample)};
     }

@@ -50,8 +50,10 @@ class PerfScriptReader {
   };
 
   Status add_line(std::string_view line) {
-    if (line.starts_with('\t') && add_frame(line))
+    if (line.starts_with('\t') && add_frame(line)) {
+      if (stack_.depth() == 1) add_callers();
       return check_stack_depth(stack_.depth(), limits_);
+    }
     if (trim(line).empty()) {
       finish_sample();
       return {};
@@ -68,6 +70,20 @@ class PerfScriptReader {
                            line);
   }
 
+  // A short cut past the rest of a call graph. Where it does not apply, the lines come one by one.
+  void add_callers() {
+    constexpr int64_t kLongestCallers = 64 << 10;
+    const auto reach = static_cast<size_t>(std::min(kLongestCallers, limits_.max_string_length));
+    const std::string_view ahead = lines_.ahead().substr(0, reach);
+    if (!has_blank_lines_ || !ahead.starts_with('\t')) return;
+    const size_t end = ahead.find("\n\n");
+    if (end == std::string_view::npos) {
+      has_blank_lines_ = ahead.size() < reach;
+    } else if (stack_.add_callers(ahead.substr(0, end + 1))) {
+      lines_.skip(end + 1, stack_.depth() - 1);
+    }
+  }
+
   // A line cut short may still parse. A whole one ends with its object, in brackets.
   Status add_last_line(std::string_view line) {
     const std::optional<PerfHeader> header = parse_perf_header(line);
@@ -81,6 +97,7 @@ class PerfScriptReader {
   bool add_frame(std::string_view line) {
     if (!sample_ || !is_space(line.front())) return false;
     if (sample_->has_call_graph) return stack_.add_frame(line);
+    if (stack_.depth() == 0) return sample_->has_call_graph = stack_.add_frame(line);
     if (!parse_perf_frame(line)) return false;
     // What looked like a frame in the header was something else, such as a data address.
     stack_.clear();
@@ -157,6 +174,7 @@ class PerfScriptReader {
   TextCache<LabelSetId> labels_;
   std::optional<Sample> sample_;
   std::vector<int64_t> values_;
+  bool has_blank_lines_ = true;  // between samples, until a search for one has failed
   int64_t first_time_ = INT64_MAX;
   int64_t last_time_ = 0;
 };

@@ -6,6 +6,7 @@
 
 #include "profile/base/text.h"
 #include "profile/formats/legacy/memory_map.h"
+#include "profile/formats/text/lines.h"
 
 namespace profscope {
 namespace {
@@ -29,6 +30,26 @@ bool PerfStack::add_frame(std::string_view line, Place place) {
       line, [&](std::string_view text) { return make_frame(text, place); });
   if (frame) frames_.push_back(*frame);
   return frame.has_value();
+}
+
+bool PerfStack::add_callers(std::string_view lines) {
+  constexpr size_t kMostKnownBytes = size_t{16} << 20;
+  if (frames_.back().is_inlined) return false;
+  KnownCallers& known = known_callers_[frames_.back().is_in_kernel ? 1 : 0];
+  if (const StringId id = known.texts.find(lines); id != kNone<StringId>) {
+    frames_.insert(frames_.end(), known.frames[id].begin(), known.frames[id].end());
+    return true;
+  }
+  for (std::string_view rest = lines; !rest.empty();) {
+    if (rest.starts_with('\t') && add_frame(take_line(rest))) continue;
+    frames_.resize(1);
+    return false;
+  }
+  if ((known.bytes += lines.size()) <= kMostKnownBytes) {
+    known.texts.intern(lines);
+    known.frames.add(std::span(frames_).subspan(1));
+  }
+  return true;
 }
 
 PerfStack::Place PerfStack::next_place(std::string_view line) const {

@@ -23,6 +23,8 @@ class PerfStack {
   bool add_frame(std::string_view line);          // of a call graph
   bool add_sampled_frame(std::string_view text);  // the end of a header, where there is no graph
   bool add_source_line(std::string_view line);
+  // After the leaf: all the other frames, each a whole line. False adds nothing.
+  bool add_callers(std::string_view lines);
 
   void clear() { frames_.clear(); }
   size_t depth() const { return frames_.size(); }
@@ -39,6 +41,13 @@ class PerfStack {
   // offset in its file, and that of a caller is where the call returns to.
   enum Place : uint8_t { kHeader, kLeaf, kCaller, kPlaces };
 
+  // Most samples have the callers of an earlier one, and one look-up then does for a line each.
+  struct KnownCallers {
+    StringTable texts;
+    ListTable<StringId, Frame> frames{{}, {0, 0}};  // the empty text has none
+    size_t bytes = 0;
+  };
+
   bool add_frame(std::string_view line, Place place);
   Place next_place(std::string_view line) const;
   std::optional<Frame> make_frame(std::string_view line, Place place);
@@ -50,6 +59,7 @@ class PerfStack {
   ProfileBuilder& builder_;
   std::array<TextCache<std::optional<Frame>>, kPlaces> frame_caches_;
   std::array<TextCache<MappingId>, 2> mappings_;  // by whether their addresses are offsets
+  std::array<KnownCallers, 2> known_callers_;     // by whether the leaf is in the kernel
   std::vector<Frame> frames_;
   std::vector<LocationId> locations_;
   std::vector<Line> lines_;

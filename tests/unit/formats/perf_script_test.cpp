@@ -82,6 +82,15 @@ TEST_CASE("perf's source lines are kept") {
         "start;outer@a.c:9+inner@a.c:3 1 1 comm=a tid=1 @0\n");
 }
 
+TEST_CASE("callers that repeat are read alike, and still count as lines") {
+  const std::string sample = "a 1 1.0: cycles:\n\t 10 f (/a)\n\t 20 g (inlined)\n\t 20 h (/a)\n\n";
+  CHECK(rows_of(parsed(sample + sample)) ==
+        "h+g;f 1 1 comm=a tid=1 @0\nh+g;f 1 1 comm=a tid=1 @0\n");
+  CHECK_THAT(
+      refusal(sample + sample + "a 1 2.0: cycles:\n\t 10 f (/a)\n\t 20 h (/a)\n\tnonsense\n\n"),
+      Contains("line 14: expected"));
+}
+
 TEST_CASE("a bad perf line is named, and a sample that was cut is left out") {
   const std::string whole = "a 1 1.0: cycles:\n\t 10 f (/bin/a)\n\n";
   CHECK_THAT(refusal(whole + "a 1 2.0: cycles:\n\tnonsense\n\n"), Contains("line 5: expected"));
