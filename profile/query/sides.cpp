@@ -69,7 +69,7 @@ Result<Sides> Sides::create(Selection& selection, const Options& options, bool e
 
   TRY_ASSIGN(selection.range, parse_time_range(options.time_range));
   if (!options.time_range.empty() && !profile.has_times()) {
-    return fail("time_range: this profile has no times; -time_label names a label that holds them");
+    return fail("time_range: {}", no_times_error().message);
   }
   sides.range_ = selection.range;
   if (selection.type().is_gauge) {

@@ -66,18 +66,34 @@ std::vector<TimelineLane> list_lanes(const Lanes& lanes, const TimelineWindow& w
   return listed;
 }
 
+// This reads every frame, as a top query does, and so is as parallel.
 size_t deepest_stack(const Selection& selection, const Table<LocationId, uint32_t>& frame_counts,
-                     const Lane& lane) {
-  size_t deepest = 0;
-  std::vector<Frame> scratch;
-  for (const LaidSample& laid : lane.samples) {
-    size_t depth = 0;
-    for (const LocationId location : laid.sample->stack()) depth += frame_counts[location];
-    if (depth <= deepest) continue;
-    if (selection.collapse_recursion) depth = selection.frames(*laid.sample, scratch).size();
-    deepest = std::max(deepest, depth);
+                     std::span<const LaidSample> samples, Executor& executor) {
+  constexpr size_t kBlock = 8192;
+  std::vector<size_t> depths(samples.size() / kBlock + 1);
+  executor.for_each(depths.size(), [&](size_t block, size_t) {
+    const std::span<const LaidSample> rest = samples.subspan(block * kBlock);
+    size_t deepest = 0;
+    std::vector<Frame> scratch;
+    for (const LaidSample& laid : rest.first(std::min(kBlock, rest.size()))) {
+      size_t depth = 0;
+      for (const LocationId location : laid.sample->stack()) depth += frame_counts[location];
+      if (depth <= deepest) continue;
+      if (selection.collapse_recursion) depth = selection.frames(*laid.sample, scratch).size();
+      deepest = std::max(deepest, depth);
+    }
+    depths[block] = deepest;
+  });
+  return *std::max_element(depths.begin(), depths.end());
+}
+
+// Just that one frame, or none.
+std::span<const Frame> running_frame(const Selection& selection, const SelectedSample& sample) {
+  for (const LocationId location : sample.stack()) {
+    const std::span<const Frame> frames = selection.node_table.frames[location];
+    if (!frames.empty()) return frames.first(1);
   }
-  return deepest;
+  return {};
 }
 
 class LanePainter {
@@ -167,9 +183,9 @@ class LanePainter {
     std::vector<Frame> scratch;
     row.for_each_item([&](const auto& pixel, bool follows_on) {
       const LaidSample& laid = *pixel.item;
-      const std::span<const Frame> frames = selection_.frames(*laid.sample, scratch);
-      leaves.add(frames.first(frames.empty() ? 0 : 1), laid.start, laid.end, follows_on);
-      if (shown_.is_open) chart.add(frames, laid.start, laid.end, follows_on);
+      leaves.add(running_frame(selection_, *laid.sample), laid.start, laid.end, follows_on);
+      if (!shown_.is_open) return;
+      chart.add(selection_.frames(*laid.sample, scratch), laid.start, laid.end, follows_on);
     });
     if (shows(0)) set_busy(row);
     add_chart(leaves, 0);
@@ -245,7 +261,8 @@ Timeline draw_timeline(const Lanes& lanes, const TimelineWindow& window, const Q
     span_rows[index] = span_rows_of(selection.profile, levels, lane);
     shown.row_count += lane.samples.empty()
                            ? *std::max_element(lane.depths.begin(), lane.depths.end())
-                           : span_rows[index].size() + deepest_stack(selection, frame_counts, lane);
+                           : span_rows[index].size() +
+                                 deepest_stack(selection, frame_counts, lane.samples, executor);
     if (shown.row_count <= shown.most_rows) return;
     shown.cut_rows = std::exchange(shown.row_count, shown.most_rows) - (shown.most_rows - 1);
   });

@@ -9,6 +9,7 @@ QUERIES = {
     "An activity query": "activity?bars=500",
     "A heatmap query": "heatmap?rows=50",
     "A timeline query": "timeline?width=1200&rows=80",
+    "A timeline query zoomed to 100 ms": "timeline?width=1200&rows=80&window=30:30.1",
     "A timeline query with all 64 threads open": "timeline?width=1200&rows=80&open=all",
 }
 

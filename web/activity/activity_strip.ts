@@ -1,6 +1,6 @@
 // Activity over time, above every view. Dragging on it sets the time range.
 import { Feed } from "../core/feed";
-import { formatDuration } from "../core/format";
+import { formatDuration, formatValue } from "../core/format";
 import { profileMeta, sampleType } from "../core/profile";
 import { currentView } from "../core/state";
 import { timeRange } from "../core/time_range";
@@ -50,7 +50,7 @@ export class ActivityStrip implements Component {
   );
   private readonly feed = new Feed<TimeBins>(this.plot, (bins) => {
     this.bins = bins;
-    this.surface.redraw();
+    this.draw();
   });
   private bins?: TimeBins;
 
@@ -64,21 +64,27 @@ export class ActivityStrip implements Component {
   }
 
   update(): void {
-    const end = profileMeta().end_time;
     this.element.hidden = !hasActivity();
     if (this.element.hidden) {
       this.feed.cancel();
       return;
     }
-    const range = timeRange();
-    const length = range && Math.max(0, Math.min(range[1], end) - range[0]);
-    this.caption.textContent =
-      length === undefined
-        ? "Drag to select a time range"
-        : `${formatDuration(length)} of ${formatDuration(end)}`;
     this.feed.load("activity", { ...ALL_TIMES, bars: BARS });
     this.compare.update();
     this.compare.element.hidden ||= ["heatmap", "timeline"].includes(currentView());
+    this.draw();
+  }
+
+  private draw(): void {
+    const { bins } = this;
+    const end = profileMeta().end_time;
+    const range = timeRange();
+    if (range) {
+      const length = Math.max(0, Math.min(range[1], end) - range[0]);
+      this.caption.textContent = `${formatDuration(length)} of ${formatDuration(end)}`;
+    } else if (bins?.untimed) {
+      this.caption.textContent = `${formatValue(bins.untimed, bins)} more has no time`;
+    } else this.caption.textContent = "Drag to select a time range";
     this.surface.redraw();
   }
 
