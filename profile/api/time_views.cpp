@@ -53,7 +53,7 @@ Result<int64_t> heatmap_column(std::string_view text, int64_t rows, int64_t end)
 
 Status activity_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
   // With fewer samples to a bar, the picture would show only where they happened to fall.
-  constexpr int64_t kSamplesPerBar = 3;
+  constexpr int64_t kSamplesPerBar = 8;
   constexpr int64_t kFewestBars = 50;
   TRY_ASSIGN(const int64_t most_bars, parameters.integer("bars", 600, 1, 10'000));
   const int64_t end = query.profile.end_time();

@@ -140,6 +140,10 @@ class TraceEventWriter {
 Result<Report> trace_event_report(const Query& query, std::string_view /*argument*/) {
   TRY_ASSIGN(const Lanes found,
              query.profile.has_times() ? find_lanes(query) : lanes_end_to_end(query));
+  if (found.selection.type().is_gauge && query.profile.tracks.empty()) {
+    return fail(
+        "trace_event: censuses have no flame chart; -series and -chart show them over time");
+  }
   return Report{TraceEventWriter(found.selection).write(found.lanes)};
 }
 

@@ -209,7 +209,10 @@ Status check_flags(Invocation& invocation) {
   if (!flags.base.empty() && !flags.diff_base.empty()) {
     return fail("-base and -diff_base cannot both be given");
   }
-  if (invocation.options.normalize && flags.base.empty() && flags.diff_base.empty()) {
+  const bool has_own_base =
+      invocation.options.compare_range || !invocation.options.base_census.empty();
+  if (invocation.options.normalize && !has_own_base && flags.base.empty() &&
+      flags.diff_base.empty()) {
     return fail("-normalize needs a base profile: give -diff_base or -base");
   }
   // A gate must not pass because a source was left out of the total.

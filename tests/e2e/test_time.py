@@ -79,6 +79,12 @@ class Labels(TimeCase):
         )
         self.assertIn("ends before it starts", self.error("-top", "-time_range=2:1", BREAKDOWN))
 
+    def test_a_range_compares_with_the_rest(self):
+        profile = self.write("p", pprof(("a", 6, {"time": 0}), ("b", 2, {"time": 5 * MS})))
+        against_rest = ["-time_range=1ms:", "-compare_range", profile]
+        self.assertEqual(self.folded(*against_rest), "a -6, b 2")
+        self.assertEqual(self.folded("-normalize", *against_rest), "a -6, b 6")
+
 
 class Breakdowns(TimeCase):
     def test_events_keep_their_times_and_threads_also_through_proto(self):

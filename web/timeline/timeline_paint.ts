@@ -10,6 +10,7 @@ import { timeTicks, type TimeScale } from "../widgets/time_axis";
 import { itemLabel, type Box, type Item, type Lane, type TimelineReply } from "./timeline_reply";
 
 const NARROWEST_LABEL = 26;
+const NARROWEST_DIVIDED = 5;
 const RIBBON_INSET = 5;
 /** More would be a wall, and no landmarks. */
 const MOST_MARKER_LINES = 40;
@@ -114,10 +115,14 @@ export class TimelinePainter {
   }
 
   private paintBox(box: Box, top: number, inset: number): void {
+    const { context } = this;
     const [left, right] = boxEdges(box, this.scene.x);
-    this.context.fillStyle = this.style(box.item)[0];
-    const width = right - left - (right - left > 4 ? 1 : 0);
-    this.context.fillRect(left, top + inset, width, ROW_HEIGHT - 1 - 2 * inset);
+    const height = ROW_HEIGHT - 1 - 2 * inset;
+    context.fillStyle = this.style(box.item)[0];
+    context.fillRect(left, top + inset, right - left, height);
+    if (right - left < NARROWEST_DIVIDED) return;
+    context.fillStyle = themeToken("surface");
+    context.fillRect(left, top + inset, 1, height);
   }
 
   private label({ item }: Box, left: number, right: number, top: number): void {
