@@ -6,6 +6,7 @@ import re
 import subprocess
 from collections import Counter
 
+from pprof_bytes import message
 from support import CORPUS, Case, needs_corpus
 
 WORKLOAD = """
@@ -65,6 +66,39 @@ class FormatCase(Case):
         for stack, value in self.stacks(*arguments).items():
             totals[stack.rpartition(";")[2]] += value
         return totals
+
+
+class Encodings(FormatCase):
+    TEXTS = (
+        "main;naïve 3\n",
+        "app 7 1.5: 3 cycles:\n\t10 naïve (/app)\n\t20 main (/app)\n\n",
+        "goroutine 1 [running]:\nmain.naïve()\n\t/src/main.go:3 +0x1\n",
+        '{"nodes": [{"id": 1, "callFrame": {"functionName": "naïve"}}], "samples": [1]}\n',
+    )
+
+    def test_each_text_format_in_each_encoding_and_compression(self):
+        for text in self.TEXTS:
+            expected = self.stacks(self.write("plain", text))
+            self.assertIn("naïve", next(iter(expected)))
+            windows = "\ufeff" + text.replace("\n", "\r\n")
+            for encoding, tool in ("utf-8", "gzip"), ("utf-16-le", "zstd"), ("utf-16-be", "lz4"):
+                with self.subTest(text, encoding=encoding):
+                    packed = subprocess.check_output([tool, "-c"], input=windows.encode(encoding))
+                    self.assertEqual(self.stacks(self.write("misnamed.txt", packed)), expected)
+
+    def test_the_harmless_flaws_of_a_pprof_file_get_one_warning(self):
+        profile = message(
+            (1, message((1, 1), (2, 2))),
+            (2, message((1, 1), (2, 5))),
+            (4, message((1, 1), (4, message((1, 0))))),
+            (5, message((1, 0), (2, 3))),
+            *((6, text) for text in (b"", b"samples", b"count", b"caf\xe9")),
+        )
+        done = self.run_profscope("-folded", self.write("flawed", profile))
+        self.assertRegex(done.stdout, "^caf.* 5$")
+        (warning,) = done.stderr.splitlines()
+        for flaw in "ID", "UTF-8", "mapping":
+            self.assertIn(flaw, warning)
 
 
 class NativeProfilers(FormatCase):
