@@ -36,19 +36,13 @@ class SpanGrouper {
       : range_(range), with_stretches_(with_stretches) {}
 
   void add_intervals(const Profile& profile) {
-    std::vector<std::pair<const Interval*, uint32_t>> open;  // with its group
-    for (const Interval* span : sorted_spans(profile)) {
-      while (!open.empty() &&
-             (open.back().first->track != span->track || open.back().first->end < span->end)) {
-        open.pop_back();
+    Table<TrackId, std::vector<const Interval*>> tracks(profile.tracks.size());
+    for (const auto& chunk : profile.events) {
+      for (const Interval& interval : chunk->intervals) {
+        if (interval.kind == Interval::Kind::kSpan) tracks[interval.track].push_back(&interval);
       }
-      const uint32_t parent = open.empty() ? kNoSpanGroup : open.back().second;
-      open.emplace_back(span, group_of(parent, span->name, span->labels));
-      const std::optional<int64_t> length = add_time(open.back().second, span->start, span->end);
-      if (!length) continue;
-      groups[open.back().second].times.lengths.add(*length);
-      if (parent != kNoSpanGroup) add_saturating(groups[parent].times.self, -*length);
     }
+    for (std::vector<const Interval*>& spans : tracks) add_track(spans);
   }
 
   // The reader knows where each log ended, and left this time as samples.
@@ -81,19 +75,26 @@ class SpanGrouper {
   std::vector<SpanGroup> groups;
 
  private:
-  // Each before those inside it. Of two with the same times, the outer was recorded later.
-  static std::vector<const Interval*> sorted_spans(const Profile& profile) {
-    std::vector<const Interval*> spans;
-    for (const auto& chunk : profile.events) {
-      for (const Interval& interval : chunk->intervals) {
-        if (interval.kind == Interval::Kind::kSpan) spans.push_back(&interval);
-      }
-    }
+  // A reader records a span when it ends. So going backwards in time meets each before those inside
+  // it, and seldom needs a sort, which took a quarter of the time for a large log.
+  void add_track(std::vector<const Interval*>& spans) {
+    const auto encloses_or_follows = [](const Interval* a, const Interval* b) {
+      return std::tie(b->end, a->start) < std::tie(a->end, b->start);
+    };
     std::reverse(spans.begin(), spans.end());
-    std::stable_sort(spans.begin(), spans.end(), [](const Interval* a, const Interval* b) {
-      return std::tie(a->track, a->start, b->end) < std::tie(b->track, b->start, a->end);
-    });
-    return spans;
+    if (!std::is_sorted(spans.begin(), spans.end(), encloses_or_follows)) {
+      std::stable_sort(spans.begin(), spans.end(), encloses_or_follows);
+    }
+    std::vector<std::pair<const Interval*, uint32_t>> open;  // with its group
+    for (const Interval* span : spans) {
+      while (!open.empty() && open.back().first->start > span->start) open.pop_back();
+      const uint32_t parent = open.empty() ? kNoSpanGroup : open.back().second;
+      open.emplace_back(span, group_of(parent, span->name, span->labels));
+      const std::optional<int64_t> length = add_time(open.back().second, span->start, span->end);
+      if (!length) continue;
+      groups[open.back().second].times.lengths.add(*length);
+      if (parent != kNoSpanGroup) add_saturating(groups[parent].times.self, -*length);
+    }
   }
 
   uint32_t group_of(uint32_t parent, StringId name, LabelSetId labels) {

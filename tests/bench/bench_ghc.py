@@ -114,6 +114,6 @@ def run(bench: Bench) -> None:
             f"`-chart`, a generated .hp file of {heap.stat().st_size // MEGABYTE} MB",
             bench.command([bench.profscope, "-chart", f"-output={folder}/heap.svg", heap]),
             "hp2ps",
-            bench.command(["env", "-C", folder, "hp2ps", "-c", heap], runs=3),
+            bench.command(["env", "-C", folder, "hp2ps", "-c", heap], runs=1),
         )
     note_update_costs(bench, "a .hp file", heap)

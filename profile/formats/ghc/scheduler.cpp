@@ -64,6 +64,14 @@ std::string Scheduler::name_of(const Profile& profile, uint32_t thread) const {
   return std::string(profile.text(found->second.label));
 }
 
+// Millions of intervals share a dozen names, and an address is cheaper to compare than a text.
+StringId Scheduler::fixed_name(ProfileBuilder& builder, std::string_view literal) {
+  for (const auto& [address, id] : fixed_names_) {
+    if (address == literal.data()) return id;
+  }
+  return fixed_names_.emplace_back(literal.data(), builder.string(literal)).second;
+}
+
 TrackId Scheduler::thread_track(ProfileBuilder& builder, uint32_t id, Thread& thread) {
   if (thread.track == kNone<TrackId>) {
     thread.track = builder.add_track({builder.string(name_of(builder.profile(), id)),
@@ -132,7 +140,7 @@ void Scheduler::add_collection(ProfileBuilder& builder, Capability& capability) 
     labels = builder.labels({&label, 1});
   }
   builder.add_interval({*capability.ended_gc_start, capability.since, capability.track,
-                        builder.string("GC"), labels, Interval::Kind::kGc});
+                        fixed_name(builder, "GC"), labels, Interval::Kind::kGc});
   capability.ended_gc_start.reset();
 }
 
@@ -147,11 +155,11 @@ void Scheduler::end_activity(ProfileBuilder& builder, Capability& capability, in
       thread.labels = builder.labels({&label, 1});
     }
     const StringId name =
-        thread.label != StringId::kEmpty ? thread.label : builder.string(kUnlabelledRun);
+        thread.label != StringId::kEmpty ? thread.label : fixed_name(builder, kUnlabelledRun);
     builder.add_interval(
         {capability.since, time, capability.track, name, thread.labels, Interval::Kind::kRunning});
   } else if (time - capability.since >= kShortestWait) {
-    builder.add_interval({capability.since, time, capability.track, builder.string("idle"),
+    builder.add_interval({capability.since, time, capability.track, fixed_name(builder, "idle"),
                           LabelSetId::kEmpty, Interval::Kind::kIdle});
   }
   capability.thread.reset();
@@ -174,7 +182,7 @@ void Scheduler::unblock(ProfileBuilder& builder, uint32_t id, Thread& thread, in
   if (thread.blocked_status == 0) return;
   if (time - thread.blocked_since >= (thread.blocked_status == kForeignCall ? kShortestWait : 1)) {
     builder.add_interval({thread.blocked_since, time, thread_track(builder, id, thread),
-                          builder.string(blocking_reason(thread.blocked_status)),
+                          fixed_name(builder, blocking_reason(thread.blocked_status)),
                           LabelSetId::kEmpty, Interval::Kind::kBlocked});
   }
   thread.blocked_status = 0;
@@ -191,6 +199,7 @@ void Scheduler::close(ProfileBuilder& builder, int64_t time) {
 }
 
 void Scheduler::translate(WindowImporter& copy) {
+  fixed_names_.clear();
   for (Capability& capability : capabilities_) capability.track = copy.track(capability.track);
   for (auto& [id, thread] : threads_) {
     thread.track = copy.track(thread.track);

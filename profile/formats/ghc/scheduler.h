@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "profile/formats/ghc/event_queue.h"
@@ -60,10 +61,12 @@ class Scheduler {
   void add_collection(ProfileBuilder& builder, Capability& capability);
   void stop_thread(uint16_t capability, const QueuedEvent& event);
   void unblock(ProfileBuilder& builder, uint32_t id, Thread& thread, int64_t time);
+  StringId fixed_name(ProfileBuilder& builder, std::string_view literal);
   TrackId thread_track(ProfileBuilder& builder, uint32_t id, Thread& thread);
 
   std::vector<Capability> capabilities_;
   std::unordered_map<uint32_t, Thread> threads_;
+  std::vector<std::pair<const char*, StringId>> fixed_names_;
   bool has_gc_stats_ = true;
   int collecting_count_ = 0;
 };

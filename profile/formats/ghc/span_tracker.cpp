@@ -102,14 +102,20 @@ void SpanTracker::start(ProfileBuilder& builder, Owner owner, const Edge& edge, 
   if (edge.module == StringId::kEmpty && !nest.open.empty()) {
     span.edge.module = nest.open.back().edge.module;
   }
+  const bool is_plain = span.edge.module == StringId::kEmpty && !edge.sort_index;
+  if (is_plain && !nest.plain_labels) nest.plain_labels = labels_of(builder, owner, span.edge);
+  span.labels = is_plain ? *nest.plain_labels : labels_of(builder, owner, span.edge);
+  nest.open.push_back(span);
+}
+
+LabelSetId SpanTracker::labels_of(ProfileBuilder& builder, Owner owner, const Edge& edge) {
   std::vector<Label> labels;
   if (owner >= 0) labels.push_back(builder.number_label(kThreadKey, owner));
-  if (span.edge.module != StringId::kEmpty) {
-    labels.push_back(Label::of_text(builder.string(kModuleKey), span.edge.module));
+  if (edge.module != StringId::kEmpty) {
+    labels.push_back(Label::of_text(builder.string(kModuleKey), edge.module));
   }
   if (edge.sort_index) labels.push_back(builder.number_label(kSortIndexKey, *edge.sort_index));
-  span.labels = builder.labels(labels);
-  nest.open.push_back(span);
+  return builder.labels(labels);
 }
 
 // The innermost span with that key, preferring the owner's own, and then the same sort index.
@@ -203,6 +209,7 @@ void SpanTracker::translate(WindowImporter& copy) {
   edges_.clear();
   open_counts_.clear();
   for (auto& [owner, nest] : nests_) {
+    nest.plain_labels.reset();
     for (TrackId& lane : nest.lanes) lane = copy.track(lane);
     if (nest.unpaired) nest.unpaired->name = copy.string(nest.unpaired->name);
     for (OpenSpan& span : nest.open) {

@@ -59,7 +59,8 @@ class SpanTracker {
     std::vector<OpenSpan> open;  // outermost first
     int64_t since = 0;           // the last change to `open`
     std::vector<TrackId> lanes;
-    std::optional<Marker> unpaired;  // the last edge, unless it was seen as both kinds
+    std::optional<LabelSetId> plain_labels;  // of its spans with no module or sort index
+    std::optional<Marker> unpaired;          // the last edge, unless it was seen as both kinds
   };
   struct Unmatched {
     int64_t count = 0;
@@ -71,6 +72,7 @@ class SpanTracker {
   std::optional<Edge> parse(ProfileBuilder& builder, std::string_view text);
   const Edge* edge_of(ProfileBuilder& builder, StringId text);
   void start(ProfileBuilder& builder, Owner owner, const Edge& edge, int64_t time);
+  static LabelSetId labels_of(ProfileBuilder& builder, Owner owner, const Edge& edge);
   std::optional<std::pair<Owner, size_t>> find_open(Owner owner, const Edge& edge);
   void stop(ProfileBuilder& builder, const Scheduler& scheduler, Owner owner, size_t depth,
             StringId name, int64_t time);
