@@ -42,12 +42,13 @@ class HeapPainter {
         plot_(plot_with_axis()) {
     const double top = kHeapArea.top + (chart_.lines.empty() ? 0 : kLinesHeight + kLinesGap);
     bands_axis_ = {top, kHeapArea.bottom(), is_normalized() ? 1 : highest_band_value()};
-    lines_axis_ = {kHeapArea.top, kHeapArea.top + kLinesHeight, highest_reading()};
+    const double height = chart_.layers.empty() ? kHeapArea.height : kLinesHeight;
+    lines_axis_ = {kHeapArea.top, kHeapArea.top + height, highest_reading()};
   }
 
   std::string paint() && {
-    paint_scale(bands_axis_, 8, is_normalized());
-    if (!chart_.lines.empty()) paint_scale(lines_axis_, 4, false);
+    if (!chart_.layers.empty()) paint_scale(bands_axis_, 8, is_normalized());
+    if (!chart_.lines.empty()) paint_scale(lines_axis_, chart_.layers.empty() ? 8 : 4, false);
     std::vector<double> floor = baseline();
     for (size_t layer = 0; layer < chart_.layers.size(); ++layer) paint_layer(layer, floor);
     paint_gaps();
@@ -68,7 +69,7 @@ class HeapPainter {
     }
     if (times.empty()) times.push_back(0);
     const auto [first, last] = std::minmax_element(times.begin(), times.end());
-    return {kHeapArea, *first, *last};
+    return {kHeapArea, *first < *last / 10 ? 0 : *first, *last};
   }
 
   const Census& census(size_t point) const { return series_.censuses[chart_.censuses[point]]; }

@@ -82,9 +82,6 @@ class HpStream : public GhcStream {
   }
 
   Result<Profile> finish_before(std::string_view rest) override {
-    if (place_ == Place::kStart && contains(rest, "\rDATE")) {
-      return fail("the lines end with a carriage return alone; convert them to line feeds");
-    }
     // A last line with no ending may be cut anywhere; only END_SAMPLE loses nothing by it.
     if (place_ == Place::kCensus && trim(rest).starts_with("END_SAMPLE")) {
       end_census();

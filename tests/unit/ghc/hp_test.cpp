@@ -51,7 +51,7 @@ TEST_CASE("a .hp file may have decimal commas, marks and Windows line endings") 
   CHECK(series_of(read_ghc(text)) == "0.25,A,8\n");
   CHECK(markers_of(read_ghc(text)) == "100000000 : MARK\n");
   std::erase(text, '\n');
-  CHECK(contains(error_of(read_profile(text)), "carriage return alone"));
+  CHECK(contains(error_of(read_profile(text)), "lone carriage return"));
 }
 
 TEST_CASE("a census that is half written is left out") {
