@@ -48,6 +48,10 @@ Result<std::string> encode_selection(const Query& query) {
   TRY_ASSIGN(const Selection selection,
              select_samples(whole, {.time_label = true, .nodes = false}));
   Profile selected = to_profile(selection);
+  if (query.profile.time_label) {
+    // The labels hold these times now, unless -taghide or -tagshow took them out.
+    edit_chunks(selected, [](SampleChunk& chunk) { chunk.times.clear(); });
+  }
   aggregate(selected, whole.options, "addresses");
   TRY(divide_values(selected, query.options.divide_by));
   // Not compacted: samples that cancel out still count in pprof's total.

@@ -6,7 +6,7 @@ import subprocess
 import threading
 import unittest
 
-from support import PROFSCOPE, ROOT, Case, get
+from support import FIXTURES, PROFSCOPE, ROOT, Case, get
 from terminal import Terminal
 
 STACKS = "main;parse 30\nmain;render 10\n"
@@ -58,6 +58,12 @@ class Loading(Case):
         self.write("old", "main;b 3\n")
         self.output("-proto", "-hide=^[ab]$", "-base=old", "-output=difference", "new")
         self.assertIn("25.00% of 8 total", self.output("-top", "difference"))
+
+    def test_proto_can_hide_the_label_that_holds_the_time(self):
+        self.output("-proto", "-output=timed", FIXTURES / "cases/breakdown.pb.gz")
+        self.output("-proto", "-taghide=^time$", "-output=untimed", "timed")
+        self.assertIn(" time: ", self.output("-tags", "timed"))
+        self.assertNotIn(" time: ", self.output("-tags", "untimed"))
 
     def test_many_files_add_up(self):
         files = [self.write(f"{n}", f"main;f{n % 3} {n}\n") for n in range(1, 301)]

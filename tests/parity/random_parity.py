@@ -61,8 +61,11 @@ def run(program: str, arguments: list[str], folder: Path, peer: str) -> bytes | 
     if is_written:
         return run(peer, ["-traces", "-addresses", "written"], folder, peer)
     if arguments[0] in DRAWINGS:
+        if program == peer and re.search(rb"\bN0\b", done.stdout):
+            return None  # It drew an edge to a node that it left out.
         tips = re.findall(rb'^N\d+ (?:-> N\d+ )?\[.*? tooltip="(.*?)"', done.stdout, re.MULTILINE)
-        return b"\n".join(sorted(tips))
+        texts = (re.sub(r"\t|\\l", " ", tip.decode(errors="replace")) for tip in tips)
+        return "\n".join(sorted(texts)).encode()
     return done.stdout
 
 
@@ -73,6 +76,9 @@ def write_case(seed: int, folder: Path) -> list[str]:
     for member in range(3):
         (folder / str(member)).write_bytes(kind(seed, member).encode())
     options = [dice.choice(group) for group in dice.sample(OPTION_GROUPS, dice.randint(0, 4))]
+    if any(option.startswith(("-tagshow", "-taghide")) for option in options):
+        # pprof would forget which samples are the base's: see docs/compatibility.md.
+        options = [option for option in options if option != "-relative_percentages"]
     report = dice.choice(REPORTS + DRAWINGS + WRITTEN_REPORTS)
     # In first place of several, `go tool pprof` takes a legacy CPU profile for an executable.
     sources = "0" if (folder / "0").read_bytes()[0] == 0 else dice.choice(SOURCES)

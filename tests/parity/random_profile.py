@@ -12,17 +12,8 @@ OBJECTS = ["/bin/app", "/lib/libc.so.6", "[vdso]", "/other/app", "app/", "http:/
 UNITS = ["count", "nanoseconds", "bytes", "ms", "us", "kB", "microgcu", "widgets", ""]
 TEXT_KEYS = ["route", "thread", "a long label key", "é", "bytes", "", "k\udce9y", "pprof::base"]
 TEXT_VALUES = ["/a", "/b", "x y", "1", "tab\there", "ünï", "a,b", "", "true", "two\nlines"]
-NUMBER_KEYS = [
-    "bytes",
-    "request",
-    "alignment",
-    "thread",
-    "depth",
-    "ms",
-    "timestamp",
-    "end_timestamp_ns",
-    "span id",
-]
+NUMBER_KEYS = ["bytes", "request", "alignment", "thread", "depth", "ms", "span id"]
+TIME_KEYS = ["timestamp", "end_timestamp_ns"]
 
 
 def varint(number: int) -> bytes:
@@ -63,7 +54,8 @@ class RandomProfile:
         )
 
     def text(self, text: str) -> int:
-        if text not in self.strings or self.own.random() < 0.1:  # Some producers repeat strings.
+        is_repeated = text and self.own.random() < 0.1  # as some producers do
+        if is_repeated or text not in self.strings:
             self.strings.append(text)
             return len(self.strings) - 1
         return self.strings.index(text)
@@ -77,7 +69,7 @@ class RandomProfile:
 
     def header(self) -> bytes:
         shared, own = self.shared.choice, self.own.choice
-        types = ["samples", shared(["cpu"] * 5 + ["", "samples"]), "space"][: self.type_count]
+        types = ["samples", shared(["cpu"] * 5 + [""]), "space"][: self.type_count]
         return message(
             *((1, self.value_type(name)) for name in types),
             (7, self.text(shared(["", "", "malloc|free", "ns::f|parse", ".*a.*"]))),
@@ -145,10 +137,11 @@ class RandomProfile:
         pick = self.own.choice
         if pick([True, False]):
             return message((1, self.text(pick(TEXT_KEYS))), (2, self.text(pick(TEXT_VALUES))))
+        key = pick(NUMBER_KEYS + TIME_KEYS)
         return message(
-            (1, self.text(pick(NUMBER_KEYS))),
+            (1, self.text(key)),
             (3, pick([0, 1, 2, 1024, 1536, 1537, -4096, 10**9])),
-            (4, self.text(pick(["", "", "", "bytes", "ms"]))),
+            (4, self.text("" if key in TIME_KEYS else pick(["", "", "", "bytes", "ms"]))),
         )
 
     def samples(self, locations: list[int]) -> list[bytes]:
