@@ -34,8 +34,8 @@ bool is_ui_view(std::string_view name) {
 
 Answer first_screen_route(const RouteCall& call) {
   const Result<SharedVersion> version = call.workspace.find(call.parameters.text("profile"));
-  const std::string_view view =
-      version && *version ? first_view(*(*version)->loaded.profile) : "flamegraph";
+  const bool is_series = version && *version && !(*version)->loaded.profile->censuses.empty();
+  const std::string_view view = is_series ? "heap" : "flamegraph";
   const std::string_view folder = call.request.path == "/ui/" ? "" : "ui/";
   return redirect_with_query(fmt::format("{}{}", folder, view), call);
 }

@@ -4,16 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "profile/model/profile.h"
-
 namespace profscope {
 
 // A document with an empty body, which the application fills. `head` is markup; `title` is text.
 std::string html_document(std::string_view title, std::string_view head);
-
-// The view that a profile opens on.
-inline std::string_view first_view(const Profile& profile) {
-  return profile.censuses.empty() ? "flamegraph" : "heap";
-}
 
 }  // namespace profscope

@@ -76,7 +76,7 @@ Result<std::string> opening_fragment(const Query& query, std::string_view given)
   consume_prefix(given, "#");
   const size_t mark = std::min(given.find('?'), given.size());
   std::string view(given.substr(0, mark));
-  if (view.empty()) view = fmt::format("/{}", first_view(query.profile));
+  if (view.empty()) view = "/";  // the page chooses the one that suits its profile
 
   Parameters parameters = to_parameters(query.options);
   if (!given.empty()) {

@@ -38,7 +38,10 @@ export function rangeChange(range: TimeRange | undefined): Changes {
   const [start, end] = range;
   const length = Number.isFinite(end) ? end - start : start;
   const step = 10 ** Math.max(0, Math.floor(Math.log10(length / 500)));
-  const from = formatSeconds(Math.max(0, Math.floor(start / step) * step));
-  const to = Number.isFinite(end) ? formatSeconds(Math.ceil(end / step) * step) : "";
-  return { t: `${from}:${to}` };
+  return exactRangeChange([Math.floor(start / step) * step, Math.ceil(end / step) * step]);
+}
+
+export function exactRangeChange([start, end]: TimeRange): Changes {
+  const to = Number.isFinite(end) ? formatSeconds(end) : "";
+  return { t: `${formatSeconds(Math.max(0, start))}:${to}` };
 }

@@ -5,7 +5,7 @@ import { query, queryIdentity } from "../core/query";
 import { navigate, parameter } from "../core/state";
 import { formatSeconds, rangeChange, timeRange } from "../core/time_range";
 import type { Component } from "../core/view";
-import { pickCensus, zoomTo } from "../heap/censuses";
+import { pickCensus, zoomExactlyTo } from "../heap/censuses";
 import { viewBar } from "../widgets/controls";
 import { h } from "../widgets/dom";
 import { openMenu, type MenuItem } from "../widgets/menu";
@@ -105,8 +105,8 @@ function menuItems(row: EventRow): MenuItem[] {
       label: "The heap at this time",
       run: () => pickCensus(row.time, { view: "heap" }),
     },
-    { label: "Start the time range here", run: () => zoomTo([row.time, end]) },
-    { label: "End the time range here", run: () => zoomTo([start, row.time + 1]) },
+    { label: "Start the time range here", run: () => zoomExactlyTo([row.time, end]) },
+    { label: "End the time range here", run: () => zoomExactlyTo([start, row.time + 1]) },
     { label: "Copy text", run: () => void copyText(row.text) },
   ].filter((item) => item !== false);
 }

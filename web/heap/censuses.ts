@@ -2,7 +2,13 @@
 import type { Census } from "../core/api";
 import { option, optionChange, profileMeta, sampleType } from "../core/profile";
 import { navigate, type Changes, type Navigation } from "../core/state";
-import { formatSeconds, parseTime, rangeChange, type TimeRange } from "../core/time_range";
+import {
+  exactRangeChange,
+  formatSeconds,
+  parseTime,
+  rangeChange,
+  type TimeRange,
+} from "../core/time_range";
 import { d3 } from "../widgets/d3";
 import { showToast } from "../widgets/toast";
 import type { Censuses } from "./heap_reply";
@@ -71,9 +77,16 @@ export function aroundCensuses({ time }: Censuses, [start, end]: TimeRange): Tim
   return [before ?? start, (time.at(d3.bisectLeft(time, end)) ?? end) + 1];
 }
 
-/** A picked census that falls outside the range gives way to the largest inside it. */
 export function zoomTo(range: TimeRange | undefined, how?: Navigation): void {
+  navigate({ ...rangeChange(range), ...(range && censusWithin(range)) }, how);
+}
+
+export function zoomExactlyTo(range: TimeRange): void {
+  navigate({ ...exactRangeChange(range), ...censusWithin(range) });
+}
+
+/** A picked census that falls outside the range gives way to the largest inside it. */
+function censusWithin([start, end]: TimeRange): Changes {
   const picked = option("census").endsWith("s") ? parseTime(option("census")) : undefined;
-  const isLeftOut = range && picked !== undefined && (picked < range[0] || picked >= range[1]);
-  navigate({ ...rangeChange(range), ...(isLeftOut && censusChange()) }, how);
+  return picked !== undefined && (picked < start || picked >= end) ? censusChange() : {};
 }
