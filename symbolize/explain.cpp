@@ -32,6 +32,9 @@ struct BinaryCoverage {
   std::string name() const {
     return search.file.empty() ? "(no binary)" : printable(binary_name(search.file));
   }
+  const std::string& build_id() const {
+    return search.build_id.empty() ? search.found_build_id : search.build_id;
+  }
   double resolved() const {
     if (share > 0) return 1 - unnamed / share;
     return static_cast<double>(named_addresses) / static_cast<double>(addresses);
@@ -204,7 +207,7 @@ std::string warning_for(std::vector<BinaryCoverage> binaries) {
   }
   const BinaryCoverage worst = std::move(binaries.front());
   binaries.erase(binaries.begin());
-  const std::string& build_id = worst.search.build_id;
+  const std::string& build_id = worst.build_id();
   std::string text = fmt::format(
       "{}no symbols for {} of samples{}\n{}  {}",
       worst.search.file.empty() ? "" : worst.name() + ": ", share_text(worst.unnamed),
@@ -226,7 +229,7 @@ std::string symbols_text(const Profile& profile, const SymbolSearches& searches)
         "{}{}: {} of samples, {} resolved ({} of {} addresses{}), {}\n", text.empty() ? "" : "\n",
         binary.name(), share_text(binary.share), share_text(binary.resolved()),
         binary.named_addresses, binary.addresses, search.tool.empty() ? "" : ", by " + search.tool,
-        search.build_id.empty() ? "no build ID" : "build ID " + printable(search.build_id));
+        binary.build_id().empty() ? "no build ID" : "build ID " + printable(binary.build_id()));
     text += attempt_lines(search.attempts);
     if (!remark_on(binary).empty()) text += fmt::format("  {}\n", remark_on(binary));
   }
@@ -239,7 +242,7 @@ std::string symbols_json(const Profile& profile, const SymbolSearches& searches)
   const auto write_binary = [&](const BinaryCoverage& binary) {
     json.field("name", binary.name());
     json.field("file", binary.search.file);
-    json.field("build_id", binary.search.build_id);
+    json.field("build_id", binary.build_id());
     json.field("share", binary.share);
     json.field("resolved", binary.resolved());
     json.field("code_path", binary.search.code_path);

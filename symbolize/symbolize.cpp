@@ -136,8 +136,10 @@ class BinaryNamer {
     const LocatedBinary binary = locate_binary(wanted, options_, job.search.attempts);
     if (needed || !job.argument.empty()) job.search.doubt = binary.doubt;
     if (binary.code) job.search.code_path = binary.code->path;
-    if (binary.debug) job.search.debug_path = binary.debug->path;
-    if (needed && binary.debug) resolve(binary, job);
+    if (!binary.debug) return;
+    job.search.debug_path = binary.debug->path;
+    job.search.found_build_id = binary.debug->build_id;
+    if (needed) resolve(binary, job);
   }
 
  private:

@@ -33,7 +33,8 @@ struct BinarySearch {
   };
   std::string file;  // as the profile's mappings name it after symbolize()
   std::string build_id;
-  std::string code_path;  // the file with its machine code, if one was accepted
+  std::string found_build_id;  // of the files that were used
+  std::string code_path;       // the file with its machine code, if one was accepted
   std::string debug_path;
   std::string tool;   // what gave its addresses names, if any needed one
   std::string doubt;  // why the file that was used may be of another build

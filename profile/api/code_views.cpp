@@ -1,13 +1,16 @@
 // The source and disasm views. See docs/sources.md.
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "profile/api/fields.h"
 #include "profile/api/views.h"
+#include "profile/base/text.h"
 #include "profile/query/assembly_listing.h"
 #include "profile/query/source_listing.h"
 
@@ -41,6 +44,17 @@ Result<LineCosts> chosen_line_costs(const Selection& selection, const Query& que
   return line_costs(selection, query, choice);
 }
 
+// By cumulative value: with inlining, a hot line may have no flat value of its own.
+int64_t hottest_line(const FunctionCosts& costs) {
+  const auto heat = [](const LineCost& at) {
+    return std::pair(at.line != 0, std::abs(at.cost.cum()));
+  };
+  const auto hottest =
+      std::max_element(costs.lines.begin(), costs.lines.end(),
+                       [&](const LineCost& a, const LineCost& b) { return heat(a) < heat(b); });
+  return hottest == costs.lines.end() ? 0 : hottest->line;
+}
+
 class CodeJson {
  public:
   CodeJson(JsonWriter& json, const Selection& selection, const Query& query)
@@ -50,10 +64,7 @@ class CodeJson {
     const SourceListing listing = lister_.list(costs);
     write_identity(costs.function);
     write_cost(json_, costs.cost, selection_.is_comparison);
-    const auto hottest = std::min_element(
-        costs.lines.begin(), costs.lines.end(),
-        [](const LineCost& a, const LineCost& b) { return a.cost.is_hotter_than(b.cost); });
-    json_.field("hottest_line", hottest == costs.lines.end() ? 0 : hottest->line);
+    json_.field("hottest_line", hottest_line(costs));
     json_.field("has_addresses", !addresses_of(selection_.profile, {&costs, 1}).empty());
     json_.field("local_file", listing.source->local_path);
     json_.column("tried", listing.source->tried);
@@ -74,7 +85,7 @@ class CodeJson {
     json_.array("instructions", [&] {
       for (size_t at = 0; at < kept.size(); ++at) {
         json_.object([&] {
-          write_instruction(listed.routine.instructions[kept[at]]);
+          write_instruction(listed.routine.instructions[kept[at]], listed);
           write_cost(json_, listed.instruction_costs[kept[at]], selection_.is_comparison);
           json_.field("gap", at > 0 && kept[at] != kept[at - 1] + 1);
         });
@@ -112,7 +123,7 @@ class CodeJson {
     });
   }
 
-  void write_instruction(const Instruction& instruction) {
+  void write_instruction(const Instruction& instruction, const RoutineCosts& listed) {
     const SourcePosition position =
         instruction.positions.empty() ? SourcePosition() : instruction.positions.front();
     json_.field("address", fmt::format("{:#x}", instruction.address));
@@ -120,6 +131,8 @@ class CodeJson {
     json_.field("function", position.function);
     json_.field("file", position.file);
     json_.field("line", position.line);
+    const std::string* source = lister_.text_at(position, listed.locations.front());
+    json_.field("source", source != nullptr ? trim(*source) : "");
   }
 
   JsonWriter& json_;

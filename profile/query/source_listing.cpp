@@ -10,6 +10,11 @@ std::vector<SourceLine>::const_iterator first_line_from(const SourceText& source
                               [&](const SourceLine& line) { return line.number < number; });
 }
 
+const std::string* text_of_line(const SourceText& source, int64_t number) {
+  const auto line = first_line_from(source, number);
+  return line != source.lines.end() && line->number == number ? &line->text : nullptr;
+}
+
 std::string why_no_source(const FunctionInFile& function, const SourceText& source) {
   if (function.file.empty()) return "the profile names no file for this function";
   if (!source.ties.empty()) {
@@ -34,17 +39,17 @@ std::vector<const SourceLine*> shown_text(const SourceText& source, const ShownL
   return lines;
 }
 
-const SourceText& SourceLister::load(std::string_view path, const FunctionCosts& user) {
+const SourceText& SourceLister::load(std::string_view path, LocationId user) {
   const auto [entry, is_new] = files_.try_emplace(path);
   if (is_new && provider_ != nullptr && !path.empty()) {
-    const MappingId mapping = profile_.locations[user.locations.front()].mapping;
+    const MappingId mapping = profile_.locations[user].mapping;
     entry->second = provider_->source(path, MappedFile::of(profile_, mapping).build_id);
   }
   return entry->second;
 }
 
 SourceListing SourceLister::list(const FunctionCosts& function) {
-  const SourceText& source = load(function.function.written_file, function);
+  const SourceText& source = load(function.function.written_file, function.locations.front());
   SourceListing listing{.source = &source};
   std::map<int64_t, SourceListing::Row> rows;
   for (const SourceLine* line : shown_text(source, function.shown))
@@ -63,9 +68,17 @@ SourceListing SourceLister::list(const FunctionCosts& function) {
 }
 
 const std::string* SourceLister::text_of(const InlinedCost& inlined, const FunctionCosts& caller) {
-  const SourceText& source = load(inlined.function.written_file, caller);
-  const auto line = first_line_from(source, inlined.line);
-  return line != source.lines.end() && line->number == inlined.line ? &line->text : nullptr;
+  return text_of_line(load(inlined.function.written_file, caller.locations.front()), inlined.line);
+}
+
+const std::string* SourceLister::text_at(const SourcePosition& position, LocationId near) {
+  if (named_files_.empty()) {
+    for (const Function& function : profile_.functions) {
+      named_files_.insert(profile_.text(function.file));
+    }
+  }
+  const auto file = named_files_.find(position.file);
+  return file == named_files_.end() ? nullptr : text_of_line(load(*file, near), position.line);
 }
 
 }  // namespace profscope

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,13 +41,16 @@ class SourceLister {
   SourceListing list(const FunctionCosts& function);
   // The text of a line that was inlined into `caller`, or null.
   const std::string* text_of(const InlinedCost& inlined, const FunctionCosts& caller);
+  // The same for an instruction's line, if the profile names its file. `near` is in its routine.
+  const std::string* text_at(const SourcePosition& position, LocationId near);
 
  private:
-  const SourceText& load(std::string_view path, const FunctionCosts& user);
+  const SourceText& load(std::string_view path, LocationId user);
 
   const Profile& profile_;
   CodeProvider* provider_;
   std::map<std::string_view, SourceText> files_;
+  std::set<std::string_view> named_files_;  // filled when first needed
 };
 
 }  // namespace profscope

@@ -59,7 +59,7 @@ function routineListing(routine: Routine, reply: DisasmReply) {
   const jump = () => markRow(rows.at(d3.maxIndex(instructions, (at) => Math.abs(at[measure]))));
   const action = button("Hottest instruction", jump);
   const header = costHeader({ name, short: name }, routine, reply, action);
-  const code = h("div", "code", margin.heading(h("span", "code-file", binary)));
+  const code = h("div", "code assembly", margin.heading(h("span", "code-file", binary)));
   // One at a time: a long routine has more rows than a call may have arguments.
   for (const row of rows) code.append(row);
   return { element: h("section", "listing", header, code), jump };

@@ -3,7 +3,7 @@ import type { Costs, NodeName, Totals } from "../core/api";
 import { baseName } from "../core/format";
 import { query } from "../core/query";
 import { showSource } from "../core/selection";
-import type { Changes } from "../core/state";
+import { navigate, type Changes } from "../core/state";
 import { button } from "../widgets/controls";
 import { h, type Child } from "../widgets/dom";
 import { icon } from "../widgets/icons";
@@ -52,13 +52,17 @@ export class Listing {
   ) {
     this.margin = new Margin(totals, source.lines);
     const jump = button("Hottest line", () => this.jumpTo(source.hottest_line));
-    const header = functionHeader(source, totals, jump);
+    const assembly = button("Assembly", () =>
+      navigate({ sel: source.key, match: null, line: null }, { view: "disasm" }),
+    );
+    const header = functionHeader(source, totals, jump, source.has_addresses && assembly);
     const file = h(
       "span",
       { className: "code-file", title: source.file },
       source.local_file || source.file,
     );
     const code = h("div", "code", this.margin.heading(file), ...this.lineRows());
+    code.style.tabSize = String(tabSize(source.lines));
     this.element = h("section", "listing", header, explanation(source), code);
   }
 
@@ -72,7 +76,8 @@ export class Listing {
       const text =
         line.line === 0 ? h("code", "muted", "no line number") : highlighter.line(line.text ?? "");
       const row = this.margin.row(line, this.lineNumber(line), text);
-      row.classList.toggle("after-gap", index > 0 && line.line > lines[index - 1].line + 1);
+      const skips = index > 0 && line.line > lines[index - 1].line + 1;
+      row.classList.toggle("after-gap", skips && line.text !== null);
       row.dataset.line = String(line.line);
       this.rows.set(line.line, row);
       return row;
@@ -131,6 +136,11 @@ export class Listing {
   }
 }
 
+/** Code that indents with both tabs and spaces, as GNU's does, counts on the traditional width. */
+function tabSize(lines: SourceLine[]): number {
+  return lines.some(({ text }) => /^ {2,}[^\s*]/.test(text ?? "")) ? 8 : 4;
+}
+
 /** Why there is no text, or why it may be the wrong text. */
 function explanation({ problem, warning, tried, ties }: SourceFunction): Child {
   if (!problem && !warning) return false;
@@ -142,7 +152,7 @@ function explanation({ problem, warning, tried, ties }: SourceFunction): Child {
     h(
       "div",
       "spacer",
-      problem || warning,
+      h("p", "", problem || warning),
       paths("Files that match equally well", ties),
       paths("Places tried", tried),
     ),
