@@ -174,6 +174,7 @@ std::string_view advice_for(const BinarySearch& search) {
 // Where its names are from or how to get more, in a sentence, if that needs saying.
 std::string_view remark_on(const BinaryCoverage& binary) {
   const BinarySearch& search = binary.search;
+  if (search.file.empty() && binary.share == 0) return {};  // an unwinder's strays
   if (binary.resolved() < 1 - kWarningShare) return advice_for(search);
   if (!search.tool.empty()) return {};
   if (binary.has_lines || !search.file.starts_with('/'))

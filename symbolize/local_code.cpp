@@ -53,10 +53,7 @@ class LocalCode final : public CodeProvider {
                                         std::span<const uint64_t> addresses,
                                         AssemblySyntax syntax) override {
     const std::string name = mapping.file.empty() ? "the binary" : printable(mapping.file);
-    const LocatedBinary binary = locate(mapping, addresses);
-    if (!binary.code) {
-      return fail("{} was not found or does not match; pass it as the first argument", name);
-    }
+    TRY_ASSIGN(const LocatedBinary binary, locate(mapping, addresses, name));
     const Tools tools(options_.symbols.tools);
     std::vector<Routine> found = routines_holding(
         addresses, AddressTranslator(mapping, *binary.code), load_symbols(binary, tools));
@@ -69,7 +66,8 @@ class LocalCode final : public CodeProvider {
 
  private:
   // The files are checked again, since they may have been rebuilt while the server ran.
-  LocatedBinary locate(const MappedFile& mapping, std::span<const uint64_t> addresses) const {
+  Result<LocatedBinary> locate(const MappedFile& mapping, std::span<const uint64_t> addresses,
+                               std::string_view name) const {
     BinaryWanted wanted{.mapping = mapping, .addresses = addresses, .may_download = true};
     for (const BinarySearch& search : searches_) {
       if (search.file != mapping.file || search.build_id != mapping.build_id) continue;
@@ -78,7 +76,12 @@ class LocalCode final : public CodeProvider {
       }
     }
     std::vector<BinarySearch::Attempt> attempts;
-    return locate_binary(wanted, options_.symbols, attempts);
+    LocatedBinary binary = locate_binary(wanted, options_.symbols, attempts);
+    if (binary.code) return binary;
+    for (const BinarySearch::Attempt& attempt : attempts) {
+      if (attempt.refused) return fail("{}: {}", printable(attempt.path), attempt.outcome);
+    }
+    return fail("{} was not found; pass it as the first argument", name);
   }
 
   const SourceSearchOptions options_;

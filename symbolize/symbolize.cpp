@@ -31,6 +31,12 @@ bool wants_name(const Profile& profile, LocationId id, bool force) {
   return profile.locations[id].address != 0 && (force || name_at(profile, id).empty());
 }
 
+// The frame above an interruption may be at any instruction.
+bool may_interrupt(const Profile& profile, LocationId id) {
+  const bool is_in_kernel = profile.locations[id].address >> 63 != 0;
+  return is_in_kernel || name_at(profile, id).starts_with("runtime.asyncPreempt");
+}
+
 // The locations that are callers in the first samples, which are enough to tell builds apart.
 Table<LocationId, uint8_t> some_callers(const Profile& profile) {
   constexpr size_t kMaxSamples = 10'000;
@@ -39,7 +45,9 @@ Table<LocationId, uint8_t> some_callers(const Profile& profile) {
   for (const auto& chunk : profile.chunks) {
     for (uint32_t row = 0; row < chunk->size() && samples < kMaxSamples; ++row, ++samples) {
       const std::span<const LocationId> stack = chunk->stack(row);
-      for (size_t depth = 1; depth < stack.size(); ++depth) is_caller[stack[depth]] = 1;
+      for (size_t depth = 1; depth < stack.size(); ++depth) {
+        if (!may_interrupt(profile, stack[depth - 1])) is_caller[stack[depth]] = 1;
+      }
     }
   }
   return is_caller;
@@ -235,7 +243,9 @@ void store_names(const BinaryJob& job, ProfileBuilder& builder) {
     Mapping& mapping = profile.mappings[profile.locations[id].mapping];
     lines.clear();
     for (const ResolvedFrame& frame : job.frames[index]) {
-      const StringId name = builder.string(frame.function);
+      std::string_view symbol = frame.function;
+      consume_suffix(symbol, ".abi0");  // Go's own profiles name assembly functions without it
+      const StringId name = builder.string(symbol);
       const FunctionId function = builder.function({.name = name,
                                                     .system_name = name,
                                                     .file = builder.string(frame.file),

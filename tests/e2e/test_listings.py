@@ -46,6 +46,12 @@ class Listings(BinaryCase):
         self.assertIn("bin/shop was not found", self.error("-disasm=price", "named.pb.gz"))
         self.assertIn("<mark>", self.output("-disasm=price", "-sysroot=root", "named.pb.gz"))
 
+    def test_another_build_is_not_disassembled(self):
+        self.output("-proto", "-output=named.pb.gz", self.profile)
+        self.build(compile=["-DREBUILT"])
+        message = self.error("-disasm=price", "named.pb.gz")
+        self.assertRegex(message, r"bin/shop: build ID \w+ does not match")
+
     def test_without_objdump(self):
         message = self.error("-disasm=price", self.profile, env=self.only_tools())
         self.assertIn("neither llvm-objdump nor objdump is installed", message)

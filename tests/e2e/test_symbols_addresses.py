@@ -138,6 +138,18 @@ class Profilers(BinaryCase):
         self.assertRegex(self.run_profscope("-top", profile).stderr, r"busy: no symbols for")
         self.assertIn("shop::add_up", self.output("-top", debug, profile))
 
+    def test_perfs_text_gets_lines_and_missing_names(self):
+        program = self.build(link=["-no-pie"])
+        recording = record(program)
+        (mapping,) = recording.mappings
+        # perf prints file offsets: of the leaf, and then of return addresses.
+        leaf, *callers = (address - mapping.start + mapping.offset for address in recording.stack)
+        frames = [f"\t{at:x} [unknown] ({program})\n" for at in [leaf, *(at + 1 for at in callers)]]
+        script = self.write("perf.txt", "shop 1 1.0: 1 cycles:\n" + "".join(frames) + "\n")
+        for arguments in (["-symbolize=force"], [program]):
+            listing = self.output("-list=checkout", *arguments, script)
+            self.assertRegex(listing, r"\. +1 +\d+: .*// in checkout")
+
     def test_rust_in_both_manglings(self):
         for scheme in ([], ["-Csymbol-mangling-version=v0"]):
             with self.subTest(scheme):

@@ -3,6 +3,7 @@
 import shutil
 
 from binaries import NAMES_ONLY, SHOP, WITH_LINES, BinaryCase, build_id, record, run
+from profile_proto import encode
 
 NO_BUILD_ID = ["-Wl,--build-id=none"]
 
@@ -191,6 +192,14 @@ class ProfilesWithNoBuildId(ShopCase):
     def test_the_right_binary_is_used_in_silence(self):
         self.assert_frames(WITH_LINES, self.recording)
         self.assert_frames(WITH_LINES, self.recording, self.move(self.program, "renamed"))
+
+    def test_interrupted_frames_cast_no_doubt(self):
+        stack, kernel = self.recording.stack, 0xFFFFFFFF81000000
+        interrupted = [(1, [kernel, stack[0] + 8 + n, *stack[1:]]) for n in range(12)]
+        profile = self.write(
+            "perf.pb", encode([(1000, stack), *interrupted], self.recording.mappings)
+        )
+        self.assertEqual(self.run_profscope("-top", profile).stderr, "")
 
     def test_an_unrelated_binary_is_refused(self):
         self.program.unlink()
