@@ -7,10 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "profile/base/text.h"
 #include "profile/model/strings.h"
 #include "profile/model/units.h"
 #include "profile/query/node_totals.h"
 #include "profile/query/selection.h"
+#include "profile/report/legend.h"
 #include "profile/report/reports.h"
 
 namespace profscope {
@@ -39,6 +41,8 @@ std::string folded_stack(std::span<const Frame> frames, const Table<NodeId, std:
 
 Result<Report> folded_report(const Query& query, std::string_view /*argument*/) {
   TRY_ASSIGN(const Selection selection, select_samples(query));
+  // The format has no comments.
+  if (selection.census) query.environment.warn(std::string(trim(census_legend(selection))));
   Table<NodeId, std::string> names;
   for (const Node& node : selection.nodes()) names.add(folded_frame_name(node));
 

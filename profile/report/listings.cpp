@@ -8,6 +8,7 @@
 #include "profile/model/units.h"
 #include "profile/query/assembly_listing.h"
 #include "profile/query/source_listing.h"
+#include "profile/report/legend.h"
 #include "profile/report/reports.h"
 
 namespace profscope {
@@ -94,7 +95,7 @@ Result<Report> list_report(const Query& query, std::string_view argument) {
   const ValueFormat format(selection.type(), query.options);
   const int64_t total = selection.totals.reference;
   SourceLister lister(selection.profile, query.environment.code);
-  std::string out = fmt::format("Total: {}\n", format(total));
+  std::string out = census_legend(selection) + fmt::format("Total: {}\n", format(total));
   for (const FunctionCosts& costs : functions) {
     if (costs.function.file.empty()) {
       out += fmt::format("No source information for {}\n", costs.function.name);
@@ -121,7 +122,7 @@ Result<Report> disasm_report(const Query& query, std::string_view argument) {
   });
   const ValueFormat format(selection.type(), query.options);
   const int64_t total = selection.totals.reference;
-  std::string out = fmt::format("Total: {}\n", format(total));
+  std::string out = census_legend(selection) + fmt::format("Total: {}\n", format(total));
   for (const RoutineCosts& listed : listing.routines) {
     out += fmt::format("{} {}\n{}\n", kRoutineRule, listed.routine.name,
                        cost_summary(listed.cost, total, format));

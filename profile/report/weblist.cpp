@@ -47,7 +47,8 @@ class WeblistWriter {
         lister_(selection.profile, query.environment.code),
         out_(kWeblistHead) {
     out_ +=
-        fmt::format("<pre>{}Total: {}</pre>\n", escape_markup(profile_legend(selection, format_)),
+        fmt::format("<pre>{}Total: {}</pre>\n",
+                    escape_markup(profile_legend(selection, format_) + census_legend(selection)),
                     escape_markup(format_(total_)));
     for (const std::string& problem : assembly.problems) paragraph("", "No assembly: " + problem);
   }

@@ -10,6 +10,7 @@
 #include "profile/host/process.h"
 #include "profile/model/edit.h"
 #include "profile/query/selection.h"
+#include "profile/report/legend.h"
 #include "server/assets.h"
 #include "server/page/export.h"
 #include "symbolize/symbolize.h"
@@ -48,6 +49,7 @@ Result<std::string> encode_selection(const Query& query) {
   TRY_ASSIGN(const Selection selection,
              select_samples(whole, {.time_label = true, .nodes = false}));
   Profile selected = to_profile(selection);
+  if (selection.census) selected.comments.emplace_back(trim(census_legend(selection)));
   if (query.profile.time_label) {
     // The labels hold these times now, unless -taghide or -tagshow took them out.
     edit_chunks(selected, [](SampleChunk& chunk) { chunk.times.clear(); });

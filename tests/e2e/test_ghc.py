@@ -67,6 +67,14 @@ class RealProgramTest(GhcCase):
                 self.check_hp("leak.hp", (self.folder / "leak.hp").read_text())
                 self.assertGreaterEqual(self.costs("leak.hp")[band], HOARD // 2)
 
+    def test_reports_of_one_census_say_which(self):
+        self.run_leak("-l", "-hc", *EVERY_COLLECTION)
+        self.run_profscope("-proto", "-census=2", "-output=one.pb.gz", "leak.eventlog")
+        self.assertIn("Census: 3 of", self.output("-comments", "one.pb.gz"))
+        for report in "-top", "-folded", "-flamegraph", "-list=hoard":
+            done = self.run_profscope(report, "-census=2", "leak.eventlog")
+            self.assertIn("Census: 3 of", done.stdout + done.stderr, report)
+
     def test_retainers_are_named_from_the_prof_file(self):
         self.run_leak("-hr", *EVERY_COLLECTION)
         self.check_hp("leak.hp", (self.folder / "leak.hp").read_text())
