@@ -76,9 +76,8 @@ class Repeater {
     if (!latest_) return std::nullopt;
     Profile profile = series_.snapshot();
     profile.notes = latest_->profile->notes;
-    if (const auto gaps = std::ranges::count(profile.censuses, true, &Census::failed); gaps > 0) {
-      profile.notes.push_back(fmt::format("{} of {} censuses failed; the last: {}", gaps,
-                                          profile.censuses.size(), last_failure_));
+    if (std::ranges::any_of(profile.censuses, &Census::failed)) {
+      profile.notes.push_back("a failed load is a gap; the last was " + last_failure_);
     }
     LoadedProfile version = *latest_;
     version.profile = std::make_shared<const Profile>(std::move(profile));
