@@ -10,11 +10,13 @@
 #include "profile/base/limits.h"
 #include "profile/base/text.h"
 #include "profile/formats/base64.h"
+#include "profile/formats/compression.h"
 #include "profile/formats/saved_page.h"
 #include "profile/page/codec.h"
 #include "profile/query/code_excerpts.h"
 #include "profile/query/selection.h"
 #include "server/assets.h"
+#include "server/page/base85.h"
 #include "server/page/document.h"
 #include "server/workspace/status.h"
 #include "symbolize/symbolize.h"
@@ -41,11 +43,16 @@ std::string saved_page_policy() {
       policy_hash(asset_text("web/app.css")));
 }
 
+std::string program_payload(std::string_view name, std::string_view asset) {
+  return fmt::format("<script type=\"text/plain\" id=\"profscope-{}\">{}</script>\n", name,
+                     encode_base85(gzip(asset_text(asset))));
+}
+
 std::string application_markup() {
-  return saved_page_payload("engine", asset_text("page/engine.wasm")) +
-         saved_page_payload("worker.js", asset_text("page/worker.js")) +
-         saved_page_payload("viz-global.js", asset_text("web/viz-global.js")) +
-         saved_page_payload("app.js", asset_text("web/app.js")) +
+  return program_payload("engine", "page/engine.wasm") +
+         program_payload("worker.js", "page/worker.js") +
+         program_payload("viz-global.js", "web/viz-global.js") +
+         program_payload("app.js", "web/app.js") +
          fmt::format("<style>{}</style>\n<script type=\"module\">{}</script>\n",
                      asset_text("web/app.css"), asset_text("page/loader.js"));
 }
@@ -103,7 +110,11 @@ SymbolSearches without_search_paths(SymbolSearches searches) {
 
 std::string info_element(const LoadedProfile& loaded, const Query& query,
                          const std::string& fragment, const std::vector<std::string>& omitted) {
-  const ProfileStatus status{.id = "1", .name = loaded.name, .progress = 1, .version = 1};
+  const ProfileStatus status{.id = "1",
+                             .name = loaded.name,
+                             .progress = 1,
+                             .version = 1,
+                             .summed_snapshots = count_summed_snapshots(loaded)};
   JsonWriter json;
   json.object([&] {
     json.field("fragment", fragment);

@@ -1,5 +1,6 @@
 #include "server/workspace/status.h"
 
+#include <algorithm>
 #include <string_view>
 
 #include "profile/base/json_writer.h"
@@ -13,6 +14,13 @@ std::string_view state_name(const ProfileStatus& profile) {
 }
 
 }  // namespace
+
+size_t count_summed_snapshots(const LoadedProfile& loaded) {
+  const Profile& profile = *loaded.profile;
+  const bool is_heap = std::ranges::any_of(
+      profile.sample_types, [](const SampleType& type) { return type.type.starts_with("inuse_"); });
+  return is_heap && loaded.source_count > 1 && profile.censuses.empty() ? loaded.source_count : 0;
+}
 
 std::string workspace_json(std::span<const ProfileStatus> profiles, int64_t revision,
                            bool can_change) {

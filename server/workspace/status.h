@@ -5,6 +5,8 @@
 #include <span>
 #include <string>
 
+#include "server/load/load.h"
+
 namespace profscope {
 
 struct ProfileStatus {
@@ -18,6 +20,9 @@ struct ProfileStatus {
   bool can_recapture = false;
   size_t summed_snapshots = 0;
 };
+
+// Merging heap profiles adds up what was in use at different times, which is rarely meant.
+size_t count_summed_snapshots(const LoadedProfile& loaded);
 
 std::string workspace_json(std::span<const ProfileStatus> profiles, int64_t revision,
                            bool can_change);

@@ -18,14 +18,6 @@ constexpr std::chrono::milliseconds kProgressInterval{100};
 // Each keeps a version in memory, and a page that is closed never says so.
 constexpr size_t kMostPauses = 4;
 
-// Merging heap profiles adds up what was in use at different times, which is rarely meant.
-size_t count_summed_snapshots(const LoadedProfile& loaded, size_t sources) {
-  const Profile& profile = *loaded.profile;
-  const bool is_heap = std::ranges::any_of(
-      profile.sample_types, [](const SampleType& type) { return type.type.starts_with("inuse_"); });
-  return is_heap && sources > 1 && profile.censuses.empty() ? sources : 0;
-}
-
 }  // namespace
 
 struct Workspace::Entry {
@@ -147,8 +139,7 @@ void Workspace::report_progress(Entry& entry, const std::string& activity, doubl
 
 Status Workspace::publish(Entry& entry, LoadedProfile loaded) {
   TRY_ASSIGN(auto code, code_for(loaded, invocation_.flags, code_options_));
-  const size_t sources = entry.repeatable ? entry.repeatable->sources.size() : 1;
-  const size_t summed = count_summed_snapshots(loaded, sources);
+  const size_t summed = count_summed_snapshots(loaded);
   // Swapped with the old version, which is then freed outside the lock.
   SharedVersion version =
       std::make_shared<ProfileVersion>(ProfileVersion{std::move(loaded), std::move(code)});

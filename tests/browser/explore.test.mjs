@@ -128,3 +128,16 @@ test("the keyboard alone walks, inverts, collapses and pivots the flame graph", 
   await type("?");
   await expectText(page.getByRole("dialog"), /Collapse recursion/);
 });
+
+test("callees too narrow to draw do not pass for their caller's own time", async (t) => {
+  const many = Array.from({ length: 4000 }, (_, index) => `main;callee${index} 1\n`);
+  const page = await openStacks(t, `main 4000\n${many.join("")}`);
+  const {
+    point: [x, y],
+    width,
+  } = await findBox(page, "main");
+  await page.mouse.move(x - width / 4, y + 19);
+  await expectText(page.getByRole("tooltip"), /narrower than a pixel/);
+  await page.mouse.move(x + width / 4, y + 19);
+  await page.getByRole("tooltip").waitFor({ state: "hidden" });
+});

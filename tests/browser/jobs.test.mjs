@@ -55,8 +55,11 @@ testLiveAndSaved("find a leak from two heap profiles", async (open) => {
 });
 
 test("merged heap snapshots say so, and become a comparison", async (t) => {
-  const page = await new Sandbox(t).openLive([indexer("heap-before"), indexer("heap-after")]);
-  await expectText(page.locator(".notice"), /2 heap snapshots were summed/);
+  const sandbox = new Sandbox(t);
+  const snapshots = [indexer("heap-before"), indexer("heap-after")];
+  const [saved, page] = [await sandbox.openSaved(snapshots), await sandbox.openLive(snapshots)];
+  for (const each of [saved, page])
+    await expectText(each.locator(".notice"), /2 heap snapshots were summed/);
   await press(page, "Compare the last with the first");
   await expectText(total(page), "61.66MB → 73.73MB (+20%)");
 });

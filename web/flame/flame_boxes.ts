@@ -19,11 +19,14 @@ export interface FlameReply extends Totals {
 /** An index into the reply's boxes. */
 export type Box = number;
 
+const ROUNDING = 1e-12;
+
 export class FlameBoxes {
   /** For each depth, from left to right. */
   readonly rows: Box[][] = [];
   /** The value that the full width stands for. */
   readonly span: number;
+  private readonly byLeft = d3.bisector((box: Box) => this.left(box));
 
   constructor(readonly reply: FlameReply) {
     const { depth, start, width } = reply.boxes;
@@ -62,10 +65,21 @@ export class FlameBoxes {
   }
 
   at(depth: number, x: number): Box | undefined {
-    const row = depth < 0 ? undefined : this.rows.at(depth);
-    if (!row) return undefined;
-    const after = d3.bisector((box: Box) => this.left(box)).right(row, x);
-    return after > 0 && x < this.right(row[after - 1]) ? row[after - 1] : undefined;
+    const box = this.lastBefore(depth, x);
+    return box !== undefined && x < this.right(box) ? box : undefined;
+  }
+
+  /**
+   * Where the children lie that are too narrow to be listed. Left blank, they would read as the
+   * box's own time. A comparison's widths do not tell how much that is.
+   */
+  narrowChildren(box: Box): Extent | undefined {
+    const { width, value, self, before } = this.reply.boxes;
+    if (before || width[box] !== value[box] || box < this.reply.zoom_depth) return undefined;
+    const end = this.right(box) - self[box] / this.span;
+    const last = this.lastBefore(this.depth(box) + 1, end - ROUNDING);
+    const start = Math.max(this.left(box), last === undefined ? 0 : this.right(last));
+    return end - start > ROUNDING ? [start, end] : undefined;
   }
 
   parent(box: Box): Box | undefined {
@@ -112,6 +126,11 @@ export class FlameBoxes {
       box = this.children(box).find((child) => this.node(child)?.key === other.node(depth)?.key);
     }
     return box;
+  }
+
+  private lastBefore(depth: number, x: number): Box | undefined {
+    const row = this.rows[depth] as Box[] | undefined;
+    return row?.[this.byLeft.right(row, x) - 1];
   }
 
   private children(box: Box): Box[] {

@@ -14,7 +14,7 @@ import { whyEmpty } from "../widgets/why_empty";
 import "./flame.css";
 import { FlameBoxes, type Box, type FlameReply } from "./flame_boxes";
 import { paintFlame, ROW_HEIGHT, type FlameScene } from "./flame_paint";
-import { describeBox } from "./flame_tooltip";
+import { describeBox, describeGap } from "./flame_tooltip";
 import { FlameViewport, formatZoom, parseZoom, type Extent } from "./flame_viewport";
 
 export interface FlameOptions {
@@ -187,7 +187,7 @@ export class FlameGraph implements Component {
     const { boxes, options } = this;
     if (!boxes) throw new Error("No samples are selected.");
     const canvas = h("canvas");
-    const height = Math.min(TALLEST_PICTURE, boxes.rows.length * ROW_HEIGHT);
+    const height = Math.min(TALLEST_PICTURE, (boxes.rows.length + 1) * ROW_HEIGHT);
     const rowTop = (depth: number) =>
       options.growsUp ? height - (depth + 1) * ROW_HEIGHT : depth * ROW_HEIGHT;
     paintCanvas(canvas, this.surface.width, height, (context, width) =>
@@ -207,7 +207,7 @@ export class FlameGraph implements Component {
   }
 
   private contentHeight(): number {
-    const rows = (this.boxes?.rows.length ?? 0) - this.options.hiddenRows;
+    const rows = (this.boxes?.rows.length ?? 0) + 1 - this.options.hiddenRows;
     return Math.max(this.scroller.clientHeight, rows * ROW_HEIGHT);
   }
 
@@ -225,14 +225,17 @@ export class FlameGraph implements Component {
     this.scroller.scrollTop = this.rowTop(depth) - room;
   }
 
-  private boxAt(event: MouseEvent): Box | undefined {
+  /** The depth, and the fraction of the zoomed box, that the pointer is at. */
+  private placeOf(event: MouseEvent): [number, number] {
     const [x, visibleY] = this.surface.point(event);
     const y = visibleY + this.scroller.scrollTop;
     const fromRoot = this.options.growsUp ? this.contentHeight() - y : y;
-    return this.boxes?.at(
-      Math.floor(fromRoot / ROW_HEIGHT) + this.options.hiddenRows,
-      this.viewport.fromView(x / this.surface.width),
-    );
+    const depth = Math.floor(fromRoot / ROW_HEIGHT) + this.options.hiddenRows;
+    return [depth, this.viewport.fromView(x / this.surface.width)];
+  }
+
+  private boxAt(event: MouseEvent): Box | undefined {
+    return this.boxes?.at(...this.placeOf(event));
   }
 
   private placeMark(mark: HTMLElement, box: Box | undefined): void {
@@ -250,9 +253,9 @@ export class FlameGraph implements Component {
   private hover(event: MouseEvent | undefined): void {
     const box = event && this.boxAt(event);
     this.placeMark(this.hoverMark, box);
-    if (event && box !== undefined && this.boxes) {
-      describeBox(event, this.boxes, box, this.options.rootLabel);
-    } else hideTooltip();
+    if (!event || !this.boxes) hideTooltip();
+    else if (box === undefined) describeGap(event, this.boxes, ...this.placeOf(event));
+    else describeBox(event, this.boxes, box, this.options.rootLabel);
   }
 
   private followSelection(): void {

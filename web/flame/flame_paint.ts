@@ -1,6 +1,7 @@
 import { formatChange, formatPercent } from "../core/format";
 import { canvasFont, fitName, fitText, snap, textWidth } from "../widgets/canvas";
 import { changeColour, mix, nameColour } from "../widgets/colour";
+import { clamp } from "../widgets/dom";
 import { themeToken } from "../widgets/theme";
 import type { Box, FlameBoxes } from "./flame_boxes";
 
@@ -8,6 +9,7 @@ export const ROW_HEIGHT = 19;
 const NARROWEST_LABEL = 26;
 const NARROWEST_WITH_AMOUNT = 110;
 const AMOUNT_GAP = 26;
+const STRIPE_STEP = 2;
 const INLINE_MARK = 6;
 
 export interface FlameScene {
@@ -29,9 +31,12 @@ export function paintFlame(
   scene: FlameScene,
 ): void {
   const painter = new FlamePainter(context, width, scene);
+  const isInView = (top: number) => top > -ROW_HEIGHT && top < height;
   scene.boxes.rows.forEach((row, depth) => {
     const top = snap(scene.rowTop(depth));
-    if (top > -ROW_HEIGHT && top < height) for (const box of row) painter.paint(box, top);
+    const childTop = snap(scene.rowTop(depth + 1));
+    if (isInView(top)) for (const box of row) painter.paint(box, top);
+    if (isInView(childTop)) for (const box of row) painter.paintNarrowChildren(box, childTop);
   });
 }
 
@@ -84,6 +89,17 @@ class FlamePainter {
       context.textAlign = "left";
       context.globalAlpha = 1;
     }
+  }
+
+  /** Stripes stand for boxes that are each narrower than a pixel. */
+  paintNarrowChildren(box: Box, top: number): void {
+    const { context, scene } = this;
+    const [left, right] = (scene.boxes.narrowChildren(box) ?? [0, 0]).map((x) =>
+      snap(clamp(scene.toView(x), 0, 1) * this.width),
+    );
+    if (right - left < STRIPE_STEP) return;
+    context.fillStyle = themeToken("line-strong");
+    for (let x = left; x < right - 1; x += STRIPE_STEP) context.fillRect(x, top, 1, ROW_HEIGHT - 1);
   }
 
   private amount(box: Box): string {

@@ -1,5 +1,5 @@
 import { formatChange, formatComparison, formatWithShare } from "../core/format";
-import { showTooltip } from "../widgets/tooltip";
+import { hideTooltip, showTooltip } from "../widgets/tooltip";
 import type { Box, FlameBoxes } from "./flame_boxes";
 
 export function describeBox(at: MouseEvent, boxes: FlameBoxes, box: Box, rootLabel: string): void {
@@ -23,4 +23,12 @@ export function describeBox(at: MouseEvent, boxes: FlameBoxes, box: Box, rootLab
     ],
     "Double-click to zoom, right-click for more",
   );
+}
+
+/** Where there is no box, there may be many narrow ones. */
+export function describeGap(at: MouseEvent, boxes: FlameBoxes, depth: number, x: number): void {
+  const parent = boxes.at(depth - 1, x);
+  const [start, end] = (parent === undefined ? undefined : boxes.narrowChildren(parent)) ?? [0, 0];
+  if (x < start || x >= end) hideTooltip();
+  else showTooltip(at, "Boxes narrower than a pixel", [], "Pinch or Ctrl+wheel to magnify them");
 }

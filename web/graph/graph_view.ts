@@ -11,7 +11,7 @@ import type { View } from "../core/view";
 import { nodeCountControl } from "../top/node_count";
 import { button, iconButton, switchControl, viewBar } from "../widgets/controls";
 import { d3 } from "../widgets/d3";
-import { fill, h, handleKey } from "../widgets/dom";
+import { clamp, fill, h, handleKey } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
 import { whyEmpty } from "../widgets/why_empty";
 import "./graph.css";
@@ -112,7 +112,7 @@ export class GraphView implements View {
     const shown = reply.nodes.length;
     const scale = this.fitScale(picture);
     if (!hasNodeCount() && scale < LEGIBLE_SCALE && shown > FEWEST_NODES) {
-      const n = Math.max(FEWEST_NODES, Math.floor(shown * Math.min(0.85, scale / LEGIBLE_SCALE)));
+      const n = Math.max(FEWEST_NODES, Math.floor(shown * clamp(scale / LEGIBLE_SCALE, 0.7, 0.88)));
       const fewer = await query<GraphReply>("graph", { ...labelChanges(), n }, signal);
       if (fewer.nodes.length < shown) return this.draw(fewer, signal);
     }

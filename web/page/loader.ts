@@ -1,9 +1,9 @@
 // The one plain script of a saved page. It unpacks the application, whose hash the page's
 // Content-Security-Policy also lists.
 
-import { payloadText } from "./payload";
+import { programText } from "./payload";
 
-void payloadText("app.js").then((text) => {
+void programText("app.js").then((text) => {
   const script = document.createElement("script");
   script.type = "module";
   script.textContent = text;

@@ -1,7 +1,7 @@
 // Answers the API in a saved page, from the payloads that server/page/export.cpp wrote.
 
 import type { WorkerReply, WorkerRequest } from "./messages";
-import { payload, payloadText } from "./payload";
+import { payload, programText } from "./payload";
 
 export interface PageInfo {
   /** The view and filters that the page opens on, such as "/top?f=parse"; or "". */
@@ -32,7 +32,7 @@ export function pageInfo(): PageInfo {
 }
 
 export function pageScriptText(name: "viz-global.js"): Promise<string> {
-  return payloadText(name);
+  return programText(name);
 }
 
 function ask(worker: Worker, request: WorkerRequest): Promise<unknown> {
@@ -49,7 +49,7 @@ function ask(worker: Worker, request: WorkerRequest): Promise<unknown> {
 }
 
 async function startWorker(): Promise<Worker> {
-  const script = new Blob([await payloadText("worker.js")], { type: "text/javascript" });
+  const script = new Blob([await programText("worker.js")], { type: "text/javascript" });
   const worker = new Worker(URL.createObjectURL(script));
   await ask(worker, {
     kind: "open",

@@ -2,20 +2,20 @@
 
 import { Engine } from "./engine";
 import type { OpenRequest, WorkerReply, WorkerRequest } from "./messages";
-import { unpack } from "./payload";
+import { unpackData, unpackProgram } from "./payload";
 
 let saved: OpenRequest;
 let engine: Engine | undefined;
 
 async function open(): Promise<Engine> {
   const [module, profile] = await Promise.all([
-    unpack(saved.engine).then((bytes) => WebAssembly.compile(bytes)),
-    unpack(saved.profile),
+    unpackProgram(saved.engine).then((bytes) => WebAssembly.compile(bytes)),
+    unpackData(saved.profile),
   ]);
   const opened = await Engine.start(module);
   opened.call("loadProfile", profile);
   opened.call("loadOptions", saved.options);
-  if (saved.excerpts) opened.call("loadExcerpts", await unpack(saved.excerpts));
+  if (saved.excerpts) opened.call("loadExcerpts", await unpackData(saved.excerpts));
   return opened;
 }
 

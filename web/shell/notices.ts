@@ -83,6 +83,7 @@ function summedSnapshots(): Notice {
   const compare = () => reportFailure(() => compareSnapshots(profile));
   return {
     text: `${profile.summed_snapshots} heap snapshots were summed, so memory that stayed in use counts once for each.`,
-    action: () => canChange() && button("Compare the last with the first", compare),
+    action: () =>
+      canChange() && profile.can_recapture && button("Compare the last with the first", compare),
   };
 }
