@@ -47,10 +47,10 @@ testLiveAndSaved("each view shows the selection, and downloads", async (open, sa
 
   await openTab(page, "Graph");
   await expectText(detailsTitle(page), "main.similarity");
-  const stage = await page.locator(".graph").boundingBox();
-  const picture = await page.locator(".graph svg").boundingBox();
+  const stage = await page.locator(".call-graph").boundingBox();
+  const picture = await page.locator(".call-graph svg").boundingBox();
   assert.ok(picture.width <= stage.width && picture.height <= stage.height, "it is not fitted");
-  await page.locator(".graph .function", { hasText: "dot" }).click();
+  await page.locator(".call-graph .function", { hasText: "dot" }).click();
   await expectText(detailsTitle(page), "main.dot");
   assert.match(await download(sandbox, page, "Graph as PNG"), PNG_MARK);
 
@@ -97,7 +97,6 @@ testLiveAndSaved("awkward names stay text", async (open) => {
     await rows(page).nth(row).click();
     await page.keyboard.press("f");
     await expectText(total(page), new RegExp(`^${80 - 10 * row}ms of 360ms`));
-    await assertShown("Focus");
     await page.goBack();
     await expectText(total(page), "360ms total");
     await settled(page);

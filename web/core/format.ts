@@ -100,6 +100,13 @@ export function formatWithShare(value: number, totals: Scale & { total: number }
   return `${formatValue(value, totals)} (${formatPercent(value, totals.total)})`;
 }
 
+const LONGEST_NAME = 700;
+
+/** A template's name can be so long that laying it out is slow, and nobody reads it all. */
+export function abridged(name: string): string {
+  return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name;
+}
+
 export function baseName(path: string): string {
   return path.replace(/.*[/\\]/s, "");
 }

@@ -2,6 +2,7 @@
 import type { Costs, LabelKey, NodeName, NodeOrigin, Totals } from "../core/api";
 import { Feed } from "../core/feed";
 import {
+  abridged,
   baseName,
   changeClass,
   formatChange,
@@ -112,7 +113,7 @@ function overview(details: Details): HTMLElement {
       iconButton("copy", "Copy the full name", () => void copyText(details.name)),
       iconButton("more", "Filters and more", (event) => openNodeMenu(details, event)),
     ),
-    !details.name.endsWith(details.short) && h("code", "details-name", details.name),
+    !details.name.endsWith(details.short) && h("code", "details-name", abridged(details.name)),
     factList([
       ["Flat", cost("flat")],
       ["Cumulative", cost("cum")],

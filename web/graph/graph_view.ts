@@ -36,7 +36,11 @@ const PAN_STEP = 80;
 
 export class GraphView implements View {
   private readonly sheet = h("div", "graph-sheet");
-  private readonly stage = h("div", { className: "graph", tabIndex: 0, ariaLabel: "Call graph" });
+  private readonly stage = h("div", {
+    className: "call-graph",
+    tabIndex: 0,
+    ariaLabel: "Call graph",
+  });
   private readonly count = h("span", "muted spacer ellipsis");
   private readonly labels = switchControl(
     "graph_labels",

@@ -1,5 +1,6 @@
 import type { Costs, NodeName, NodeOrigin, Totals } from "../core/api";
 import {
+  abridged,
   changeClass,
   formatChange,
   formatGrowth,
@@ -46,7 +47,7 @@ function nameColumns(sort?: Column<TopRow>["sort"]): Column<TopRow>[] {
       packageSwatch(row),
       row.short,
       // What the package does not tell: overloads and instances may share a short name.
-      !row.name.endsWith(row.short) && h("span", "full-name", row.name),
+      !row.name.endsWith(row.short) && h("span", "full-name", abridged(row.name)),
     );
   const home = (row: TopRow) =>
     h("span", { className: "package-name", title: row.package }, h("bdi", "", row.package));

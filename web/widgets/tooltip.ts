@@ -1,8 +1,8 @@
+import { abridged } from "../core/format";
 import { clamp, fill, h, type Child } from "./dom";
 import "./overlay.css";
 
 const OFFSET = 14;
-const LONGEST_TITLE = 700;
 const element = h("div", { className: "tooltip", role: "tooltip", hidden: true });
 
 /** [name, value] pairs, of which those that are false are left out. */
@@ -14,8 +14,7 @@ export function factList(facts: Facts): HTMLElement {
 }
 
 export function showTooltip(at: MouseEvent, title: string, facts: Facts = [], hint = ""): void {
-  const heading = title.length > LONGEST_TITLE ? `${title.slice(0, LONGEST_TITLE)}…` : title;
-  fill(element, h("h3", "", heading), factList(facts), hint && h("p", "muted", hint));
+  fill(element, h("h3", "", abridged(title)), factList(facts), hint && h("p", "muted", hint));
   if (!element.isConnected) document.body.append(element);
   element.hidden = false;
   const { offsetWidth: width, offsetHeight: height } = element;
