@@ -50,7 +50,7 @@ Result<const Format*> detect_format(Input& input) {
   const auto* found =
       std::ranges::find_if(kFormats, [&](const Format& format) { return format.detect(head); });
   const bool is_known = found != std::end(kFormats);
-  const bool is_text = !contains(head, {"", 1});
+  const bool is_text = head.find('\0') == std::string_view::npos;
   if (is_text && (!is_known || found->is_record_stream) && !contains(head, "\n") &&
       contains(trim(head), "\r")) {
     return fail("its lines end in a lone carriage return; convert it with: tr '\\r' '\\n'");

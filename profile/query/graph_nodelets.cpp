@@ -43,6 +43,7 @@ void sort_heaviest_first(std::vector<Item>& items) {
 // The heaviest sizes each take in the lighter ones nearest to them.
 std::vector<SizeRange> size_ranges(const std::map<int64_t, Weight>& sizes) {
   std::vector<SizeRange> each;
+  each.reserve(sizes.size());
   for (const auto& [size, weight] : sizes) each.push_back({size, size, weight});
   sort_heaviest_first(each);
   std::vector<SizeRange> ranges = each;

@@ -68,6 +68,7 @@ std::vector<Lane> sort_lanes(std::vector<Lane> lanes) {
   }
   std::sort(order.begin(), order.end());
   std::vector<Lane> sorted;
+  sorted.reserve(order.size());
   for (const auto& place : order) sorted.push_back(std::move(lanes[std::get<2>(place)]));
   return sorted;
 }

@@ -71,7 +71,7 @@ std::string run_of(const Profile& profile, LabelSetId labels) {
   const Label* file = profile.tracks.empty()
                           ? nullptr
                           : profile.label_sets.find(labels, profile.strings.find("file"));
-  const std::string name = file == nullptr ? "" : label_value_text(profile, *file);
+  std::string name = file == nullptr ? "" : label_value_text(profile, *file);
   if (!profile.is_base(labels)) return name;
   return name.empty() ? "before" : name + ", before";
 }

@@ -35,7 +35,7 @@ Result<Lanes> lanes_end_to_end(const Query& query) {
       const int64_t start = laid.empty() ? 0 : laid.back().end;
       const double length = std::min(std::abs(static_cast<double>(sample.value)) * scale, 1e18);
       laid.push_back({start, start, &sample, labels});
-      add_saturating(laid.back().end, static_cast<int64_t>(length + 0.5));
+      add_saturating(laid.back().end, std::llround(length));
     }
   }
   std::erase_if(found.lanes, [](const Lane& lane) { return lane.samples.empty(); });

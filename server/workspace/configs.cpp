@@ -146,6 +146,7 @@ Status save_config(std::string_view name, const Options& base, const Parameters&
   Settings config = {{"name", name}};
   for (const std::string_view flag : kPprofSettings) {
     Settings value = std::visit(SettingOfField(), find_option(table, flag)->field);
+    // NOLINTNEXTLINE(readability-container-size-empty): no JSON string is empty().
     if (value != "" && value != false && value != 0) config[flag] = std::move(value);
   }
   Parameters query = to_parameters(options);
