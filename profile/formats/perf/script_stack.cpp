@@ -33,23 +33,25 @@ bool PerfStack::add_frame(std::string_view line, Place place) {
 }
 
 bool PerfStack::add_callers(std::string_view lines) {
-  constexpr size_t kMostKnownBytes = size_t{16} << 20;
-  if (frames_.back().is_inlined) return false;
-  KnownCallers& known = known_callers_[frames_.back().is_in_kernel ? 1 : 0];
-  if (const StringId id = known.texts.find(lines); id != kNone<StringId>) {
-    frames_.insert(frames_.end(), known.frames[id].begin(), known.frames[id].end());
-    return true;
+  // So many would show that this recording's stacks do not repeat.
+  constexpr size_t kMostKnownFrames = size_t{4} << 20;
+  if (frames_.back().is_inlined || known_frames_.size() > kMostKnownFrames) return false;
+  const Callers callers = known_callers_[frames_.back().is_in_kernel ? 1 : 0].get(
+      lines, [&](std::string_view text) { return read_callers(text); });
+  const auto frames = std::span(known_frames_).subspan(callers.first, callers.count);
+  frames_.insert(frames_.end(), frames.begin(), frames.end());
+  return !frames.empty();
+}
+
+PerfStack::Callers PerfStack::read_callers(std::string_view lines) {
+  bool are_frames = true;
+  while (are_frames && !lines.empty()) {
+    are_frames = lines.starts_with('\t') && add_frame(take_line(lines));
   }
-  for (std::string_view rest = lines; !rest.empty();) {
-    if (rest.starts_with('\t') && add_frame(take_line(rest))) continue;
-    frames_.resize(1);
-    return false;
-  }
-  if ((known.bytes += lines.size()) <= kMostKnownBytes) {
-    known.texts.intern(lines);
-    known.frames.add(std::span(frames_).subspan(1));
-  }
-  return true;
+  const size_t first = known_frames_.size();
+  if (are_frames) known_frames_.insert(known_frames_.end(), frames_.begin() + 1, frames_.end());
+  frames_.resize(1);
+  return {first, known_frames_.size() - first};
 }
 
 PerfStack::Place PerfStack::next_place(std::string_view line) const {

@@ -41,13 +41,13 @@ class PerfStack {
   // offset in its file, and that of a caller is where the call returns to.
   enum Place : uint8_t { kHeader, kLeaf, kCaller, kPlaces };
 
-  // Most samples have the callers of an earlier one, and one look-up then does for a line each.
-  struct KnownCallers {
-    StringTable texts;
-    ListTable<StringId, Frame> frames{{}, {0, 0}};  // the empty text has none
-    size_t bytes = 0;
+  // A part of `known_frames_`. Empty for lines that are not all frames.
+  struct Callers {
+    size_t first = 0;
+    size_t count = 0;
   };
 
+  Callers read_callers(std::string_view lines);
   bool add_frame(std::string_view line, Place place);
   Place next_place(std::string_view line) const;
   std::optional<Frame> make_frame(std::string_view line, Place place);
@@ -59,7 +59,9 @@ class PerfStack {
   ProfileBuilder& builder_;
   std::array<TextCache<std::optional<Frame>>, kPlaces> frame_caches_;
   std::array<TextCache<MappingId>, 2> mappings_;  // by whether their addresses are offsets
-  std::array<KnownCallers, 2> known_callers_;     // by whether the leaf is in the kernel
+  // Most samples have the callers of an earlier one, and one look-up then does for a line each.
+  std::array<TextCache<Callers>, 2> known_callers_;  // by whether the leaf is in the kernel
+  std::vector<Frame> known_frames_;
   std::vector<Frame> frames_;
   std::vector<LocationId> locations_;
   std::vector<Line> lines_;

@@ -1,31 +1,45 @@
 #pragma once
 
-#include <optional>
+#include <array>
+#include <cstdint>
 #include <string_view>
+#include <vector>
 
-#include "profile/base/table.h"
-#include "profile/model/strings.h"
+#include "profile/base/hash.h"
 
 namespace profscope {
 
+// 128 bits, which no two texts share by chance.
+using Fingerprint = std::array<uint64_t, 2>;
+Fingerprint fingerprint_of(std::string_view text);
+
 // Remembers what a piece of text was parsed to. Text profiles repeat a few thousand frames
-// millions of times, and one hash costs far less than parsing and interning a frame again.
+// millions of times, and one hash costs far less than parsing and interning a frame again. It keeps
+// only fingerprints: comparing the texts, with its cache misses, was a quarter of reading perf's.
 template <class Value>
 class TextCache {
  public:
-  // `parse(text)` runs once for each distinct text. The result is valid until the next call.
+  // `parse(text)` runs once for each distinct text, and must not use this cache. The result is
+  // valid until the next call.
   template <class Parse>
   const Value& get(std::string_view text, Parse parse) {
-    const StringId id = texts_.intern(text);
-    if (index_of(id) >= values_.size()) values_.resize(texts_.size());
-    std::optional<Value>& value = values_[id];
-    if (!value) value.emplace(parse(text));
-    return *value;
+    const Fingerprint key = fingerprint_of(text);
+    const auto add = [&] {
+      entries_.push_back({key, parse(text)});
+      return static_cast<uint32_t>(entries_.size() - 1);
+    };
+    const auto has_key = [&](uint32_t entry) { return entries_[entry].key == key; };
+    const uint32_t entry = index_.find_or_add(key[0], has_key, add);
+    return entries_[entry].value;
   }
 
  private:
-  StringTable texts_;
-  Table<StringId, std::optional<Value>> values_;
+  struct Entry {
+    Fingerprint key;
+    Value value;
+  };
+  HashIndex<uint32_t> index_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace profscope
