@@ -144,8 +144,11 @@ Result<std::vector<const Marker*>> find_markers(const Query& query, const Parame
       if (answer == kYes) found.push_back(&marker);
     }
   }
-  std::stable_sort(found.begin(), found.end(),
-                   [](const Marker* a, const Marker* b) { return a->time < b->time; });
+  const auto is_earlier = [](const Marker* a, const Marker* b) { return a->time < b->time; };
+  // One log's are in order already, and the list is asked for again at each page.
+  if (!std::is_sorted(found.begin(), found.end(), is_earlier)) {
+    std::stable_sort(found.begin(), found.end(), is_earlier);
+  }
   return found;
 }
 

@@ -1,5 +1,5 @@
 // The program's markers and messages, by time.
-import { formatPlural } from "../core/format";
+import { formatCount, formatPlural } from "../core/format";
 import { profileMeta } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
 import { navigate, parameter } from "../core/state";
@@ -33,6 +33,8 @@ const KINDS: [string, string][] = [
 ];
 /** Of the whole log, on each side of an event. */
 const SURROUNDINGS = 0.005;
+/** No browser scrolls through many more. */
+const MOST_ROWS = 750_000;
 
 const COLUMNS: Column<EventRow>[] = [
   {
@@ -67,7 +69,6 @@ export class EventList implements Component {
       event.preventDefault();
       openMenu(event, [menuItems(row)], `${formatSeconds(row.time)} ${row.text}`);
     },
-    onLoad: ({ count }) => (this.count.textContent = formatPlural(count, "event")),
   });
   readonly element = h(
     "section",
@@ -85,9 +86,16 @@ export class EventList implements Component {
     this.kinds.update();
     this.table.load(queryIdentity("events", changes), async (offset, limit, signal) => {
       const reply = await query<ListReply>("events", { ...changes, offset, limit }, signal);
-      return { rows: reply.events, count: reply.event_count };
+      this.count.textContent = describeCount(reply.event_count);
+      return { rows: reply.events, count: Math.min(reply.event_count, MOST_ROWS) };
     });
   }
+}
+
+function describeCount(count: number): string {
+  const all = formatPlural(count, "event");
+  if (count <= MOST_ROWS) return all;
+  return `The first ${formatCount(MOST_ROWS)} of ${all}; search or zoom for the rest`;
 }
 
 function showInTimeline({ time }: EventRow): void {

@@ -9,7 +9,7 @@ export type TimeScale = ScaleLinear<number, number>;
 
 export const AXIS_HEIGHT = 22;
 const TICK_SPACING = 100;
-const CLOCK_FROM = 600e9;
+const CLOCK_FROM = 3600e9;
 
 /** Round times, with labels that share one unit and tell neighbours apart. */
 export function timeTicks(x: TimeScale): [time: number, label: string][] {
