@@ -1,12 +1,13 @@
 // Drives Chromium for bench_ui.py, and prints what it measured as JSON.
-import { setTimeout as sleep } from "node:timers/promises";
-
 import { launchChromium } from "../browser/chromium.mjs";
 
 const PATIENCE_MS = 600_000;
-const KEY_INTERVAL_MS = 60;
+// Fast typing leaves queries stale; slow typing has every answer drawn.
+const FAST_KEY_MS = 40;
 
 const browser = await launchChromium();
+
+const idle = (page) => page.locator('body[aria-busy="false"]').waitFor();
 
 /** A page with an empty cache. Its `drawn` is the time of the first frame that has `selector`. */
 async function openPage(url, selector) {
@@ -37,7 +38,7 @@ async function load(url, selector, runs) {
 async function longestTask(page, action) {
   await browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
   await action();
-  await page.locator('body[aria-busy="false"]').waitFor();
+  await idle(page);
   const { traceEvents: events } = JSON.parse(await browser.stopTracing());
   const thread = ({ pid, tid }) => `${pid}/${tid}`;
   const main = new Set(events.filter(({ args }) => args?.name === "CrRendererMain").map(thread));
@@ -48,11 +49,11 @@ async function longestTask(page, action) {
 
 async function interact(url, selector) {
   const { page } = await openPage(url, selector);
-  await page.locator('body[aria-busy="false"]').waitFor();
+  await idle(page);
   const { x, y, width, height } = await page.locator(".flame canvas").boundingBox();
   const hovering = await longestTask(page, async () => {
-    for (let sweep = 0; sweep < 6; sweep++) {
-      await page.mouse.move(x + (sweep % 2) * (width - 1), y + (sweep * height) / 6, { steps: 40 });
+    for (let sweep = 0; sweep < 4; sweep++) {
+      await page.mouse.move(x + (sweep % 2) * (width - 1), y + (sweep * height) / 4, { steps: 25 });
     }
   });
 
@@ -61,9 +62,10 @@ async function interact(url, selector) {
   page.on("requestfailed", () => cancelled++);
   await page.keyboard.press("/");
   const typing = await longestTask(page, async () => {
-    for (const key of [..."Method12", ...Array(7).fill("Backspace")]) {
-      await page.keyboard.press(key);
-      await sleep(KEY_INTERVAL_MS);
+    await page.keyboard.type("Method12", { delay: FAST_KEY_MS });
+    for (let erased = 0; erased < 4; erased++) {
+      await page.keyboard.press("Backspace");
+      await idle(page);
     }
   });
   return { hovering, typing, queries, cancelled };

@@ -55,6 +55,7 @@ test("magnifying brings in boxes that were narrower than a pixel", async (t) => 
   await page.keyboard.up("Control");
   await eventually(async () => assert.ok((await findBox(page, "tiny")).width > 10));
   assert.match(routeOf(page), /zoom=_0\.99/);
+  await expectText(breadcrumbs(page), /×\d+/);
   await page.keyboard.press("0");
   assert.doesNotMatch(routeOf(page), /zoom=/);
 });

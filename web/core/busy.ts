@@ -14,6 +14,11 @@ export async function whileBusy<T>(work: Promise<T>): Promise<T> {
   }
 }
 
+/** Lets the browser handle input before the caller goes on. */
+export function nextTask(): Promise<void> {
+  return whileBusy(new Promise((resolve) => setTimeout(resolve)));
+}
+
 export function untilIdle(): Promise<void> {
   return pending === 0 ? Promise.resolve() : new Promise((resolve) => waiting.push(resolve));
 }

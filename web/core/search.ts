@@ -1,4 +1,5 @@
 // The search that every view shares. A bad expression leaves the last good one in force.
+import { nextTask } from "./busy";
 import { isOn } from "./profile";
 import { errorText, query, queryIdentity } from "./query";
 import type { Totals } from "./api";
@@ -41,7 +42,12 @@ export function updateSearch(): void {
 async function runSearch(terms: Changes, signal: AbortSignal): Promise<void> {
   try {
     const matches = await query<Matches>("search", terms, signal);
-    search = { terms, matches, keys: new Set(matches.keys) };
+    // One letter may match 100,000 names: parsing, indexing and painting each get a task.
+    await nextTask();
+    const keys = new Set(matches.keys);
+    await nextTask();
+    signal.throwIfAborted();
+    search = { terms, matches, keys };
   } catch (error) {
     if (signal.aborted) return;
     search = { ...search, error: errorText(error) };

@@ -82,6 +82,7 @@ export class FlameGraph implements Component {
   /** Where the arrow keys start from. */
   private cursor?: Box;
   private shownKey = "";
+  private paintedLooks: unknown[] = [];
   private shownHeight = 0;
   /** The zoom's path as it was asked for, when the boxes arrived. */
   private shownPath?: string;
@@ -112,7 +113,10 @@ export class FlameGraph implements Component {
     this.feed.load("flame", { ...this.queryChanges(), ...withMargins(extent, width) });
     if (path === this.shownPath) this.viewport.follow(extent);
     if (this.shownKey !== selectedKey()) this.followSelection();
-    this.redraw();
+    // Most changes of state, such as a letter typed, leave the picture as it is.
+    const looks = [selectedKey(), currentSearch().keys, ...extent];
+    if (looks.some((look, index) => look !== this.paintedLooks[index])) this.redraw();
+    this.paintedLooks = looks;
   }
 
   downloads(): MenuItem[] {
@@ -202,7 +206,11 @@ export class FlameGraph implements Component {
       const label = box === 0 ? this.options.rootLabel : node?.short;
       return h("button", { title: node?.name ?? "", onclick: () => this.zoomTo(box) }, label);
     });
-    fill(this.breadcrumbs, ...crumbs);
+    const [from, to] = this.zoom().extent;
+    const magnified =
+      to - from < 1 &&
+      h("span", { className: "muted", title: "Magnified" }, `×${(1 / (to - from)).toFixed(1)}`);
+    fill(this.breadcrumbs, ...crumbs, magnified);
     this.breadcrumbs.scrollLeft = this.breadcrumbs.scrollWidth;
   }
 

@@ -94,6 +94,8 @@ class FlamePainter {
   /** Stripes stand for boxes that are each narrower than a pixel. */
   paintNarrowChildren(box: Box, top: number): void {
     const { context, scene } = this;
+    const room = scene.toView(scene.boxes.right(box)) - scene.toView(scene.boxes.left(box));
+    if (room * this.width < STRIPE_STEP) return;
     const [left, right] = (scene.boxes.narrowChildren(box) ?? [0, 0]).map((x) =>
       snap(clamp(scene.toView(x), 0, 1) * this.width),
     );

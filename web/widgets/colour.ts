@@ -45,15 +45,15 @@ const PACKAGE_FILLS = {
   },
 };
 
-const mixtures = new Map<string, string>();
+const MIX_STEPS = 50;
+/** Nested, since a flame graph asks for each box, and joining a key would take most of the time. */
+const mixtures: Partial<Record<string, Partial<Record<string, (string | undefined)[]>>>> = {};
 
 /** `amount` of the way from one colour to another, in steps that keep the cache small. */
 export function mix(from: string, to: string, amount: number): string {
-  const step = Math.round(amount * 50);
-  const key = `${from}${to}${step}`;
-  let mixture = mixtures.get(key);
-  if (!mixture) mixtures.set(key, (mixture = d3.interpolateRgb(from, to)(step / 50)));
-  return mixture;
+  const step = Math.round(amount * MIX_STEPS);
+  const steps = ((mixtures[from] ??= {})[to] ??= []);
+  return (steps[step] ??= d3.interpolateRgb(from, to)(step / MIX_STEPS));
 }
 
 /** The colour of a series or a band. Those of later rounds through the palette are paler. */
