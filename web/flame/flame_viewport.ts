@@ -70,7 +70,7 @@ export class FlameViewport {
     const step = () => {
       const time = lessMotion.matches ? 1 : Math.min(1, (performance.now() - began) / GLIDE_MS);
       const eased = d3.easeCubicOut(time);
-      this.extent = time < 1 ? (between(eased) as Extent) : end;
+      this.extent = time < 1 ? between(eased) : end;
       this.lift = lift * (1 - eased);
       this.frame = time < 1 ? requestAnimationFrame(step) : 0;
       this.redraw();
