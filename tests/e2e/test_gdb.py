@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import unittest
 from pathlib import Path
 
 from support import PROFSCOPE, Case, get, stop
@@ -23,6 +24,12 @@ BUILDS = {
     "words": ["g++", "-g", "-O2", SOURCES / "words.cpp"],
     "deny": ["gcc", SOURCES / "deny.c"],
 }
+
+PERF_PROBE = "perf stat -e page-faults:u true"
+needs_perf = unittest.skipIf(
+    subprocess.run(PERF_PROBE, shell=True, capture_output=True).returncode,
+    "this machine does not allow perf events",
+)
 
 
 def line(mark, source="regions.c"):
@@ -100,6 +107,7 @@ class WithoutPrompt(GdbCase):
                 self.assert_cpu(inner, 60)
                 self.assertTrue(9 * MS < inner["min"] <= inner["median"] <= inner["max"])
 
+    @needs_perf
     def test_pages_output_and_sleep(self):
         found = self.regions(["touch", "emit", "nap"], "c", "resources")
         touch, emit, nap = (found[name] for name in ("touch", "emit", "nap"))
@@ -169,6 +177,7 @@ class WithoutPrompt(GdbCase):
         )
         self.assertLess(found[lines]["max"], 250 * MS, "the handler's sleep is outside")
 
+    @needs_perf
     def test_stacks_are_sampled_only_inside(self):
         flags = ["-region=outer", "-region=inner", "-folded", "-sample_index=sampled"]
         folded = self.output(*flags, "--", self.program("optimized"), "nest")
@@ -222,10 +231,16 @@ class AtThePrompt(GdbCase):
         said, found = self.session([*commands, "call spin(50)", "next", "continue"], "c", "nest")
         self.assertIn("Temporary breakpoint 1, inner", said)
         self.assertIn("marked hits of outer: 1 still open", said)
-        self.assertRegex(said, r"sampled in outer:\n +\d+ms  spin")
         self.assertEqual((found["outer"]["hits"], found["outer"]["marks"]), (2, []))
         self.assert_cpu(found["outer"], 100)
         self.assertLess(found["outer"]["max"], 2000 * MS)
+
+    @needs_perf
+    def test_stacks_are_there_at_a_stop_inside_a_region(self):
+        said = self.gdb(
+            ["profile function outer", "break inner", "run", "profile info"], "c", "nest"
+        )
+        self.assertRegex(said, r"sampled in outer:\n +\d+ms  spin")
 
     def test_start_stop_addresses_reset_and_delete(self):
         commands = ["profile region *outer *inner", "profile count inner", f"break {at('between')}"]

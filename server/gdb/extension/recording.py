@@ -3,6 +3,8 @@
 import json
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from .meter import UNITS
 from .support import program_file, say
@@ -44,7 +46,7 @@ class Recording:
                 say(text)
 
     def now(self) -> int:
-        """The timeline's clock, which stands still while GDB waits at its prompt."""
+        """The timeline's clock, which stands still at the prompt and while a trap is handled."""
         if self.running_since is None:
             return self.ran_for
         return self.ran_for + time.monotonic_ns() - self.running_since
@@ -52,3 +54,12 @@ class Recording:
     def set_running(self, running: bool) -> None:
         self.ran_for = self.now()
         self.running_since = time.monotonic_ns() if running else None
+
+    @contextmanager
+    def clock_stopped(self) -> Iterator[None]:
+        was_running = self.running_since is not None
+        self.set_running(False)
+        try:
+            yield
+        finally:
+            self.set_running(was_running)

@@ -64,9 +64,11 @@ class Tracker:
 
     def on_trap(self, pc: int) -> None:
         thread = gdb.selected_thread()
-        if tid_of(thread) == self.calling:
-            return
-        lane = self.lane_of(thread)
+        if tid_of(thread) != self.calling:
+            with self.recording.clock_stopped():
+                self.arrive(self.lane_of(thread), pc)
+
+    def arrive(self, lane: Lane, pc: int) -> None:
         reading = lane.pause(is_probe=self.probes.pop(lane.tid, None) == pc)
         wanted = self.awaited[pc] > 0 or (pc in self.escapes and self.any_open())
 
