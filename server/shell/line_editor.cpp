@@ -68,6 +68,10 @@ LineEditor::LineEditor(std::string prompt, Completer completer)
   el_set(editor_, EL_HIST, history, history_);
   el_set(editor_, EL_ADDFN, "complete", "Complete a command, option or function", on_tab);
   el_set(editor_, EL_BIND, "^I", "complete", nullptr);
+  // As a key, since a signal that arrives between two reads would go unnoticed.
+  el_set(editor_, EL_SETTY, "-d", "-intr", nullptr);
+  el_set(editor_, EL_ADDFN, "drop-line", "Forget what has been typed", on_ctrl_c);
+  el_set(editor_, EL_BIND, "^C", "drop-line", nullptr);
   el_set(editor_, EL_BIND, "^R", "em-inc-search-prev", nullptr);
   el_set(editor_, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
   el_set(editor_, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
@@ -87,7 +91,7 @@ std::optional<std::string> LineEditor::read_line() {
   errno = 0;
   const char* typed = el_gets(editor_, &count);
   if (typed == nullptr) {
-    const bool interrupted = errno == EINTR;
+    const bool interrupted = std::exchange(line_is_dropped_, false) || errno == EINTR;
     print_message(interrupted ? "^C" : "");
     return interrupted ? std::optional<std::string>("") : std::nullopt;
   }
@@ -109,6 +113,11 @@ LineEditor& LineEditor::owner_of(editline* editor) {
 }
 
 char* LineEditor::on_prompt(editline* editor) { return owner_of(editor).prompt_.data(); }
+
+unsigned char LineEditor::on_ctrl_c(editline* editor, int) {
+  owner_of(editor).line_is_dropped_ = true;
+  return CC_EOF;
+}
 
 unsigned char LineEditor::on_tab(editline* editor, int) {
   const LineInfo* info = el_line(editor);

@@ -28,6 +28,7 @@ class LineEditor {
  private:
   static LineEditor& owner_of(editline* editor);
   static char* on_prompt(editline* editor);
+  static unsigned char on_ctrl_c(editline* editor, int key);
   static unsigned char on_tab(editline* editor, int key);
   void remember(const std::string& line);
 
@@ -36,6 +37,7 @@ class LineEditor {
   std::string history_path_;
   editline* editor_;
   struct history* history_;
+  bool line_is_dropped_ = false;
 };
 
 }  // namespace profscope
