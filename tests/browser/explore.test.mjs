@@ -47,14 +47,13 @@ test("a zoom is in the URL, and Back and the breadcrumbs undo it", async (t) => 
 });
 
 test("magnifying brings in boxes that were narrower than a pixel", async (t) => {
-  const page = await openStacks(t, "main;a 50000\nmain;b;tiny 10\nmain;c 50000\n");
-  const { point, width } = await findBox(page, "main");
-  await page.mouse.move(point[0] + width / 2 - 1, point[1]);
+  const page = await openStacks(t, "main;a;big 49990\nmain;a;tiny 10\nmain;c 50000\n");
+  await page.mouse.move(...(await findBox(page, "main")).point);
   await page.keyboard.down("Control");
   for (let notch = 0; notch < 14; notch++) await page.mouse.wheel(0, -100);
   await page.keyboard.up("Control");
   await eventually(async () => assert.ok((await findBox(page, "tiny")).width > 10));
-  assert.match(routeOf(page), /zoom=_0\.99/);
+  assert.match(routeOf(page), /zoom=_0\.49/);
   await expectText(breadcrumbs(page), /×\d+/);
   await page.keyboard.press("0");
   assert.doesNotMatch(routeOf(page), /zoom=/);

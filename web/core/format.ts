@@ -79,12 +79,13 @@ export function formatPercent(value: number, total: number): string {
   return `${percent.toFixed(percent === 0 || percent >= 99.95 ? 0 : 1)}%`;
 }
 
-/** "-54%", or "new" and "gone". */
+/** "-54%", "×12", or "new" and "gone". */
 export function formatGrowth(before: number, after: number): string {
   if (before === after) return "0%";
   if (before === 0) return "new";
   if (after === 0) return "gone";
   const percent = (100 * (after - before)) / Math.abs(before);
+  if (percent >= 1000 && before > 0) return `×${formatCount(Math.round(after / before))}`;
   const places = Math.abs(percent) < 10 ? 1 : 0;
   return `${percent > 0 ? "+" : ""}${percent.toFixed(places)}%`;
 }

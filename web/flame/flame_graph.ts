@@ -277,6 +277,7 @@ export class FlameGraph implements Component {
     const top = this.rowTop(this.boxes.depth(this.cursor));
     const room = this.scroller.clientHeight - ROW_HEIGHT;
     this.scroller.scrollTop = clamp(this.scroller.scrollTop, top - room, top);
+    this.viewport.reveal(this.boxes.extent(this.cursor));
   }
 
   private moveTo(box: Box | undefined): void {

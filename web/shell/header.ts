@@ -104,8 +104,10 @@ export class Header {
 
 function summary(meta: Meta, name: string): string {
   const binary = baseName(meta.binary);
+  // The first mapping of a whole machine's profile may be [vdso].
+  const isProgram = binary !== name && !binary.startsWith("[");
   const duration = meta.duration > 0 && !meta.is_comparison && formatDuration(meta.duration);
-  return [binary !== name && binary, formatTime(meta.time), duration].filter(Boolean).join(" · ");
+  return [isProgram && binary, formatTime(meta.time), duration].filter(Boolean).join(" · ");
 }
 
 function tab({ name, title, shortcut }: ViewEntry): HTMLElement {

@@ -1,13 +1,7 @@
 // The sample type, the totals, and the options that shape every view.
 import type { Totals } from "../core/api";
 import { Feed } from "../core/feed";
-import {
-  changeClass,
-  formatComparison,
-  formatDuration,
-  formatPercent,
-  formatValue,
-} from "../core/format";
+import { changeClass, formatComparison, formatPercent, formatValue } from "../core/format";
 import { isComparing, isOn, profileMeta, sampleType, toggleOption } from "../core/profile";
 import type { Component } from "../core/view";
 import { button, iconButton, selectControl, switchControl } from "../widgets/controls";
@@ -101,25 +95,13 @@ export class Toolbar implements Component {
 }
 
 function describeTotals(totals: Totals): Child[] {
-  const {
-    before,
-    after,
-    filtered_total: filtered,
-    whole_total: whole,
-    census,
-    base_census: base,
-  } = totals;
-  const times = [base, census].flatMap((at) => (at ? [formatDuration(at.time)] : []));
-  const when = times.length > 0 && h("span", "muted", ` at ${times.join(" → ")}`);
+  const { before, after, filtered_total: filtered, whole_total: whole } = totals;
   if (before !== undefined && after !== undefined) {
-    return [
-      h("strong", changeClass(after - before), formatComparison(before, after, totals)),
-      when,
-    ];
+    return [h("strong", changeClass(after - before), formatComparison(before, after, totals))];
   }
   const rest =
     filtered === whole
       ? " total"
       : ` of ${formatValue(whole, totals)} (${formatPercent(filtered, whole)})`;
-  return [h("strong", "", formatValue(filtered, totals)), h("span", "muted", rest), when];
+  return [h("strong", "", formatValue(filtered, totals)), h("span", "muted", rest)];
 }

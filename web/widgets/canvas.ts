@@ -54,6 +54,7 @@ export function paintCanvas(
   context.fillRect(0, 0, width + 1, height + 1);
   context.font = canvasFont();
   context.textBaseline = "middle";
+  context.textRendering = "optimizeSpeed"; // no ligatures
   paint(context, width, height);
   context.restore();
 }
