@@ -137,6 +137,7 @@ class LineCounters {
       result.cost = costs[root];
       for_each_child(root, costs, [&](const Key& key, const Child& child) {
         result.shown.add_sampled(key.line, child.start_line);
+        result.start_line = child.start_line;
         result.lines.push_back({key.line, costs[child.counter], {}});
         collect_inlined(child.counter, 1, costs, result.lines.back().inlined);
       });

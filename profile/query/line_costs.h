@@ -59,6 +59,7 @@ struct FunctionCosts {
   Cost cost;
   std::vector<LineCost> lines;  // the sampled ones, in order; their flat values add up to `cost`'s
   ShownLines shown;
+  int64_t start_line = 0;  // 0 if unknown
   std::vector<LocationId> locations;
 };
 

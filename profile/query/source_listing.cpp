@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "profile/base/text.h"
+
 namespace profscope {
 namespace {
 
@@ -13,6 +15,23 @@ std::vector<SourceLine>::const_iterator first_line_from(const SourceText& source
 const std::string* text_of_line(const SourceText& source, int64_t number) {
   const auto line = first_line_from(source, number);
   return line != source.lines.end() && line->number == number ? &line->text : nullptr;
+}
+
+// Go has no macros, so a function that the compiler did not make up is named where it starts. That
+// shows up another version's library, whose paths are the same.
+bool starts_elsewhere_in_go(const FunctionCosts& costs, const SourceText& source) {
+  const FunctionInFile& function = costs.function;
+  const std::string_view name = function.name.substr(function.name.rfind('.') + 1);
+  if (name.empty() || is_digit(name[0]) || name.find_first_of("-]") != std::string_view::npos) {
+    return false;
+  }
+  for (const std::string_view made_up : {"func", "init", "gowrap", "deferwrap"}) {
+    if (name.starts_with(made_up)) return false;
+  }
+  const bool is_go = function.file.ends_with(".go") ||
+                     (function.file.ends_with(".s") && name.size() < function.name.size());
+  const std::string* text = text_of_line(source, costs.start_line);
+  return is_go && text != nullptr && !contains(*text, name);
 }
 
 std::string why_no_source(const FunctionInFile& function, const SourceText& source) {
@@ -63,6 +82,10 @@ SourceListing SourceLister::list(const FunctionCosts& function) {
     listing.warning = fmt::format(
         "line {} is past the end of {}, which has {} lines: it is not the file that was compiled",
         function.lines.back().line, source.local_path, source.line_count);
+  } else if (starts_elsewhere_in_go(function, source)) {
+    listing.warning = fmt::format(
+        "the function does not start at line {} of {}: it is not the file that was compiled",
+        function.start_line, source.local_path);
   }
   return listing;
 }

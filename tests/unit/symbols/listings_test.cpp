@@ -156,6 +156,18 @@ TEST_CASE("overloads share a listing, without the code between them") {
         std::vector<int64_t>{10, 11, 12, 13, 14, 15, 16, 100, 101, 102, 103, 104, 105, 106});
 }
 
+TEST_CASE("a Go function that is not where it should start is warned of") {
+  const auto warning = [](std::string_view frame) {
+    Profile profile = from_stacks(fmt::format("{}:12 1", frame));
+    profile.functions[FunctionId{0}].start_line = 10;
+    return source_json(with_source(profile))["functions"][0]["warning"].get<std::string>();
+  };
+  CHECK_THAT(warning("sort.Ints@sort.go"), Catch::Contains("not start at line 10 of sort.go"));
+  CHECK(warning("main.text@main.go").empty());
+  CHECK(warning("main.run.func1@main.go").empty());
+  CHECK(warning("made_by_macro@main.c").empty());
+}
+
 TEST_CASE("a comparison's lines have both sides") {
   const Profile profile = compared(from_stacks("f@a.c:1 5"), from_stacks("f@a.c:1 2"));
   const nlohmann::json line = source_json(with_source(profile))["functions"][0]["lines"][0];
