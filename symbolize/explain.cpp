@@ -20,6 +20,7 @@ namespace profscope {
 namespace {
 
 constexpr double kWarningShare = 0.05;
+constexpr double kRoundingError = 1e-9;
 
 struct BinaryCoverage {
   BinarySearch search;
@@ -109,13 +110,13 @@ std::vector<BinaryCoverage> measure_coverage(const Profile& profile,
 double unnamed_share(const std::vector<BinaryCoverage>& binaries) {
   double share = 0;
   for (const BinaryCoverage& binary : binaries) share += binary.unnamed;
-  return share;
+  return share > 1 - kRoundingError ? 1 : share;
 }
 
 // Never rounded to all or nothing.
 std::string share_text(double share) {
-  if (share > 1e-9 && share < 0.01) return "<1%";
-  if (share > 0.99 && share < 1 - 1e-9) return ">99%";
+  if (share > kRoundingError && share < 0.01) return "<1%";
+  if (share > 0.99 && share < 1 - kRoundingError) return ">99%";
   return fmt::format("{:.0f}%", std::abs(share) * 100);
 }
 

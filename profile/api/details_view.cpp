@@ -12,6 +12,7 @@
 #include "profile/query/code_provider.h"
 #include "profile/query/label_totals.h"
 #include "profile/query/node_details.h"
+#include "profile/query/source_listing.h"
 
 namespace profscope {
 namespace {
@@ -52,10 +53,11 @@ class LineTexts {
  public:
   explicit LineTexts(CodeProvider* code) : code_(code) {}
 
-  const std::string* find(const NodeDetails::SampledLine& line) {
+  const std::string* find(const NodeDetails::SampledLine& line, std::string_view function) {
     if (code_ == nullptr) return nullptr;
     const auto [file, is_new] = files_.try_emplace(line.file);
     if (is_new) file->second = code_->source(line.file, line.build_id);
+    if (is_other_go_source(file->second, function, line.line, 0)) return nullptr;
     for (const SourceLine& candidate : file->second.lines) {
       if (candidate.number == line.line) return &candidate.text;
     }
@@ -117,7 +119,7 @@ Status details_view(const Query& query, const Parameters& parameters, JsonWriter
   write_page(json, "lines", details.lines, paging, [&](const NodeDetails::SampledLine& line) {
     json.field("file", line.file);
     json.field("line", line.line);
-    if (const std::string* text = texts.find(line)) json.field("text", *text);
+    if (const std::string* text = texts.find(line, node.name)) json.field("text", *text);
     write_cost(json, line.cost, selection.is_comparison);
   });
   write_labels(json, profile, label_totals(selection), paging);

@@ -17,21 +17,13 @@ const std::string* text_of_line(const SourceText& source, int64_t number) {
   return line != source.lines.end() && line->number == number ? &line->text : nullptr;
 }
 
-// Go has no macros, so a function that the compiler did not make up is named where it starts. That
-// shows up another version's library, whose paths are the same.
-bool starts_elsewhere_in_go(const FunctionCosts& costs, const SourceText& source) {
-  const FunctionInFile& function = costs.function;
-  const std::string_view name = function.name.substr(function.name.rfind('.') + 1);
-  if (name.empty() || is_digit(name[0]) || name.find_first_of("-]") != std::string_view::npos) {
-    return false;
+// The line that begins the Go function around `number`, if the text has all the lines up to it.
+const std::string* go_heading_above(const SourceText& source, int64_t number) {
+  for (const std::string* text = nullptr; (text = text_of_line(source, number)) != nullptr;
+       --number) {
+    if (text->starts_with("func ") || text->starts_with("TEXT")) return text;
   }
-  for (const std::string_view made_up : {"func", "init", "gowrap", "deferwrap"}) {
-    if (name.starts_with(made_up)) return false;
-  }
-  const bool is_go = function.file.ends_with(".go") ||
-                     (function.file.ends_with(".s") && name.size() < function.name.size());
-  const std::string* text = text_of_line(source, costs.start_line);
-  return is_go && text != nullptr && !contains(*text, name);
+  return nullptr;
 }
 
 std::string why_no_source(const FunctionInFile& function, const SourceText& source) {
@@ -46,7 +38,38 @@ std::string why_no_source(const FunctionInFile& function, const SourceText& sour
                      function.file);
 }
 
+std::string why_doubtful(const FunctionCosts& costs, const SourceText& source) {
+  const int64_t last = costs.lines.back().line;
+  if (last > source.line_count) {
+    return fmt::format(
+        "line {} is past the end of {}, which has {} lines: it is not the file that was compiled",
+        last, source.local_path, source.line_count);
+  }
+  if (!is_other_go_source(source, costs.function.name, last, costs.start_line)) return {};
+  return fmt::format("the function is elsewhere in {}: it may not be the file that was compiled",
+                     source.local_path);
+}
+
 }  // namespace
+
+// Go has no macros, so a function that the compiler did not make up is named where it starts.
+bool is_other_go_source(const SourceText& source, std::string_view function, int64_t sampled_line,
+                        int64_t start_line) {
+  const size_t dot = function.rfind('.');
+  const std::string& path = source.local_path;
+  if (dot == std::string_view::npos || !(path.ends_with(".go") || path.ends_with(".s")))
+    return false;
+  const std::string_view name = function.substr(dot + 1);
+  if (name.empty() || is_digit(name[0]) || name.find_first_of("-]") != std::string_view::npos) {
+    return false;
+  }
+  for (const std::string_view made_up : {"func", "init", "gowrap", "deferwrap"}) {
+    if (name.starts_with(made_up)) return false;
+  }
+  const std::string* heading =
+      start_line > 0 ? text_of_line(source, start_line) : go_heading_above(source, sampled_line);
+  return heading != nullptr && !contains(*heading, name);
+}
 
 std::vector<const SourceLine*> shown_text(const SourceText& source, const ShownLines& shown) {
   std::vector<const SourceLine*> lines;
@@ -78,14 +101,8 @@ SourceListing SourceLister::list(const FunctionCosts& function) {
 
   if (source.local_path.empty()) {
     listing.problem = why_no_source(function.function, source);
-  } else if (!function.lines.empty() && function.lines.back().line > source.line_count) {
-    listing.warning = fmt::format(
-        "line {} is past the end of {}, which has {} lines: it is not the file that was compiled",
-        function.lines.back().line, source.local_path, source.line_count);
-  } else if (starts_elsewhere_in_go(function, source)) {
-    listing.warning = fmt::format(
-        "the function does not start at line {} of {}: it is not the file that was compiled",
-        function.start_line, source.local_path);
+  } else if (!function.lines.empty()) {
+    listing.warning = why_doubtful(function, source);
   }
   return listing;
 }

@@ -32,6 +32,11 @@ struct SourceListing {
 // Those of the lines that the file has, in order.
 std::vector<const SourceLine*> shown_text(const SourceText& source, const ShownLines& shown);
 
+// Whether the text is evidently not that of the Go function, as in another version's library, whose
+// paths are the same. `start_line` is 0 if unknown.
+bool is_other_go_source(const SourceText& source, std::string_view function, int64_t sampled_line,
+                        int64_t start_line);
+
 // Asks the provider for each file once.
 class SourceLister {
  public:

@@ -138,6 +138,12 @@ class Doubts(SourceCase):
         listing = self.output("-list=work", self.profile("a.c", 40), cwd=self.checkout)
         self.assertIn(f"line 40 is past the end of {self.checkout}/a.c, which has 3 lines", listing)
 
+    def test_another_version_of_a_go_file(self):
+        source = self.write("sort.go", "func Ints() {\n}\nfunc Strings() {\n}\n")
+        for function, warns in [("sort.Ints", False), ("sort.Strings", True)]:
+            profile = self.write("go.pb", encode([(1, [Line(function, str(source), 2)])]))
+            self.assertEqual("is elsewhere in" in self.output("-list=.", profile), warns)
+
 
 class UntrustedProfiles(SourceCase):
     def test_only_regular_text_files_of_a_bounded_size_are_read(self):

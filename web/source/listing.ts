@@ -59,7 +59,7 @@ export class Listing {
     const file = h(
       "span",
       { className: "code-file", title: source.file },
-      source.local_file || source.file,
+      source.local_file || source.file || "The profile names no file.",
     );
     const code = h("div", "code", this.margin.heading(file), ...this.lineRows());
     code.style.tabSize = String(tabSize(source.lines));
@@ -142,8 +142,8 @@ function tabSize(lines: SourceLine[]): number {
 }
 
 /** Why there is no text, or why it may be the wrong text. */
-function explanation({ problem, warning, tried, ties }: SourceFunction): Child {
-  if (!problem && !warning) return false;
+function explanation({ file, problem, warning, tried, ties }: SourceFunction): Child {
+  if (!file || (!problem && !warning)) return false;
   const paths = (title: string, list: string[]) =>
     list.length > 0 && h("details", "", h("summary", "", title), h("pre", "", list.join("\n")));
   return h(

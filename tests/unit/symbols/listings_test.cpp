@@ -162,7 +162,7 @@ TEST_CASE("a Go function that is not where it should start is warned of") {
     profile.functions[FunctionId{0}].start_line = 10;
     return source_json(with_source(profile))["functions"][0]["warning"].get<std::string>();
   };
-  CHECK_THAT(warning("sort.Ints@sort.go"), Catch::Contains("not start at line 10 of sort.go"));
+  CHECK_THAT(warning("sort.Ints@sort.go"), Catch::Contains("elsewhere in sort.go"));
   CHECK(warning("main.text@main.go").empty());
   CHECK(warning("main.run.func1@main.go").empty());
   CHECK(warning("made_by_macro@main.c").empty());
