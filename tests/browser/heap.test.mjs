@@ -95,6 +95,13 @@ testLiveAndSaved("a picked census is the one that every view shows", async (open
   await expectText(summary(page), "4 censuses");
   await chart(page).press("Backspace");
   await expectText(summary(page), "11 censuses");
+  await page.mouse.move(...(await plotPoint(page, 0.1)));
+  await page.mouse.wheel(0, -300);
+  await expectText(summary(page), "5 censuses");
+  await chart(page).press("-");
+  await chart(page).press("-");
+  await expectText(summary(page), "11 censuses");
+  assert.equal(parameter(page, "t"), null);
 
   await page.mouse.click(...(await plotPoint(page, 0.21)));
   await expectText(caption(page), "Census at 2s picked from 11");

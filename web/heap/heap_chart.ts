@@ -185,11 +185,13 @@ export class HeapChart {
     const last = profileMeta().end_time;
     const [start, end] = (timeRange() ?? x.domain()).map((time) => Math.min(time, last));
     const fixed = clamp(centre ?? (start + end) / 2, start, end);
-    const range: TimeRange = [fixed - factor * (fixed - start), fixed + factor * (end - fixed)];
+    const length = Math.min(factor * (end - start), last);
+    const from = clamp(fixed - factor * (fixed - start), 0, last - length);
+    const range: TimeRange = [from, from + length];
     const times = reply.census_count > 0 ? reply.censuses.time : reply.readings.at(0)?.time;
     const kept = times?.filter((time) => time >= range[0] && time < range[1]) ?? [];
     if (factor < 1 && kept.length < 2) return;
-    const isAll = factor > 1 && (!timeRange() || (range[0] <= 0 && range[1] >= last));
+    const isAll = factor > 1 && (!timeRange() || length === last);
     zoomTo(isAll ? undefined : range, { replace: timeRange() !== undefined });
   }
 
