@@ -137,6 +137,6 @@ function change(amount: number, scale: Scale): HTMLElement {
 
 function peakButton({ peak_time: time }: BandRow): HTMLElement {
   const onclick = () => pickCensus(time);
-  const properties = { className: "cell-button", title: "Pick this census", tabIndex: -1, onclick };
+  const properties = { className: "link-button", title: "Pick this census", tabIndex: -1, onclick };
   return h("button", properties, formatDuration(time));
 }

@@ -39,7 +39,7 @@ export function instructionRows(instructions: Instruction[], margin: Margin): HT
     if (!listed.has(target)) return [operands];
     const arrow = BigInt(target) > BigInt(from) ? "↓" : "↑";
     const onclick = () => markRow(rows.get(target));
-    return [before, h("button", { className: "branch", onclick }, `${target} ${arrow}`)];
+    return [before, h("button", { className: "link-button", onclick }, `${target} ${arrow}`)];
   };
 
   let previous = "";

@@ -1,7 +1,6 @@
 import type { Component } from "../core/view";
 import { button } from "./controls";
 import { h } from "./dom";
-import "./segments.css";
 
 /** Joined buttons, of which one is pressed. A choice is [value, text]. */
 export function segments(
@@ -12,7 +11,7 @@ export function segments(
 ): Component {
   const buttons = choices.map(([value, text]) => button(text, () => choose(value)));
   return {
-    element: h("div", { className: "segments", role: "group", ariaLabel: label }, ...buttons),
+    element: h("div", { className: "joined", role: "group", ariaLabel: label }, ...buttons),
     update() {
       buttons.forEach((each, at) => (each.ariaPressed = String(choices[at][0] === chosen())));
     },
