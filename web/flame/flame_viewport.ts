@@ -86,6 +86,12 @@ export class FlameViewport {
     this.moveTo(this.fromView(around) - around * size, size);
   }
 
+  /** Pans to an extent that is wholly out of view. */
+  reveal([left, right]: Extent): void {
+    const [from, to] = this.extent;
+    if (right <= from || left >= to) this.moveTo((left + right - (to - from)) / 2, to - from);
+  }
+
   pan(pixels: number): void {
     const [from, to] = this.extent;
     this.moveTo(this.fromView(pixels / this.scroller.clientWidth), to - from);
