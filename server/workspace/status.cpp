@@ -17,8 +17,10 @@ std::string_view state_name(const ProfileStatus& profile) {
 
 size_t count_summed_snapshots(const LoadedProfile& loaded) {
   const Profile& profile = *loaded.profile;
-  const bool is_heap = std::ranges::any_of(
-      profile.sample_types, [](const SampleType& type) { return type.type.starts_with("inuse_"); });
+  // A legacy heap profile with no allocation totals has just "objects" and "space".
+  const bool is_heap = std::ranges::any_of(profile.sample_types, [](const SampleType& type) {
+    return type.type.starts_with("inuse_") || type.type == "space";
+  });
   return is_heap && loaded.source_count > 1 && profile.censuses.empty() ? loaded.source_count : 0;
 }
 

@@ -4,6 +4,7 @@ import base64
 import gzip
 import re
 import subprocess
+import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote
@@ -111,12 +112,12 @@ class OpenTest(WorkspaceCase):
         self.assertEqual([self.api(f"top?profile={id}")["total"] for id in ids], [100, 300])
 
     def test_a_source_folder_is_added_without_a_restart(self):
-        self.write("elsewhere/checkout/src/win.c", SOURCE)
-        (self.folder / "empty").mkdir()
-        self.start(f"-source_path={self.folder}/empty", FOREIGN_PATHS)
-        self.assertEqual(self.api("page_sources")["files"], [])
+        checkout = self.enterContext(tempfile.TemporaryDirectory())  # not below the working folder
+        self.write(f"{checkout}/src/win.c", SOURCE)
+        self.start(FOREIGN_PATHS)
+        self.assertNotIn(b"secret_line_", self.request("/api/v1/source?f=.").body)
         self.post("source_folder", "/no/such/folder", status=400)
-        self.post("source_folder", f"{self.folder}/elsewhere/checkout")
+        self.post("source_folder", checkout)
         self.assertIn(b"secret_line_", self.request("/api/v1/source?f=.").body)
 
     def test_a_debug_file_names_the_addresses(self):
