@@ -40,6 +40,31 @@ size_t deepest_stack(const Profile& profile) {
   return deepest;
 }
 
+// An inlined call is a frame too, so a few locations with very many could stall every query.
+Status check_stacks(const Profile& profile, const Limits& limits) {
+  constexpr size_t kUsualMostLines = 100;
+  size_t most_lines = 1;
+  for (const Location& location : profile.locations) {
+    most_lines = std::max<size_t>(most_lines, location.line_count);
+  }
+  // Nearly every profile is spared the pass over all of its frames.
+  if (most_lines <= kUsualMostLines &&
+      check_stack_depth(deepest_stack(profile) * most_lines, limits)) {
+    return {};
+  }
+  StackBudget budget(limits);
+  for (const auto& chunk : profile.chunks) {
+    for (uint32_t row = 0; row < chunk->size(); ++row) {
+      size_t depth = 0;
+      for (const LocationId id : chunk->stack(row)) {
+        depth += std::max<size_t>(1, profile.locations[id].line_count);
+      }
+      TRY(budget.spend(depth));
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 Status check_profile(const Profile& profile, const Limits& limits) {
@@ -48,7 +73,7 @@ Status check_profile(const Profile& profile, const Limits& limits) {
       return over_limit("the length of a string", "max_string_length", limits.max_string_length);
     }
   }
-  TRY(check_stack_depth(deepest_stack(profile), limits));
+  TRY(check_stacks(profile, limits));
   if (!are_times_near_start(profile)) return fail("a time is over 73 years from the start");
   return check_sums(profile);
 }

@@ -62,6 +62,26 @@ class ClientsTest(ServerCase):
         # Keeping the replies of the clients that stalled or left would add 25 MB each time.
         self.assertLess(peaks[-1], 1.5 * peaks[1], peaks)
 
+    def test_views_of_a_large_profile_answer_alike_alone_and_at_once(self):
+        generator = random.Random(2)
+        # Enough for several chunks, so that each query runs on several threads too.
+        samples = "".join(
+            f"app {n % 3 + 1} {n // 1000}.{n % 1000:03}: 5 cycles:\n"
+            + "".join(f"\t1 f{generator.randrange(9)} (/app)\n" for _ in range(3))
+            + "\n"
+            for n in range(17_000)
+        )
+        self.start(self.write("samples", samples))
+        copy = self.request("/ui/download").body
+        self.post("upload", copy)
+        views = ["top", "flame", "graph", "labels", "source", "activity", "heatmap", "timeline"]
+        routes = [*views, "top?profile=2&h=f1", "compare?baseline=2", "flame?baseline=2&f=f2"]
+        alone = [self.api(route) for route in routes]
+        with ThreadPoolExecutor(len(routes)) as pool:
+            at_once = pool.map(self.api, routes * 2)
+            self.post(f"close?profile={self.post('upload', copy)['id']}")
+            self.assertEqual(list(at_once), alone * 2)
+
     def test_requests_may_be_pipelined_chunked_or_half_closed(self):
         self.start_with_stacks()
         connection = self.connect()

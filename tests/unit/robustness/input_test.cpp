@@ -2,6 +2,7 @@
 #include <string>
 
 #include "profile/formats/compression.h"
+#include "profile/formats/pprof/writer.h"
 #include "profile/formats/read.h"
 #include "profile/host/files.h"
 #include "tests/unit/robustness/inputs.h"
@@ -56,6 +57,12 @@ TEST_CASE("the stacks that a call tree stands for count towards the size limit")
   tree += "]}";
   CHECK(limited(tree, {.max_input_size = 2'100'000}) == "no error");
   CHECK_THAT(limited(tree, {.max_input_size = 1'900'000}), Contains("-max_input_size"));
+}
+
+TEST_CASE("inlined calls count as frames") {
+  const std::string bytes = encode_pprof(from_stacks("main+a+b;c+d 1"));
+  CHECK(limited(bytes, {.max_stack_depth = 5}) == "no error");
+  CHECK_THAT(limited(bytes, {.max_stack_depth = 4}), Contains("-max_stack_depth"));
 }
 
 TEST_CASE("a time that could overflow a difference is refused") {
