@@ -16,7 +16,10 @@ async function startService(t) {
     else service.emit("profile", response);
   });
   await once(service.listen(0, "127.0.0.1"), "listening");
-  t.after(() => service.close().closeAllConnections());
+  t.after(() => {
+    service.close();
+    service.closeAllConnections();
+  });
   return service;
 }
 
