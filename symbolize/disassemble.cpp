@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -83,17 +82,18 @@ void add_source_positions(const LocatedBinary& binary, const Tools& tools,
     for (const Instruction& at : routine.instructions)
       addresses.push_back(BinaryAddress{at.address});
   }
-  Resolution resolution = resolve_addresses(binary, addresses, tools, false);
-  std::unordered_map<std::string, std::string> names;
+  const Resolution resolution = resolve_addresses(binary, addresses, tools, false);
+  const StringTable& strings = resolution.strings;
+  Table<StringId, std::string> names(strings.size());
   auto frames = resolution.frames.begin();
   for (Routine& routine : routines) {
     for (Instruction& instruction : routine.instructions) {
-      for (ResolvedFrame& frame : *frames++) {
+      for (const ResolvedFrame& frame : *frames++) {
         std::string& name = names[frame.function];
-        if (name.empty()) {
-          name = demangle(frame.function, NameDetail::kSimple).value_or(frame.function);
-        }
-        instruction.positions.push_back({name, std::move(frame.file), frame.line});
+        const std::string_view symbol = strings[frame.function];
+        if (name.empty())
+          name = demangle(symbol, NameDetail::kSimple).value_or(std::string(symbol));
+        instruction.positions.push_back({name, std::string(strings[frame.file]), frame.line});
       }
     }
   }

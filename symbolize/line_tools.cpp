@@ -1,9 +1,11 @@
 #include "symbolize/line_tools.h"
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 #include "profile/base/text.h"
@@ -14,21 +16,30 @@
 namespace profscope {
 namespace {
 
-std::string known_text(std::string_view text) { return std::string(text == "??" ? "" : text); }
+// The tools write each answer by itself, and pay for waking a reader that waits. With a pause, too
+// short for the pipe to fill, some twenty answers are read at once.
+constexpr size_t kSmallOutput = 16 << 10;
+constexpr std::chrono::microseconds kOutputPause{150};
+
+StringId known_text(StringTable& strings, std::string_view text) {
+  return strings.intern(text == "??" ? "" : text);
+}
 
 // Reads the line at `index` of one address's answer.
-using AnswerLineReader = void (*)(std::string_view line, size_t index, ResolvedFrames& frames);
+using AnswerLineReader = void (*)(std::string_view line, size_t index, StringTable& strings,
+                                  ResolvedFrames& frames);
 
 // A function's name, and then its indented fields.
-void read_llvm_line(std::string_view line, size_t /*index*/, ResolvedFrames& frames) {
+void read_llvm_line(std::string_view line, size_t /*index*/, StringTable& strings,
+                    ResolvedFrames& frames) {
   if (line.empty()) return;
-  if (!consume_prefix(line, "  ")) return frames.push_back({known_text(line)});
+  if (!consume_prefix(line, "  ")) return frames.push_back({known_text(strings, line)});
   if (frames.empty()) return;
   ResolvedFrame& frame = frames.back();
   if (consume_prefix(line, "Filename: ")) {
-    frame.file = known_text(line);
+    frame.file = known_text(strings, line);
   } else if (consume_prefix(line, "Function start filename: ")) {
-    frame.starts_elsewhere = line != frame.file;
+    frame.starts_elsewhere = line != strings[frame.file];
   } else if (consume_prefix(line, "Line: ")) {
     frame.line = parse_int(line).value_or(0);
   } else if (consume_prefix(line, "Column: ")) {
@@ -39,10 +50,11 @@ void read_llvm_line(std::string_view line, size_t /*index*/, ResolvedFrames& fra
 }
 
 // A function's name, and then "FILE:LINE", perhaps with " (discriminator 2)".
-void read_addr2line_line(std::string_view line, size_t index, ResolvedFrames& frames) {
-  if (index % 2 == 0) return frames.push_back({known_text(line)});
+void read_addr2line_line(std::string_view line, size_t index, StringTable& strings,
+                         ResolvedFrames& frames) {
+  if (index % 2 == 0) return frames.push_back({known_text(strings, line)});
   const size_t colon = std::min(line.rfind(':'), line.size());
-  frames.back().file = known_text(line.substr(0, colon));
+  frames.back().file = known_text(strings, line.substr(0, colon));
   const std::string_view number = line.substr(std::min(colon + 1, line.size()));
   frames.back().line = parse_int(number.substr(0, number.find(' '))).value_or(0);
 }
@@ -50,7 +62,7 @@ void read_addr2line_line(std::string_view line, size_t index, ResolvedFrames& fr
 // Both tools echo an address before its answer. The output is parsed while the child works.
 Status stream_addresses(std::vector<std::string> arguments, const ObjectFile& object,
                         std::span<const BinaryAddress> addresses, AnswerLineReader read_line,
-                        std::vector<ResolvedFrames>& answers) {
+                        Resolution& answers) {
   std::string input;
   for (const BinaryAddress address : addresses) {
     input += fmt::format("{:#x}\n", static_cast<uint64_t>(address));
@@ -60,11 +72,11 @@ Status stream_addresses(std::vector<std::string> arguments, const ObjectFile& ob
   const auto take_line = [&](std::string_view line) {
     if (begun < addresses.size() && line.starts_with("0x") &&
         parse_uint(line, 16) == static_cast<uint64_t>(addresses[begun])) {
-      answers.emplace_back();
+      answers.frames.emplace_back();
       ++begun;
       line_index = 0;
     } else if (begun > 0) {
-      read_line(line, line_index++, answers.back());
+      read_line(line, line_index++, answers.strings, answers.frames.back());
     }
   };
   std::string pending;
@@ -75,11 +87,12 @@ Status stream_addresses(std::vector<std::string> arguments, const ObjectFile& ob
       take_line(std::string_view(pending).substr(start, end - start));
     }
     pending.erase(0, start);
+    if (output.size() < kSmallOutput) std::this_thread::sleep_for(kOutputPause);
   };
   const Result<std::string> done = run_tool(
       {.arguments = std::move(arguments), .input = input, .on_output = take_output}, object.size);
   if (done && begun == addresses.size()) return {};
-  if (begun > 0) answers.pop_back();  // it may be cut off
+  if (begun > 0) answers.frames.pop_back();  // it may be cut off
   return done ? fail("answered {} of {} addresses", begun, addresses.size()) : done.error();
 }
 
@@ -106,8 +119,7 @@ std::optional<std::string> link_with_shared_file(const LocatedBinary& binary,
 }  // namespace
 
 Status ask_llvm_symbolizer(const std::string& program, const LocatedBinary& binary,
-                           std::span<const BinaryAddress> addresses,
-                           std::vector<ResolvedFrames>& answers) {
+                           std::span<const BinaryAddress> addresses, Resolution& answers) {
   const ObjectFile& object = *binary.debug;
   std::vector<std::string> arguments = {program, "--obj=" + object.path, "--inlining",
                                         "--print-address", "--verbose"};
@@ -122,8 +134,7 @@ Status ask_llvm_symbolizer(const std::string& program, const LocatedBinary& bina
 }
 
 Status ask_addr2line(const std::string& program, const LocatedBinary& binary,
-                     std::span<const BinaryAddress> addresses,
-                     std::vector<ResolvedFrames>& answers) {
+                     std::span<const BinaryAddress> addresses, Resolution& answers) {
   const auto ask = [&](const std::string& path) {
     return stream_addresses({program, "-a", "-i", "-f", "-e", path}, *binary.debug, addresses,
                             read_addr2line_line, answers);

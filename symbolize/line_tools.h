@@ -3,7 +3,6 @@
 
 #include <span>
 #include <string>
-#include <vector>
 
 #include "profile/base/result.h"
 #include "symbolize/addresses.h"
@@ -12,11 +11,10 @@
 
 namespace profscope {
 
-// Appends to `answers` one for each address, or as many as came before the tool failed. What it
-// does not know is left empty.
+// Appends to `answers` the frames of each address, or as many as came before the tool failed. What
+// it does not know is left empty.
 using LineTool = Status(const std::string& program, const LocatedBinary& binary,
-                        std::span<const BinaryAddress> addresses,
-                        std::vector<ResolvedFrames>& answers);
+                        std::span<const BinaryAddress> addresses, Resolution& answers);
 
 LineTool ask_llvm_symbolizer;
 LineTool ask_addr2line;

@@ -33,7 +33,7 @@ void ask_line_tools(const LocatedBinary& binary, std::span<const BinaryAddress> 
       continue;
     }
     std::vector<ResolvedFrames>& frames = resolution.frames;
-    Status status = ask(*program, binary, addresses.subspan(frames.size()), frames);
+    Status status = ask(*program, binary, addresses.subspan(frames.size()), resolution);
     // A tool that is too old for the file's DWARF, or its compression, still exits with success.
     if (status && binary.debug->format == ObjectFile::Format::kElf &&
         std::all_of(frames.begin(), frames.end(), is_guess)) {
@@ -49,9 +49,10 @@ void ask_line_tools(const LocatedBinary& binary, std::span<const BinaryAddress> 
 }
 
 // Of an address's aliases, the tools may pick a versioned one: cfree@GLIBC_2.2.5 for free.
-bool lacks_function(const ResolvedFrames& frames, const ObjectFile& object) {
-  return frames.empty() || frames.back().function.empty() ||
-         (object.format == ObjectFile::Format::kElf && contains(frames.back().function, "@"));
+bool lacks_function(const ResolvedFrames& frames, const StringTable& strings,
+                    const ObjectFile& object) {
+  const std::string_view name = frames.empty() ? "" : strings[frames.back().function];
+  return name.empty() || (object.format == ObjectFile::Format::kElf && contains(name, "@"));
 }
 
 std::vector<Symbol> symbols_from_nm(const std::string& program, const ObjectFile& object) {
@@ -113,7 +114,7 @@ Resolution resolve_addresses(const LocatedBinary& binary, std::span<const Binary
     ResolvedFrames& frames = resolution.frames[index];
     // The public symbols of a PDB are in no table but llvm-symbolizer's.
     if (is_guess(frames) && !binary.debug->has_pdb) frames.clear();
-    if (lacks_function(frames, *binary.debug)) {
+    if (lacks_function(frames, resolution.strings, *binary.debug)) {
       if (!symbols) {
         std::string tool;
         symbols.emplace(read_symbols(binary, tools, wants_lines && resolution.tool.empty(), tool));
@@ -121,9 +122,10 @@ Resolution resolve_addresses(const LocatedBinary& binary, std::span<const Binary
       }
       const Symbol* symbol = symbols->find(static_cast<uint64_t>(addresses[index]));
       if (frames.empty()) frames.emplace_back();
-      if (symbol != nullptr) frames.back().function = symbol->name;
+      if (symbol != nullptr) frames.back().function = resolution.strings.intern(symbol->name);
     }
-    std::erase_if(frames, [](const ResolvedFrame& frame) { return frame.function.empty(); });
+    std::erase_if(frames,
+                  [](const ResolvedFrame& frame) { return frame.function == StringId::kEmpty; });
   }
   return resolution;
 }

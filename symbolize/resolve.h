@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "profile/model/strings.h"
 #include "symbolize/addresses.h"
 #include "symbolize/locate.h"
 #include "symbolize/symbol_table.h"
@@ -15,8 +16,8 @@
 namespace profscope {
 
 struct ResolvedFrame {
-  std::string function;  // still mangled
-  std::string file{};
+  StringId function{};  // still mangled
+  StringId file{};
   int64_t line = 0;
   int64_t column = 0;
   int64_t start_line = 0;
@@ -27,6 +28,7 @@ struct ResolvedFrame {
 using ResolvedFrames = std::vector<ResolvedFrame>;
 
 struct Resolution {
+  StringTable strings;                 // of the frames, where each long name comes many times
   std::vector<ResolvedFrames> frames;  // for each address
   std::string tool;                    // what gave the names
   std::vector<BinarySearch::Attempt> failures;

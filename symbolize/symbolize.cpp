@@ -23,6 +23,7 @@ struct BinaryJob {
   BinarySearch search;
   std::vector<std::pair<LocationId, size_t>> named;  // and its index in `frames`
   std::vector<ResolvedFrames> frames;
+  StringTable strings;  // of the frames
 };
 
 using LocationsByMapping = Table<MappingId, std::vector<LocationId>>;
@@ -193,6 +194,7 @@ class BinaryNamer {
     Resolution resolution =
         resolve_addresses(binary, addresses, Tools(options_.tools), options_.fast);
     job.frames = std::move(resolution.frames);
+    job.strings = std::move(resolution.strings);
     job.search.tool = std::move(resolution.tool);
     job.search.attempts.insert(job.search.attempts.end(), resolution.failures.begin(),
                                resolution.failures.end());
@@ -231,27 +233,31 @@ void name_from_kallsyms(const Profile& profile, const SymbolOptions& options,
       job->search.tool = "kallsyms";
     }
     job->named.emplace_back(id, job->frames.size());
-    job->frames.push_back({{symbol->name}});
+    job->frames.push_back({{job->strings.intern(symbol->name)}});
   }
 }
 
 void store_names(const BinaryJob& job, ProfileBuilder& builder) {
   Profile& profile = builder.profile();
+  Table<StringId, StringId> in_profile(job.strings.size());
+  for (const StringId id : in_profile.ids()) {
+    std::string_view text = job.strings[id];
+    consume_suffix(text, ".abi0");  // Go's own profiles name assembly functions without it
+    in_profile[id] = builder.string(text);
+  }
   std::vector<Line> lines;
   for (const auto& [id, index] : job.named) {
     if (job.frames[index].empty()) continue;
     Mapping& mapping = profile.mappings[profile.locations[id].mapping];
     lines.clear();
     for (const ResolvedFrame& frame : job.frames[index]) {
-      std::string_view symbol = frame.function;
-      consume_suffix(symbol, ".abi0");  // Go's own profiles name assembly functions without it
-      const StringId name = builder.string(symbol);
+      const StringId name = in_profile[frame.function];
       const FunctionId function = builder.function({.name = name,
                                                     .system_name = name,
-                                                    .file = builder.string(frame.file),
+                                                    .file = in_profile[frame.file],
                                                     .start_line = frame.start_line});
       lines.push_back({function, frame.line, frame.column});
-      mapping.has_filenames |= !frame.file.empty();
+      mapping.has_filenames |= frame.file != StringId::kEmpty;
       mapping.has_line_numbers |= frame.line != 0;
     }
     mapping.has_functions = mapping.has_inline_frames = true;

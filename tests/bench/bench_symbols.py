@@ -45,7 +45,8 @@ def write_profile(path: Path, library: Path, addresses: list[int]) -> None:
 def symbolizing(bench: Bench) -> None:
     library = engine_with_dwarf(bench)
     listing = subprocess.check_output(["objdump", "-dj.text", library], text=True)
-    instructions = [int(found, 16) for found in re.findall(r"(?m)^ +(\w+):\t.*\t", listing)]
+    not_padding = re.findall(r"(?m)^ +(\w+):\t.*\t(?!.*nop|xchg)", listing)
+    instructions = [int(address, 16) for address in not_padding]
     addresses = random.Random(1).sample(instructions, 500 if bench.quick else 50_000)
     profile, listed = bench.folder / "addresses.prof", bench.folder / "addresses.txt"
     write_profile(profile, library, addresses)
