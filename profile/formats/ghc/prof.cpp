@@ -30,14 +30,16 @@ class ProfReader {
   explicit ProfReader(const Limits& limits) : tree_(builder_, limits) {}
 
   Result<Profile> read(LineReader& lines) {
+    bool lacks_rows = false;
     while (const std::optional<std::string_view> line = lines.next()) {
       // The rows are aligned, so a last one that is short has lost digits.
-      const bool is_cut = lines.is_unterminated() && !trim(*line).empty() &&
-                          place_ == Place::kTree && line->size() < row_size_;
+      const bool is_cut =
+          lines.is_unterminated() && place_ == Place::kTree && line->size() < row_size_;
       const Status status = is_cut ? fail("cut off") : read_line(*line);
       if (status) continue;
       if (!lines.is_unterminated()) return lines.error("{}", status.error().message);
       note_unterminated_line(lines, false, builder_.profile());
+      lacks_rows = true;
     }
     TRY(lines.status());
     if (place_ == Place::kPreamble) {
@@ -45,7 +47,7 @@ class ProfReader {
     }
     if (place_ < Place::kTree) return fail("the file ends before its tree of cost centres");
     if (!has_ticks_) {
-      TRY(add_rounded_away());
+      if (!lacks_rows) TRY(add_rounded_away());
       builder_.profile().notes.emplace_back(
           "time and allocation are from percentages rounded to 0.1; +RTS -P or -pj records exact "
           "ones");
@@ -65,6 +67,11 @@ class ProfReader {
     const NodeCosts rest{missing(*total_ticks_, listed_.ticks),
                          missing(*total_bytes_, listed_.bytes)};
     if (rest.ticks == 0 && rest.bytes == 0) return {};
+    // Rounding takes at most 0.05% from a row.
+    if (rest.bytes / std::max<int64_t>(rows_, 1) > *total_bytes_ / 2000) {
+      builder_.profile().notes.emplace_back("the rows fall short of the total: it may be cut off");
+      return {};
+    }
     return tree_.add(0, builder_.frame("(lost to rounding)"), rest);
   }
 
@@ -181,6 +188,7 @@ class ProfReader {
     }
     if (label.empty()) std::swap(label, module);
     row_size_ = line.size();
+    ++rows_;
     if (__builtin_add_overflow(listed_.ticks, costs->ticks, &listed_.ticks) ||
         __builtin_add_overflow(listed_.bytes, costs->bytes, &listed_.bytes)) {
       return fail("the costs add up to more than 64 bits can hold");
@@ -198,6 +206,7 @@ class ProfReader {
   bool has_source_ = false;
   bool has_ticks_ = false;
   size_t row_size_ = 0;
+  int64_t rows_ = 0;
 };
 
 }  // namespace

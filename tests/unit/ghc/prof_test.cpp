@@ -40,10 +40,20 @@ TEST_CASE("an old .prof file has percentages, and columns that touch") {
 }
 
 TEST_CASE("what a .prof file's percentages round away is shown") {
-  const Profile profile =
-      read_ghc(prof_file("COST CENTRE MODULE no. entries %time %alloc %time %alloc\n"
-                         "MAIN        MAIN     1       0 100.0   92.0 100.0  100.0\n"));
-  CHECK(stacks(profile, "si=alloc") == "(lost to rounding) 80000\nMAIN 920000\n");
+  std::string rows =
+      "COST CENTRE MODULE no. entries %time %alloc %time %alloc\n"
+      "MAIN        MAIN     1       0 100.0   92.0 100.0  100.0\n";
+  for (int row = 0; row < 200; ++row) rows += " go Main 2 0 0.0 0.0 0.0 0.0\n";
+  CHECK(stacks(read_ghc(prof_file(rows)), "si=alloc") == "(lost to rounding) 80000\nMAIN 920000\n");
+}
+
+TEST_CASE("the rows that a cut-off .prof file lacks are not put down to rounding") {
+  const std::string rows =
+      "COST CENTRE MODULE no. entries %time %alloc %time %alloc\n"
+      "MAIN        MAIN     1       0  50.0   40.0 100.0  100.0\n";
+  for (const char* rest : {"", " ", " go   Main"}) {
+    CHECK(stacks(read_ghc(prof_file(rows + rest)), "si=alloc") == "MAIN 400000\n");
+  }
 }
 
 TEST_CASE("a damaged .prof file is refused with the place") {
