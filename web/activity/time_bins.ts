@@ -3,7 +3,13 @@ import type { Meta, Scale } from "../core/api";
 import { formatComparison, formatValue } from "../core/format";
 import { isOn, optionChange, profileMeta } from "../core/profile";
 import { navigate, type Changes } from "../core/state";
-import { formatSeconds, rangeChange, timeRange, type TimeRange } from "../core/time_range";
+import {
+  exactRangeChange,
+  formatSeconds,
+  rangeChange,
+  timeRange,
+  type TimeRange,
+} from "../core/time_range";
 import type { Component } from "../core/view";
 import { button } from "../widgets/controls";
 import { clamp, handleKey } from "../widgets/dom";
@@ -32,8 +38,8 @@ export function selectRange(range: TimeRange | undefined): void {
 
 /** Exactly the bins from one to the other, in either order. */
 export function selectBins(bins: TimeBins, from: number, to: number): void {
-  const ends = [Math.min(from, to), Math.max(from, to) + 1];
-  navigate({ t: ends.map((bin) => formatSeconds(bin * bins.step)).join(":"), window: null });
+  const range: TimeRange = [Math.min(from, to) * bins.step, (Math.max(from, to) + 1) * bins.step];
+  navigate({ ...exactRangeChange(range), window: null });
 }
 
 /** The first and last of the bins that the time range touches. */
