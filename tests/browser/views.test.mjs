@@ -122,3 +122,32 @@ test("pprof's bookmarks work", async (t) => {
   await expectText(total(page), /^354 of 398/);
   await page.getByRole("application", { name: "Flame graph: Callers" }).waitFor();
 });
+
+/** A profile.proto whose sample number `id` is worth `id`, and has that as its label. */
+function labelledProfile(count) {
+  const varint = (n) => (n < 128 ? [n] : [(n & 127) | 128, ...varint(n >> 7)]);
+  const number = (tag, n) => [tag << 3, ...varint(n)];
+  const message = (tag, ...bytes) => [(tag << 3) | 2, bytes.flat().length, ...bytes.flat()];
+  const strings = ["", "samples", "count", "id"].map((text) => message(6, [...Buffer.from(text)]));
+  const sample = (id) =>
+    message(2, number(1, 1), number(2, id), message(3, number(1, 3), number(3, id)));
+  const samples = Array.from({ length: count }, (_, index) => sample(index + 1));
+  const location = message(4, number(1, 1), number(3, 4096));
+  return Buffer.from(
+    [message(1, number(1, 1), number(2, 2)), location, ...strings, ...samples].flat(),
+  );
+}
+
+test("the labels view copes with 100,000 values", async (t) => {
+  const sandbox = new Sandbox(t);
+  const page = await sandbox.openLive(
+    [sandbox.write("ids.pb", labelledProfile(100_000))],
+    "labels",
+  );
+  await expectText(page.getByRole("navigation", { name: "Label keys" }), /100,000 values/);
+  await page.getByRole("grid").press("End");
+  await expectText(page.getByRole("row", { selected: true }), /^1\s/);
+  await page.getByRole("textbox", { name: "Find a value" }).fill("54321");
+  await press(page, "54321");
+  await expectText(total(page), /^54,321 of/);
+});
