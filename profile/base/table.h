@@ -36,7 +36,7 @@ struct IdRange {
   Iterator end() const { return {count}; }
 };
 
-template <class Id, class Row>
+template <class Id, class Row, class Storage = std::vector<Row>>
 class Table {
  public:
   Table() = default;
@@ -60,7 +60,7 @@ class Table {
   auto end() const { return rows_.end(); }
 
  private:
-  std::vector<Row> rows_;
+  Storage rows_;
 };
 
 // A table whose rows are lists, stored end to end in one array.

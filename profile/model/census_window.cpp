@@ -69,7 +69,7 @@ Profile without_tables(Profile profile) {
   profile.mappings = {};
   profile.functions = {};
   profile.locations = {};
-  profile.lines = std::vector<Line>();
+  profile.lines = {};
   profile.label_sets = {};
   profile.tracks = {};
   profile.chunks.clear();

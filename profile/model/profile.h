@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "profile/base/copy_on_write.h"
 #include "profile/base/table.h"
 #include "profile/model/labels.h"
 #include "profile/model/strings.h"
@@ -74,6 +75,7 @@ struct Location {
   bool is_folded = false;
 };
 
+using LocationTable = Table<LocationId, Location, SharedVector<Location>>;
 using Stacks = ListTable<uint32_t, LocationId>;  // one per row, leaf first
 
 // A run of samples: what versions of a profile share, and the unit of parallel work.
@@ -149,7 +151,7 @@ struct TimeLabel {
   Label at(int64_t time) const { return Label::of_number(key, (origin + time) / scale, unit); }
 };
 
-// A copy duplicates the tables and shares the chunks. Queries take it as const.
+// A copy shares the chunks, and the largest tables until it changes them. Queries take it as const.
 struct Profile {
   std::vector<SampleType> sample_types;
   std::string default_sample_type;
@@ -165,8 +167,8 @@ struct Profile {
   StringTable strings;
   Table<MappingId, Mapping> mappings;  // the main binary first
   Table<FunctionId, Function> functions;
-  Table<LocationId, Location> locations;
-  std::vector<Line> lines;
+  LocationTable locations;
+  SharedVector<Line> lines;
   LabelSetTable label_sets;
   std::vector<std::shared_ptr<const SampleChunk>> chunks;
 

@@ -97,12 +97,15 @@ class WireReader {
     previous += static_cast<uint64_t>(step);
     value = static_cast<Integer>(previous);
   }
-  template <class Row, class Fields>
-  void rows(std::vector<Row>& list, Fields fields) {
-    repeat([&] { fields(list.emplace_back()); });
+  template <class List, class Fields>
+  void rows(List& list, Fields fields) {
+    repeat([&] {
+      list.push_back({});
+      fields(list[list.size() - 1]);
+    });
   }
-  template <class Id, class Row, class Fields>
-  void rows(Table<Id, Row>& table, Fields fields) {
+  template <class Id, class Row, class Storage, class Fields>
+  void rows(Table<Id, Row, Storage>& table, Fields fields) {
     repeat([&] { fields(table[table.add({})]); });
   }
   // Reads a length, and then that many items. Each takes at least a byte.

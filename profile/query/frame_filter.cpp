@@ -134,7 +134,7 @@ class FrameFilter::Builder {
 
   bool show_from(const FrameMatch& match, LocationId id) {
     if (!mark_if(matches(match, id), id, bit_)) return false;
-    Location& location = profile_.locations[id];
+    Location& location = selection_.profile.locations[id];
     while (!match.mapping(location) && !match.line(profile_.lines_of(id).back())) {
       --location.line_count;
     }
@@ -143,7 +143,7 @@ class FrameFilter::Builder {
 
   bool prune_from(const FrameMatch& match, LocationId id) {
     if (!mark_if(matches(match, id), id, bit_)) return false;
-    Location& location = profile_.locations[id];
+    Location& location = selection_.profile.locations[id];
     while (!match.line(profile_.lines_of(id).front())) {
       ++location.first_line;
       --location.line_count;
@@ -176,7 +176,8 @@ class FrameFilter::Builder {
       filter_.marks_[id] = marks | (own ? kOwn : 0);
       filter_.hidden_[id] = !own;
     }
-    selection_.library_stack = {PseudoLocations(profile_).find_or_add("[library code]", "")};
+    selection_.library_stack = {
+        PseudoLocations(selection_.profile).find_or_add("[library code]", "")};
     filter_.library_stack_ = selection_.library_stack;
     filter_.hidden_.resize(profile_.locations.size());
   }
@@ -195,8 +196,8 @@ class FrameFilter::Builder {
   // Hides the location if no line stays, and says whether one did.
   template <class Predicate>
   bool keep_lines(LocationId id, Predicate keep) {
-    Location& location = profile_.locations[id];
-    Line* first = profile_.lines.data() + location.first_line;
+    Location& location = selection_.profile.locations[id];
+    Line* first = selection_.profile.lines.data() + location.first_line;
     const Line* end =
         std::remove_if(first, first + location.line_count, [&](const Line& l) { return !keep(l); });
     location.line_count = static_cast<uint32_t>(end - first);
@@ -207,7 +208,7 @@ class FrameFilter::Builder {
   }
 
   Selection& selection_;
-  Profile& profile_;
+  const Profile& profile_;  // reading through it copies no shared table
   const Query& query_;
   FrameFilter& filter_;
   uint32_t bit_ = kOwn;

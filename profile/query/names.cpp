@@ -31,9 +31,9 @@ std::string short_package(std::string_view package) {
   if (last.size() < package.size() && last.starts_with('v') && parse_uint(last.substr(1))) {
     last = base_name(package.substr(0, package.size() - last.size() - 1));
   }
-  std::string name(last);
-  if (const size_t dot = name.find("%2e"); dot != std::string::npos) name.replace(dot, 3, ".");
-  return name;
+  const size_t dot = last.find("%2e");
+  if (dot == std::string_view::npos) return std::string(last);
+  return fmt::format("{}.{}", last.substr(0, dot), last.substr(dot + 3));
 }
 
 // "run (lib/jobs/queue.py:12)" keeps only the file's own name.

@@ -1,6 +1,7 @@
 #include "profile/query/node_totals.h"
 
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace profscope {
@@ -11,19 +12,15 @@ class NodeSums {
  public:
   explicit NodeSums(size_t nodes) : cum_(nodes), flat_(nodes) {}
 
-  void add(const NodeTable& table, std::span<const LocationId> stack, int64_t value) {
-    const uint64_t sample = ++samples_;
-    for (const LocationId location : stack) {
-      for (const Frame frame : table.frames[location]) {
-        Cumulative& cum = cum_[frame.node()];
-        cum.sum += cum.last_sample == sample ? 0 : value;
-        cum.last_sample = sample;
-      }
-    }
-    for (const LocationId location : stack) {
-      if (table.frames[location].empty()) continue;
-      flat_[table.frames[location].front().node()] += value;
-      break;
+  void add(const Selection& selection, const SelectedSample& sample, int64_t value) {
+    const std::span<const Frame> frames = selection.frames(sample, scratch_);
+    if (frames.empty()) return;
+    flat_[frames.front().node()] += value;
+    const uint64_t serial = ++samples_;
+    for (const Frame frame : frames) {
+      Cumulative& cum = cum_[frame.node()];
+      cum.sum += value & -static_cast<int64_t>(cum.last_sample != serial);
+      cum.last_sample = serial;
     }
   }
 
@@ -41,6 +38,7 @@ class NodeSums {
   };
   Table<NodeId, Cumulative> cum_;
   Table<NodeId, int64_t> flat_;
+  std::vector<Frame> scratch_;
   uint64_t samples_ = 0;
 };
 
@@ -59,7 +57,7 @@ void sum_field(const Selection& selection, Executor& executor, Side side, int64_
       const bool is_divisor = field == &Weight::divisor;
       int64_t value = is_divisor ? selection.divisor(part, sample) : sample.value;
       if (side == Side::kBefore && (!is_divisor || value < 0)) value = -value;
-      if (value != 0) sums->add(selection.node_table, sample.stack(), value);
+      if (value != 0) sums->add(selection, sample, value);
     }
   });
   for (const Worker& worker : workers) {

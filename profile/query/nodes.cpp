@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <utility>
 #include <vector>
 
 #include "profile/base/hash.h"
@@ -24,17 +25,16 @@ struct NodeKey {
 
 class NodeBuilder {
  public:
-  NodeBuilder(Profile& profile, const Options& options, bool keep_objects)
+  NodeBuilder(const Profile& profile, const Options& options, bool keep_objects)
       : profile_(profile),
         options_(options),
         kept_(Granularity::of(options, "functions")),
         keep_objects_(keep_objects),
         shown_files_(profile.strings.size(), kNone<StringId>),
+        named_nodes_(profile.strings.size(), kNone<NodeId>),
         function_nodes_(profile.functions.size(), kNone<NodeId>) {
-    index_.reserve(profile.functions.size());
-    keys_.reserve(profile.functions.size());
     table_.nodes.reserve(profile.functions.size());
-    table_.frames.items.reserve(profile.lines.size());
+    table_.frames.items.reserve(profile.lines.size() + NodeTable::kSpareFrames);
     table_.frames.offsets.reserve(profile.locations.size() + 1);
   }
 
@@ -76,16 +76,23 @@ class NodeBuilder {
   }
 
   NodeId intern(const NodeKey& key, FunctionId function) {
-    const uint64_t hash = hash_fields(key.name, key.file, key.object, key.address, key.line,
-                                      key.column, key.start_line);
     const auto add = [&] {
-      keys_.add(key);
-      return table_.nodes.add({profile_.text(key.name), profile_.text(key.file),
+      return table_.nodes.add({profile_.text(key.name), table_.files[key.file],
                                profile_.text(key.object), key.address, key.line, key.column,
                                key.start_line, function});
     };
-    return index_.find_or_add(
-        hash, [&](NodeId id) { return keys_[id] == key; }, add);
+    if (key == NodeKey{.name = key.name}) {
+      NodeId& known = named_nodes_[key.name];
+      return known != kNone<NodeId> ? known : known = add();
+    }
+    const uint64_t hash = hash_fields(key.name, key.file, key.object, key.address, key.line,
+                                      key.column, key.start_line);
+    const auto add_key = [&] {
+      keyed_nodes_.emplace_back(key, add());
+      return static_cast<uint32_t>(keyed_nodes_.size() - 1);
+    };
+    const auto has_key = [&](uint32_t row) { return keyed_nodes_[row].first == key; };
+    return keyed_nodes_[index_.find_or_add(hash, has_key, add_key)].second;
   }
 
   uint64_t address_of(const Location& location) const {
@@ -100,19 +107,20 @@ class NodeBuilder {
   StringId shown_file(StringId file) {
     if (shown_files_[file] == kNone<StringId>) {
       const std::string trimmed = trim_source_path(profile_.text(file), options_);
-      shown_files_[file] = profile_.strings.intern(trimmed.empty() ? trimmed : clean_path(trimmed));
+      shown_files_[file] = table_.files.intern(trimmed.empty() ? trimmed : clean_path(trimmed));
     }
     return shown_files_[file];
   }
 
-  Profile& profile_;
+  const Profile& profile_;
   const Options& options_;
   Granularity kept_;
   bool keep_objects_;
   Table<StringId, StringId> shown_files_;
+  Table<StringId, NodeId> named_nodes_;  // those with nothing but a name
   Table<FunctionId, NodeId> function_nodes_;
-  Table<NodeId, NodeKey> keys_;
-  HashIndex<NodeId> index_;
+  std::vector<std::pair<NodeKey, NodeId>> keyed_nodes_;
+  HashIndex<uint32_t> index_;
   NodeTable table_;
 };
 
@@ -140,13 +148,15 @@ std::string Node::label() const {
   return text;
 }
 
-NodeTable build_nodes(Profile& profile, const Options& options, bool keep_objects,
+NodeTable build_nodes(const Profile& profile, const Options& options, bool keep_objects,
                       const Table<LocationId, uint8_t>& hidden) {
   NodeBuilder builder(profile, options, keep_objects);
   for (const LocationId id : profile.locations.ids()) {
     if (hidden[id] == 0) builder.add_frames(id);
     builder.table().frames.close_row();
   }
+  std::vector<Frame>& frames = builder.table().frames.items;
+  frames.resize(frames.size() + NodeTable::kSpareFrames);
   return std::move(builder.table());
 }
 

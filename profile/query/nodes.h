@@ -13,7 +13,7 @@ namespace profscope {
 
 enum class NodeId : uint32_t {};
 
-// The fields that the granularity merges are empty or 0. The text lives in the profile.
+// The fields that the granularity merges are empty or 0. The text lives in the selection.
 struct Node {
   std::string_view name;
   std::string_view file;    // cleaned and trimmed
@@ -42,11 +42,14 @@ class Frame {
 
 struct NodeTable {
   Table<NodeId, Node> nodes;
-  ListTable<LocationId, Frame> frames;  // leaf first; none for a hidden location
+  // Leaf first; none for a hidden location. kSpareFrames more can be read past the last row.
+  ListTable<LocationId, Frame> frames;
+  StringTable files;  // as the nodes show them
+
+  static constexpr size_t kSpareFrames = 4;
 };
 
-// Adds the trimmed file names to the profile's strings.
-NodeTable build_nodes(Profile& profile, const Options& options, bool keep_objects,
+NodeTable build_nodes(const Profile& profile, const Options& options, bool keep_objects,
                       const Table<LocationId, uint8_t>& hidden);
 
 // `path` as pprof shows it under -trim_path and -source_path.

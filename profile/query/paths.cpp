@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "profile/base/hash.h"
 
@@ -10,33 +11,39 @@ namespace profscope {
 Paths::Paths(const Selection& selection, Executor& executor, Direction direction,
              const NodeMarks* start)
     : storage_(selection.parts.size()) {
-  std::vector<std::vector<Path>> parts(selection.parts.size());
-  executor.for_each(parts.size(), [&](size_t index, size_t) {
-    std::vector<Frame>& stored = storage_[index];
-    std::vector<Frame> scratch;
-    for (const SelectedSample& sample : selection.parts[index].samples) {
-      if (sample.value == 0) continue;
-      const auto count = static_cast<ptrdiff_t>(selection.frames(sample, scratch).size());
-      auto first = scratch.begin();
+  std::vector<size_t> first_paths{0};
+  for (const SelectedPart& part : selection.parts) {
+    first_paths.push_back(first_paths.back() + part.samples.size());
+  }
+  paths_.resize(first_paths.back());
+  struct alignas(64) Scratch {
+    std::vector<Frame> sample;
+    std::vector<Frame> part;
+  };
+  std::vector<Scratch> scratches(executor.workers());
+  executor.for_each(storage_.size(), [&](size_t index, size_t worker) {
+    Scratch& scratch = scratches[worker];
+    scratch.part.clear();
+    const std::span<const SelectedSample> samples = selection.parts[index].samples;
+    const std::span<Path> paths = std::span(paths_).subspan(first_paths[index], samples.size());
+    for (size_t i = 0; i < samples.size(); ++i) {
+      const SelectedSample& sample = samples[i];
+      const auto count = static_cast<ptrdiff_t>(selection.frames(sample, scratch.sample).size());
+      auto first = scratch.sample.begin();
       const auto end = first + count;
       if (direction == Direction::kFromRoot) std::reverse(first, end);
       if (start != nullptr) {
         first = std::find_if(first, end, [&](Frame frame) { return (*start)[frame.node()]; });
         if (first == end) continue;
       }
-      stored.insert(stored.end(), first, end);
-      parts[index].push_back({nullptr, static_cast<uint32_t>(end - first), sample.is_base != 0,
-                              sample.value, std::abs(sample.value)});
+      scratch.part.insert(scratch.part.end(), first, end);
+      paths[i] = {nullptr, static_cast<uint32_t>(end - first), sample.is_base != 0, sample.value,
+                  std::abs(sample.value)};
     }
+    const Frame* next = (storage_[index] = scratch.part).data();
+    for (Path& path : paths) path.first = std::exchange(next, next + path.length);
   });
-  for (size_t index = 0; index < parts.size(); ++index) {
-    const Frame* next = storage_[index].data();
-    for (Path& path : parts[index]) {
-      path.first = next;
-      next += path.length;
-    }
-    paths_.insert(paths_.end(), parts[index].begin(), parts[index].end());
-  }
+  std::erase_if(paths_, [](const Path& path) { return path.value == 0; });
 }
 
 std::vector<uint32_t> Paths::first_equals() const {

@@ -1,6 +1,7 @@
 #include "profile/query/selection.h"
 
 #include <algorithm>
+#include <cstring>
 #include <string>
 
 #include "profile/base/text.h"
@@ -115,11 +116,25 @@ size_t collapse_cycles(Frame* frames, size_t count) {
 
 std::span<const Frame> Selection::frames(const SelectedSample& sample,
                                          std::vector<Frame>& scratch) const {
+  // Copying a fixed number of frames, whatever was inlined, spares a mispredicted branch and lets
+  // the cache misses of several locations overlap.
+  constexpr size_t kCopied = NodeTable::kSpareFrames;
+  const Frame* all = node_table.frames.items.data();
+  const uint32_t* offsets = node_table.frames.offsets.data();
+  size_t room = kCopied * sample.depth;
+  if (scratch.size() < room) scratch.resize(2 * room);
+  Frame* out = scratch.data();
   size_t count = 0;
   for (const LocationId location : sample.stack()) {
-    const std::span<const Frame> added = node_table.frames[location];
-    if (count + added.size() > scratch.size()) scratch.resize(2 * (count + added.size()));
-    for (const Frame frame : added) scratch[count++] = frame;
+    const uint32_t first = offsets[index_of(location)];
+    const uint32_t added = offsets[index_of(location) + 1] - first;
+    if (added > kCopied) [[unlikely]] {
+      if (room += added; scratch.size() < room) scratch.resize(2 * room);
+      out = scratch.data();
+      std::copy_n(all + first, added, out + count);
+    }
+    std::memcpy(out + count, all + first, kCopied * sizeof(Frame));
+    count += added;
   }
   return {scratch.data(), collapse_recursion ? collapse_cycles(scratch.data(), count) : count};
 }

@@ -14,6 +14,9 @@ bool TopOrder::operator()(const TopRow& a, const TopRow& b) const {
     return column == Column::kName ? 0 : std::abs(column == Column::kFlat ? row.flat : row.cum);
   };
   if (value(a) != value(b)) return (value(a) > value(b)) != reverse;
+  if (column == Column::kFlat && std::abs(a.cum) != std::abs(b.cum)) {
+    return (std::abs(a.cum) > std::abs(b.cum)) != reverse;
+  }
   const auto name = [&](const TopRow& row) {
     const Node& node = nodes[row.node];
     return std::tie(node.address, node.name, node.file, node.line, node.object, row.node);

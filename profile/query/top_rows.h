@@ -24,7 +24,7 @@ struct TopOrder {
   Column column = Column::kFlat;
   bool reverse = false;
 
-  // Whether `a` comes first. Values go by falling magnitude, as in pprof.
+  // Whether `a` comes first. Values go by falling magnitude.
   bool operator()(const TopRow& a, const TopRow& b) const;
 };
 

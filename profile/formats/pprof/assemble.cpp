@@ -205,8 +205,7 @@ class Assembler {
     }
   }
 
-  void resolve_stacks(RawSamples& raw, const RowsByFileId<LocationId, Location>& locations,
-                      size_t first_row) const {
+  void resolve_stacks(RawSamples& raw, const auto& locations, size_t first_row) const {
     if (locations.is_dense() && raw.highest_item < profile_.locations.size()) return;
     for (LocationId& item : raw.stacks.items) {
       const uint32_t code = index_of(item);

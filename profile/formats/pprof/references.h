@@ -39,10 +39,10 @@ struct StringReferences {
 };
 
 // Finds a table's rows by `file_id`. Nearly all producers number them from 1, which needs no index.
-template <class Id, class Row>
+template <class Id, class Row, class Storage>
 class RowsByFileId {
  public:
-  RowsByFileId(const Table<Id, Row>& rows, std::string_view kind) : rows_(rows) {
+  RowsByFileId(const Table<Id, Row, Storage>& rows, std::string_view kind) : rows_(rows) {
     for (const Id id : rows.ids()) is_dense_ &= rows[id].file_id == index_of(id) + uint64_t{1};
     if (is_dense_) return;
     index_.reserve(rows.size());
@@ -66,7 +66,7 @@ class RowsByFileId {
     return [this, file_id](Id id) { return rows_[id].file_id == file_id; };
   }
 
-  const Table<Id, Row>& rows_;
+  const Table<Id, Row, Storage>& rows_;
   bool is_dense_ = true;
   HashIndex<Id> index_;
 };
