@@ -1,5 +1,7 @@
 // The top table, and the search over its nodes.
 #include <algorithm>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -34,6 +36,28 @@ ptrdiff_t place_of(const NodeMarks& marks, const std::vector<TopRow>& rows, cons
                        [&](const TopRow& row) { return order(row, *wanted); });
 }
 
+// In parallel: shortening every name costs more than adding up the samples did.
+void write_top_rows(JsonWriter& json, const Selection& selection, Executor& executor,
+                    std::span<const TopRow> rows) {
+  constexpr size_t kBlock = 256;
+  std::vector<std::string> blocks((rows.size() + kBlock - 1) / kBlock);
+  executor.for_each(blocks.size(), [&](size_t block, size_t) {
+    JsonWriter out;
+    const std::span<const TopRow> rest = rows.subspan(block * kBlock);
+    for (const TopRow& row : rest.first(std::min(kBlock, rest.size()))) {
+      out.object([&] {
+        write_node(out, selection, row.node);
+        out.field("flat", row.flat);
+        out.field("cum", row.cum);
+      });
+    }
+    blocks[block] = out.take();
+  });
+  json.array("rows", [&] {
+    for (const std::string& block : blocks) json.raw(block);
+  });
+}
+
 }  // namespace
 
 Status top_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
@@ -54,16 +78,8 @@ Status top_view(const Query& query, const Parameters& parameters, JsonWriter& js
   if (const std::string_view key = parameters.text("find"); !key.empty()) {
     json.field("found", place_of(mark_key(selection, executor, key), rows, order));
   }
-  json.array("rows", [&] {
-    for (const TopRow& row :
-         sorted_page(rows, order, paging.first(rows.size()), paging.end(rows.size()))) {
-      json.object([&] {
-        write_node(json, selection, row.node);
-        json.field("flat", row.flat);
-        json.field("cum", row.cum);
-      });
-    }
-  });
+  write_top_rows(json, selection, executor,
+                 sorted_page(rows, order, paging.first(rows.size()), paging.end(rows.size())));
   json.field("row_count", rows.size());
   return {};
 }

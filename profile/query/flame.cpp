@@ -91,6 +91,8 @@ class FlameBuilder {
     path_children_.resize(std::max<size_t>(path_children_.size(), parent.count));
     parent.box.self = 0;
     for (uint32_t i = 0; i < parent.count; ++i) {
+      // Each path's next frame is in a cache line of its own.
+      __builtin_prefetch(parent.paths[std::min(i + 16, parent.count - 1)].first);
       const Path& path = parent.paths[i];
       if (path.length == 0) {
         parent.box.self += path.value;

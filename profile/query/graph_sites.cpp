@@ -42,33 +42,34 @@ SiteId Sites::below(SiteId caller, NodeId node) const {
 }
 
 PathWalker::PathWalker(const Sites& sites, Table<SiteId, SiteRole> roles)
-    : sites_(sites),
-      roles_(std::move(roles)),
-      by_location_(!sites.is_tree() && !sites.selection().collapse_recursion) {
-  if (!by_location_) return;
-  const auto& frames = sites.selection().node_table.frames;
-  is_watched_.resize(frames.size());
-  for (const LocationId location : frames.ids()) {
-    for (const Frame frame : frames[location]) {
-      if (roles_[site_of(frame.node())] == SiteRole::kWatched) is_watched_[location] = 1;
-    }
-  }
-}
+    : sites_(sites), roles_(std::move(roles)) {}
 
 std::span<const Arrival> PathWalker::arrivals(const SelectedSample& sample,
                                               Scratch& scratch) const {
-  scratch.arrivals.clear();
-  if (by_location_) {
-    walk_locations(sample, scratch);
-  } else {
-    walk_frames(sample, scratch);
+  const std::span<const Frame> frames = sites_.selection().frames(sample, scratch.frames);
+  if (scratch.arrivals.size() < frames.size()) scratch.arrivals.resize(2 * frames.size());
+  Arrival* const found = scratch.arrivals.data();
+  const SiteRole* const roles = &*roles_.begin();
+  const bool is_tree = sites_.is_tree();
+  size_t count = 0;
+  SiteId site = kNone<SiteId>;
+  uint32_t above = index_of(site);  // the lowest kept site so far
+  bool gap = false;
+  // Roles follow no pattern that a branch predictor could learn, so they are used as numbers.
+  for (size_t i = frames.size(); i-- > 0;) {
+    site = is_tree ? sites_.below(site, frames[i].node()) : site_of(frames[i].node());
+    const SiteRole role = roles[index_of(site)];
+    found[count] = {site, id_at<SiteId>(above), frames[i].inlined(), gap};
+    count += static_cast<size_t>(role == SiteRole::kWatched);
+    gap = role == SiteRole::kDropped;
+    above ^= (above ^ index_of(site)) & (static_cast<uint32_t>(gap) - 1);
   }
-  return scratch.arrivals;
+  return {found, count};
 }
 
 SiteId PathWalker::leaf(const SelectedSample& sample, Scratch& scratch) const {
   SiteId site = kNone<SiteId>;
-  if (by_location_) {
+  if (!sites_.is_tree()) {
     for (const LocationId location : sample.stack()) {
       const std::span<const Frame> frames = sites_.selection().node_table.frames[location];
       if (!frames.empty()) return site_of(frames[0].node());
@@ -78,59 +79,6 @@ SiteId PathWalker::leaf(const SelectedSample& sample, Scratch& scratch) const {
   const std::span<const Frame> frames = sites_.selection().frames(sample, scratch.frames);
   for (size_t i = frames.size(); i-- > 0;) site = sites_.below(site, frames[i].node());
   return site;
-}
-
-inline void PathWalker::step(Above& above, SiteId site, bool inlined,
-                             std::vector<Arrival>& found) const {
-  const SiteRole role = roles_[site];
-  if (role == SiteRole::kWatched) found.push_back({site, above.site, inlined, above.gap});
-  above = role == SiteRole::kDropped ? Above{above.site, true} : Above{site, false};
-}
-
-inline PathWalker::Above PathWalker::above(std::span<const LocationId> callers) const {
-  bool gap = false;
-  for (const LocationId location : callers) {
-    for (const Frame frame : sites_.selection().node_table.frames[location]) {
-      const SiteId site = site_of(frame.node());
-      if (roles_[site] != SiteRole::kDropped) return {site, gap};
-      gap = true;
-    }
-  }
-  return {};
-}
-
-void PathWalker::walk_frames(const SelectedSample& sample, Scratch& scratch) const {
-  const std::span<const Frame> frames = sites_.selection().frames(sample, scratch.frames);
-  SiteId site = kNone<SiteId>;
-  Above kept;
-  for (size_t i = frames.size(); i-- > 0;) {
-    site = sites_.below(site, frames[i].node());
-    step(kept, site, frames[i].inlined(), scratch.arrivals);
-  }
-}
-
-// Most frames of a large profile are not watched, in no pattern that a branch predictor could
-// learn, so a first loop with no branch finds the few locations that are worth a look.
-void PathWalker::walk_locations(const SelectedSample& sample, Scratch& scratch) const {
-  const std::span<const LocationId> stack = sample.stack();
-  if (scratch.positions.size() < stack.size()) scratch.positions.resize(stack.size());
-  const std::span<uint32_t> positions = scratch.positions;
-  size_t count = 0;
-  for (uint32_t position = sample.depth; position-- > 0;) {
-    positions[count] = position;
-    count += is_watched_[stack[position]];
-  }
-
-  Above kept;
-  uint32_t previous = sample.depth;
-  for (const uint32_t position : positions.first(count)) {
-    if (position + 1 != previous) kept = above(stack.subspan(position + 1));
-    previous = position;
-    const std::span<const Frame> frames = sites_.selection().node_table.frames[stack[position]];
-    for (size_t i = frames.size(); i-- > 0;) {
-      step(kept, site_of(frames[i].node()), frames[i].inlined(), scratch.arrivals);
-    }
-  }
 }
 
 void PairTotals::absorb(const PairTotals& other) {

@@ -66,7 +66,6 @@ class PathWalker {
  public:
   struct Scratch {
     std::vector<Arrival> arrivals;
-    std::vector<uint32_t> positions;
     std::vector<Frame> frames;
   };
 
@@ -78,21 +77,8 @@ class PathWalker {
   SiteId leaf(const SelectedSample& sample, Scratch& scratch) const;
 
  private:
-  // The lowest kept site so far, on the way down a stack.
-  struct Above {
-    SiteId site = kNone<SiteId>;
-    bool gap = false;
-  };
-
-  void step(Above& above, SiteId site, bool inlined, std::vector<Arrival>& found) const;
-  Above above(std::span<const LocationId> callers) const;
-  void walk_frames(const SelectedSample& sample, Scratch& scratch) const;
-  void walk_locations(const SelectedSample& sample, Scratch& scratch) const;
-
   const Sites& sites_;
   Table<SiteId, SiteRole> roles_;
-  bool by_location_;
-  Table<LocationId, uint8_t> is_watched_;
 };
 
 // Calls visit(sample, weight) for each sample of the part that has any weight.

@@ -54,7 +54,9 @@ bool is_one_of(std::string_view text, Words words) {
   return std::find(words.begin(), words.end(), text) != words.end();
 }
 bool starts_with_any(std::string_view text, Words words) {
-  return std::any_of(words.begin(), words.end(), [&](auto word) { return text.starts_with(word); });
+  return !text.empty() && std::any_of(words.begin(), words.end(), [&](auto word) {
+    return text.front() == word.front() && text.starts_with(word);
+  });
 }
 bool contains_any(std::string_view text, Words words) {
   return std::any_of(words.begin(), words.end(), [&](auto word) { return contains(text, word); });

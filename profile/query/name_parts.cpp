@@ -13,9 +13,16 @@ bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 bool is_word_character(char c) { return is_upper(c) || is_lower(c) || is_digit(c) || c == '_'; }
 
+// find_first_of calls memchr for each character of the text, and this for each of the set.
+size_t find_any(std::string_view text, std::string_view set) {
+  size_t first = kNowhere;
+  for (const char c : set) first = std::min(first, text.substr(0, first).find(c));
+  return first;
+}
+
 bool is_scoped(std::string_view name) {
   if (contains(name, "::")) return true;
-  const size_t open = name.find_first_of("(<[");
+  const size_t open = find_any(name, "(<[");
   return open != kNowhere && open > 0 && name[open] != '[' && is_word_character(name[open - 1]);
 }
 
@@ -113,8 +120,8 @@ class ScopeReader {
 // Where the class begins in "org.example.Class.method", or nowhere. A Go name such as
 // "main.run.Sort.func1" has the same shape but for its last part.
 size_t java_class_start(std::string_view name) {
+  if (std::count(name.begin(), name.end(), '.') < 3) return kNowhere;
   const std::vector<std::string_view> parts = split(name, '.');
-  if (parts.size() < 4) return kNowhere;
   const std::string_view type = parts[parts.size() - 2];
   const std::string_view method = parts.back();
   const auto is_package = [](std::string_view part) {
@@ -152,7 +159,7 @@ std::vector<std::string_view> scopes_of(std::string_view name) {
 }
 
 DottedName::DottedName(std::string_view name) : rest(name) {
-  const std::string_view head = name.substr(0, name.find_first_of("([ "));
+  const std::string_view head = name.substr(0, find_any(name, "([ "));
   const size_t slash = head.rfind('/');
   size_t dot = head.find('.', slash == kNowhere ? 0 : slash);
   if (dot == kNowhere || dot == 0 || !is_word_character(name.front())) return;

@@ -104,7 +104,7 @@ std::string_view package_of(std::string_view name, std::string_view file) {
   // GCC calls the copies of a C function "name.cold" and the like.
   const std::string_view package = file.ends_with(".c") ? "" : DottedName(name).package;
   if (!package.empty()) return package;
-  const size_t slash = file.find_last_of("/\\");
+  const size_t slash = file.rfind(contains(file, "/") ? '/' : '\\');
   return slash == std::string_view::npos ? file : file.substr(0, slash);
 }
 
