@@ -32,9 +32,11 @@ size_t operator_length(std::string_view text) {
   std::string_view rest = text;
   if (!consume_prefix(rest, kWord) || rest.empty() || is_word_character(rest.front())) return 0;
   if (rest.starts_with("()")) return kWord.size() + 2;
-  const size_t end =
-      rest.front() == ' ' ? rest.find_first_of("(<") : rest.find_first_not_of("<>=!+-*/%^&|~[],");
-  return kWord.size() + std::min(end, rest.size());
+  if (rest.front() == ' ') return kWord.size() + std::min(rest.find_first_of("(<"), rest.size());
+  size_t end = std::min(rest.find_first_not_of("<>=!+-*/%^&|~[],"), rest.size());
+  // perf puts no space before template arguments: "operator>><char>".
+  if (end > 1 && end < rest.size() && rest[end - 1] == '<' && is_word_character(rest[end])) --end;
+  return kWord.size() + end;
 }
 
 // The type in Rust's "&T as Trait" or "impl Trait for T".

@@ -30,6 +30,8 @@ TEST_CASE("a short name keeps what tells a function apart") {
       {"std::function<void ()>::operator()() const", "function::operator()"},
       {"std::ostream& ns::operator<<(std::ostream&, Box<int> const&)", "ns::operator<<"},
       {"bool ns::operator< <int>(A<int>, A<int>)", "ns::operator<"},
+      {"std::operator>><char, std::allocator<char> >", "std::operator>>"},
+      {"std::operator<<<std::char_traits<char> >", "std::operator<<"},
       {"operator new(unsigned long)", "operator new"},
       {"ns::Box::~Box()", "Box::~Box"},
       {"ns::name[abi:cxx11](int)", "ns::name"},
