@@ -25,7 +25,6 @@ set(wasm_compile_options --target=wasm32-wasi -std=c++20 -Os -DNDEBUG -fno-excep
 # With the stack first, an overflow traps instead of overwriting the data.
 set(wasm_link_options --target=wasm32-wasi -mexec-model=reactor -fno-exceptions
     -Wl,--strip-all,--stack-first,-z,stack-size=1048576,--max-memory=4294967296)
-list(APPEND wasm_link_options $<$<CONFIG:Scratch>:-Wl,--unresolved-symbols=ignore-all>)
 
 set(wasm_objects "")
 macro(profscope_wasm_object name source)

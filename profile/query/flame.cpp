@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iterator>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -33,57 +34,57 @@ struct OpenBox {
   }
 };
 
-class FlameBuilder {
+// The part of the zoomed box that is drawn, in the unit of the values.
+struct FlameWindow {
+  double from = 0;
+  double to = 0;
+  double pixel = 0;
+
+  bool is_wide_enough(const FlameBox& box) const {
+    return box.width > 0 && static_cast<double>(box.width) >= pixel;
+  }
+  bool reaches(const FlameBox& box) const {
+    return static_cast<double>(box.start)<to&& static_cast<double>(box.start + box.width)> from;
+  }
+};
+
+// Opens boxes. Each worker has one of its own.
+class alignas(64) BoxOpener {
  public:
-  explicit FlameBuilder(Flame& flame)
+  explicit BoxOpener(const Flame& flame)
       : flame_(flame), child_of_node_(flame.selection.nodes().size(), kNoChild) {}
 
-  Status build(std::vector<Path>& paths, const FlameRequest& request,
-               const Environment& environment) {
-    std::vector<Path> spare(paths.size());
-    OpenBox top{.paths = paths.data(), .spare = spare.data()};
-    for (const Path& path : paths) top.add(path);
-    for (const std::string_view key : request.zoom) {
-      if (!zoom_into(top, key)) break;
-    }
-    const auto span = static_cast<double>(top.box.width);
-    const double pixel = span * (request.to - request.from) / static_cast<double>(request.pixels);
-    const auto is_visible = [&](const FlameBox& box) {
-      return static_cast<double>(
-                 box.start)<span * request.to&& static_cast<double>(box.start + box.width)>
-                 span * request.from;
-    };
-    // An explicit stack, since a profile's may be a million frames deep.
-    for (std::vector<OpenBox> pending{top}; !pending.empty();) {
-      if (environment.cancelled()) return cancelled_error();
-      OpenBox parent = pending.back();
-      pending.pop_back();
-      find_children(parent);
-      flame_.boxes.push_back(parent.box);
-      descend(parent, [&](const OpenBox& child) {
-        return child.box.width > 0 && static_cast<double>(child.box.width) >= pixel;
-      });
-      place_children(parent.box.start);
-      std::copy_if(children_.rbegin(), children_.rend(), std::back_inserter(pending),
-                   [&](const OpenBox& child) { return is_visible(child.box); });
-    }
-    return {};
-  }
-
- private:
-  static constexpr uint32_t kNoChild = UINT32_MAX;
-
-  bool zoom_into(OpenBox& parent, std::string_view key) {
+  // Nothing if no child has the key.
+  std::optional<OpenBox> child_with_key(OpenBox& parent, std::string_view key) {
     find_children(parent);
     descend(parent, [&](const OpenBox& child) {
       return child.box.width > 0 && node_key(node(child).label()) == key;
     });
-    if (children_.empty()) return false;
-    flame_.boxes.push_back(parent.box);
-    ++flame_.zoom_depth;
-    parent = children_.front();
-    return true;
+    return children_.empty() ? std::nullopt : std::optional(children_.front());
   }
+
+  // Gives `take` the box and those below it, in preorder. One with at most `left_closed` paths
+  // comes unopened.
+  template <class Take>
+  void open(const OpenBox& top, const FlameWindow& window, uint32_t left_closed,
+            const Environment& environment, Take take) {
+    // An explicit stack, since a profile's may be a million frames deep.
+    for (std::vector<OpenBox> pending{top}; !pending.empty() && !environment.cancelled();) {
+      OpenBox parent = pending.back();
+      pending.pop_back();
+      if (parent.count > left_closed) {
+        find_children(parent);
+        descend(parent, [&](const OpenBox& child) { return window.is_wide_enough(child.box); });
+        place_children(parent.box.start);
+        std::copy_if(children_.rbegin(), children_.rend(), std::back_inserter(pending),
+                     [&](const OpenBox& child) { return window.reaches(child.box); });
+      }
+      take(parent);
+    }
+  }
+
+ private:
+  static constexpr uint32_t kNoChild = UINT32_MAX;
 
   // Adds the paths up by their next node, and sets the parent's self value.
   void find_children(OpenBox& parent) {
@@ -149,11 +150,44 @@ class FlameBuilder {
 
   const Node& node(const OpenBox& open) const { return flame_.selection.nodes()[open.box.node]; }
 
-  Flame& flame_;
+  const Flame& flame_;
   Table<NodeId, uint32_t> child_of_node_;
   std::vector<OpenBox> children_;
   std::vector<uint32_t> path_children_;
 };
+
+Status add_boxes(Flame& flame, std::vector<Path>& paths, const FlameRequest& request,
+                 const Environment& environment) {
+  std::vector<Path> spare(paths.size());
+  OpenBox top{.paths = paths.data(), .spare = spare.data()};
+  for (const Path& path : paths) top.add(path);
+  std::vector<BoxOpener> openers(environment.executor->workers(), BoxOpener(flame));
+  for (const std::string_view key : request.zoom) {
+    const std::optional<OpenBox> child = openers[0].child_with_key(top, key);
+    if (!child) break;
+    flame.boxes.push_back(std::exchange(top, *child).box);
+    ++flame.zoom_depth;
+  }
+
+  const auto span = static_cast<double>(top.box.width);
+  const FlameWindow window{
+      span * request.from, span * request.to,
+      span * (request.to - request.from) / static_cast<double>(request.pixels)};
+  // The trunk is opened here, and its branches in parallel.
+  const uint32_t largest_branch = top.count / 3;
+  std::vector<OpenBox> trunk;
+  openers[0].open(top, window, largest_branch, environment,
+                  [&](const OpenBox& box) { trunk.push_back(box); });
+  std::vector<std::vector<FlameBox>> runs(trunk.size());
+  environment.executor->for_each(trunk.size(), [&](size_t index, size_t worker) {
+    const auto take = [&](const OpenBox& open) { runs[index].push_back(open.box); };
+    if (trunk[index].count > largest_branch) return take(trunk[index]);
+    openers[worker].open(trunk[index], window, 0, environment, take);
+  });
+  if (environment.cancelled()) return cancelled_error();
+  for (const auto& run : runs) flame.boxes.insert(flame.boxes.end(), run.begin(), run.end());
+  return {};
+}
 
 // Of each set of equal paths, the first takes the room of their net value.
 void keep_only_changes(Paths& paths) {
@@ -191,7 +225,7 @@ Result<Flame> build_flame(const Query& query, const FlameRequest& request) {
       if (path.is_base != (side == FlameSide::kBefore)) path.width = 0;
     }
   }
-  TRY(FlameBuilder(flame).build(paths.all(), request, query.environment));
+  TRY(add_boxes(flame, paths.all(), request, query.environment));
   return flame;
 }
 

@@ -71,8 +71,8 @@ SiteId PathWalker::leaf(const SelectedSample& sample, Scratch& scratch) const {
   SiteId site = kNone<SiteId>;
   if (!sites_.is_tree()) {
     for (const LocationId location : sample.stack()) {
-      const std::span<const Frame> frames = sites_.selection().node_table.frames[location];
-      if (!frames.empty()) return site_of(frames[0].node());
+      const FramePair pair = sites_.selection().node_table.pairs[location];
+      if (pair.count != 0) return site_of(pair.first.node());
     }
     return site;
   }

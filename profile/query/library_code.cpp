@@ -51,7 +51,9 @@ constexpr std::string_view kRuntimeNames[] = {
 // clang-format on
 
 bool is_one_of(std::string_view text, Words words) {
-  return std::find(words.begin(), words.end(), text) != words.end();
+  return std::any_of(words.begin(), words.end(), [&](auto word) {
+    return text.size() == word.size() && text.front() == word.front() && text == word;
+  });
 }
 bool starts_with_any(std::string_view text, Words words) {
   return !text.empty() && std::any_of(words.begin(), words.end(), [&](auto word) {

@@ -23,6 +23,14 @@ struct NodeKey {
   bool operator==(const NodeKey&) const = default;
 };
 
+FramePair pair_of(std::span<const Frame> frames) {
+  constexpr uint32_t kSecondMask = (1U << 30) - 1;
+  if (frames.empty()) return {};
+  const uint32_t second = frames.back().bits();
+  if (frames.size() > 2 || second > kSecondMask) return {frames.front(), 0, FramePair::kMore};
+  return {frames.front(), second & kSecondMask, static_cast<uint32_t>(frames.size()) & 3};
+}
+
 class NodeBuilder {
  public:
   NodeBuilder(const Profile& profile, const Options& options, bool keep_objects)
@@ -34,7 +42,7 @@ class NodeBuilder {
         named_nodes_(profile.strings.size(), kNone<NodeId>),
         function_nodes_(profile.functions.size(), kNone<NodeId>) {
     table_.nodes.reserve(profile.functions.size());
-    table_.frames.items.reserve(profile.lines.size() + NodeTable::kSpareFrames);
+    table_.frames.items.reserve(profile.lines.size());
     table_.frames.offsets.reserve(profile.locations.size() + 1);
   }
 
@@ -151,13 +159,13 @@ std::string Node::label() const {
 NodeTable build_nodes(const Profile& profile, const Options& options, bool keep_objects,
                       const Table<LocationId, uint8_t>& hidden) {
   NodeBuilder builder(profile, options, keep_objects);
+  NodeTable& table = builder.table();
+  table.pairs.reserve(profile.locations.size());
   for (const LocationId id : profile.locations.ids()) {
     if (hidden[id] == 0) builder.add_frames(id);
-    builder.table().frames.close_row();
+    table.pairs.add(pair_of(table.frames[table.frames.close_row()]));
   }
-  std::vector<Frame>& frames = builder.table().frames.items;
-  frames.resize(frames.size() + NodeTable::kSpareFrames);
-  return std::move(builder.table());
+  return std::move(table);
 }
 
 std::string trim_source_path(std::string_view path, const Options& options) {

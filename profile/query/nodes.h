@@ -36,17 +36,27 @@ class Frame {
   // Whether it was inlined into its caller.
   bool inlined() const { return (bits_ & 1) != 0; }
 
+  uint32_t bits() const { return bits_; }
+  static Frame of_bits(uint32_t bits) { return {id_at<NodeId>(bits >> 1), (bits & 1) != 0}; }
+
  private:
   uint32_t bits_ = 0;
 };
 
+// The frames of a location that has at most two, which is nearly any, in one word.
+struct FramePair {
+  static constexpr uint32_t kMore = 3;
+
+  Frame first;
+  uint32_t second : 30 = 0;  // a Frame's bits
+  uint32_t count : 2 = 0;
+};
+
 struct NodeTable {
   Table<NodeId, Node> nodes;
-  // Leaf first; none for a hidden location. kSpareFrames more can be read past the last row.
-  ListTable<LocationId, Frame> frames;
-  StringTable files;  // as the nodes show them
-
-  static constexpr size_t kSpareFrames = 4;
+  ListTable<LocationId, Frame> frames;  // leaf first; none for a hidden location
+  Table<LocationId, FramePair> pairs;   // the same, with one cache miss in place of two
+  StringTable files;                    // as the nodes show them
 };
 
 NodeTable build_nodes(const Profile& profile, const Options& options, bool keep_objects,

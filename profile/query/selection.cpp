@@ -1,7 +1,7 @@
 #include "profile/query/selection.h"
 
 #include <algorithm>
-#include <cstring>
+#include <memory>
 #include <string>
 
 #include "profile/base/text.h"
@@ -116,25 +116,25 @@ size_t collapse_cycles(Frame* frames, size_t count) {
 
 std::span<const Frame> Selection::frames(const SelectedSample& sample,
                                          std::vector<Frame>& scratch) const {
-  // Copying a fixed number of frames, whatever was inlined, spares a mispredicted branch and lets
-  // the cache misses of several locations overlap.
-  constexpr size_t kCopied = NodeTable::kSpareFrames;
-  const Frame* all = node_table.frames.items.data();
-  const uint32_t* offsets = node_table.frames.offsets.data();
-  size_t room = kCopied * sample.depth;
+  // Writing two frames, whatever was inlined, spares a mispredicted branch and lets the cache
+  // misses of several locations overlap.
+  size_t room = size_t{2} * sample.depth;
   if (scratch.size() < room) scratch.resize(2 * room);
+  const FramePair* const pairs = std::to_address(node_table.pairs.begin());
   Frame* out = scratch.data();
   size_t count = 0;
   for (const LocationId location : sample.stack()) {
-    const uint32_t first = offsets[index_of(location)];
-    const uint32_t added = offsets[index_of(location) + 1] - first;
-    if (added > kCopied) [[unlikely]] {
-      if (room += added; scratch.size() < room) scratch.resize(2 * room);
+    const FramePair pair = pairs[index_of(location)];
+    if (pair.count == FramePair::kMore) [[unlikely]] {
+      const std::span<const Frame> added = node_table.frames[location];
+      if (room += added.size(); scratch.size() < room) scratch.resize(2 * room);
       out = scratch.data();
-      std::copy_n(all + first, added, out + count);
+      for (const Frame frame : added) out[count++] = frame;
+      continue;
     }
-    std::memcpy(out + count, all + first, kCopied * sizeof(Frame));
-    count += added;
+    out[count] = pair.first;
+    out[count + 1] = Frame::of_bits(pair.second);
+    count += pair.count;
   }
   return {scratch.data(), collapse_recursion ? collapse_cycles(scratch.data(), count) : count};
 }
