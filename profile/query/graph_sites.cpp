@@ -1,5 +1,6 @@
 #include "profile/query/graph_sites.h"
 
+#include <memory>
 #include <utility>
 
 namespace profscope {
@@ -46,23 +47,39 @@ PathWalker::PathWalker(const Sites& sites, Table<SiteId, SiteRole> roles)
 
 std::span<const Arrival> PathWalker::arrivals(const SelectedSample& sample,
                                               Scratch& scratch) const {
-  const std::span<const Frame> frames = sites_.selection().frames(sample, scratch.frames);
-  if (scratch.arrivals.size() < frames.size()) scratch.arrivals.resize(2 * frames.size());
-  Arrival* const found = scratch.arrivals.data();
-  const SiteRole* const roles = &*roles_.begin();
-  const bool is_tree = sites_.is_tree();
-  size_t count = 0;
-  SiteId site = kNone<SiteId>;
-  uint32_t above = index_of(site);  // the lowest kept site so far
-  bool gap = false;
+  const auto depth =
+      static_cast<uint32_t>(sites_.selection().frames(sample, scratch.frames).size());
+  Frame* const frames = scratch.frames.data();
+  if (sites_.is_tree()) {  // from here on, a frame's node stands for its site
+    SiteId site = kNone<SiteId>;
+    for (uint32_t i = depth; i-- > 0;) {
+      site = sites_.below(site, frames[i].node());
+      frames[i] = {id_at<NodeId>(index_of(site)), frames[i].inlined()};
+    }
+  }
+  if (scratch.kept.size() < depth) {
+    scratch.kept.resize(size_t{2} * depth);
+    scratch.arrivals.resize(size_t{2} * depth);
+  }
+
   // Roles follow no pattern that a branch predictor could learn, so they are used as numbers.
-  for (size_t i = frames.size(); i-- > 0;) {
-    site = is_tree ? sites_.below(site, frames[i].node()) : site_of(frames[i].node());
-    const SiteRole role = roles[index_of(site)];
-    found[count] = {site, id_at<SiteId>(above), frames[i].inlined(), gap};
-    count += static_cast<size_t>(role == SiteRole::kWatched);
-    gap = role == SiteRole::kDropped;
-    above ^= (above ^ index_of(site)) & (static_cast<uint32_t>(gap) - 1);
+  const SiteRole* const roles = std::to_address(roles_.begin());
+  uint32_t* const kept = scratch.kept.data();
+  size_t kept_count = 0;
+  for (uint32_t i = depth; i-- > 0;) {
+    kept[kept_count] = i;
+    kept_count += static_cast<size_t>(roles[index_of(frames[i].node())] != SiteRole::kDropped);
+  }
+  Arrival* const found = scratch.arrivals.data();
+  size_t count = 0;
+  SiteId caller = kNone<SiteId>;
+  uint32_t caller_position = depth;
+  for (const uint32_t position : std::span(kept, kept_count)) {
+    const Frame frame = frames[position];
+    const SiteId site = site_of(frame.node());
+    found[count] = {site, std::exchange(caller, site), frame.inlined(),
+                    std::exchange(caller_position, position) != position + 1};
+    count += static_cast<size_t>(roles[index_of(site)] == SiteRole::kWatched);
   }
   return {found, count};
 }

@@ -66,6 +66,7 @@ class PathWalker {
  public:
   struct Scratch {
     std::vector<Arrival> arrivals;
+    std::vector<uint32_t> kept;  // positions in `frames`
     std::vector<Frame> frames;
   };
 
