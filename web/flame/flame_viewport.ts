@@ -5,7 +5,7 @@ import { clamp } from "../widgets/dom";
 /** [from, to], as fractions of the zoomed box. */
 export type Extent = [number, number];
 
-export const WHOLE: Extent = [0, 1];
+const WHOLE: Extent = [0, 1];
 
 const NARROWEST = 1e-5;
 const GLIDE_MS = 170;

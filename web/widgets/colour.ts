@@ -78,8 +78,3 @@ export function changeColour(before: number, after: number): string {
   const pole = themeToken(change > 0 ? "grew-fill" : "shrank-fill");
   return mix(themeToken("neutral-fill"), pole, Math.min(1, Math.abs(change)) ** 0.8);
 }
-
-/** From the background at 0 to the hottest at 1. */
-export function heatColour(fraction: number): string {
-  return mix(themeToken("surface"), themeToken("grew-fill"), Math.sqrt(fraction));
-}
