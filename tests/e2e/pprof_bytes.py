@@ -1,21 +1,13 @@
 """Small pprof files, with whatever labels and fields a test needs."""
 
+from protobuf import field
+
 START = 1_700_000_000_123_456_789
 
 
-def varint(number):
-    number %= 2**64
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
 def message(*fields):
-    """From (field, number or bytes) pairs."""
-    return b"".join(
-        varint(field << 3) + varint(value)
-        if isinstance(value, int)
-        else varint(field << 3 | 2) + varint(len(value)) + value
-        for field, value in fields
-    )
+    """From (tag, value) pairs."""
+    return b"".join(field(tag, value) for tag, value in fields)
 
 
 def pprof(*samples, more=(), unit=""):
@@ -37,5 +29,5 @@ def pprof(*samples, more=(), unit=""):
         fields.append((2, message((1, index), (2, value), *tags, *rest)))
         fields.append((4, message((1, index), (4, message((1, index))))))
         fields.append((5, message((1, index), (2, string(name)))))
-    fields += [(field, string(text)) for field, text in more]
+    fields += [(tag, string(text)) for tag, text in more]
     return message(*fields, *((6, text.encode()) for text in strings))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from protobuf import field, varint
+
 
 @dataclass(frozen=True)
 class Mapping:
@@ -17,16 +19,6 @@ class Line:
     function: str
     file: str
     line: int
-
-
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def field(tag, value):
-    if isinstance(value, int):
-        return varint(tag << 3) + varint(value)
-    return varint(tag << 3 | 2) + varint(len(value)) + value
 
 
 def message(*values):

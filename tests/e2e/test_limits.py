@@ -5,19 +5,12 @@ import resource
 import struct
 import subprocess
 
+from protobuf import field, varint
 from serving import ServerCase
 from support import PROFSCOPE, Case
 
 MEGABYTE = 1 << 20
 LARGEST = 2**63 - 1
-
-
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def field(tag, content):
-    return varint(tag << 3 | 2) + varint(len(content)) + content
 
 
 SAMPLE_TYPE = field(1, b"\x08\x01\x10\x01")
