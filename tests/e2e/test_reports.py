@@ -51,6 +51,34 @@ class GraphTest(Case):
         self.assertIn("main ... warm (100)", dotted[0])
 
 
+class FlameGraphTest(Case):
+    def boxes(self, *arguments):
+        """Each box's tooltip, and its share of the root's width."""
+        groups = list(
+            ElementTree.fromstring(self.output("-flamegraph", *arguments)).iter(f"{SVG}g")
+        )
+        widths = [float(group.find(f"{SVG}rect").get("width")) for group in groups]
+        return {
+            group.findtext(f"{SVG}title"): round(width / widths[0], 2)
+            for group, width in zip(groups, widths, strict=True)
+        }
+
+    def test_a_box_is_as_wide_as_its_share_after_the_filters(self):
+        profile = self.write("p.folded", "main;parse;copy 30\nmain;emit 10\n")
+        self.assertEqual(
+            self.boxes("-hide=copy", profile),
+            {
+                "all (40, 100%)": 1,
+                "main (40, 100%)": 1,
+                "parse (30, 75.00%)": 0.75,
+                "emit (10, 25.00%)": 0.25,
+            },
+        )
+
+    def test_awkward_names_stay_text(self):
+        self.assertIn("</script><b>bold</b> (30ms, 8.33%)", self.boxes(AWKWARD))
+
+
 class CallgrindTest(Case):
     def annotate(self, *arguments, inclusive="no"):
         """The cost on each line of callgrind_annotate's output, by the text after it."""

@@ -170,6 +170,11 @@ class SaveTest(WorkspaceCase):
         source.unlink()
         self.assertIn("secret_line_", self.output("-list=.", self.write("kept.html", page)))
 
+    def test_excerpts_of_version_1_still_open(self):
+        page = FIXTURES / "page" / "excerpts1.html"
+        self.assertRegex(self.output("-list=twice", page), r"7 +7 +2: +return 2 \* n;")
+        self.assertRegex(self.output("-disasm=twice", page), r"7 +7 +\w+: lea")
+
     def test_credentials_and_the_environment_stay_out(self):
         address, _ = self.service()
         url = f"http://ann:hunter2@{address}/debug/pprof/heap?token=hunter2"
