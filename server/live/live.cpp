@@ -1,7 +1,8 @@
 #include "server/live/live.h"
 
-#include <string>
 #include <string_view>
+
+#include "server/fetch/fetch.h"
 
 namespace profscope {
 
@@ -16,7 +17,7 @@ Status check_live_request(const LoadRequest& request) {
   }
   if (flags.follow && request.sources.size() != 1) return fail("-follow watches one file");
   for (const Source& source : request.sources) {
-    if (flags.follow && source.location.find("://") != std::string::npos) {
+    if (flags.follow && source_url(source.location)) {
       return fail("-follow watches a file; -every=10s fetches a URL again and again");
     }
     if (!flags.every.empty() && source.location == "-") {

@@ -124,6 +124,7 @@ class FollowTest(LiveCase):
         for arguments, message in (
             (["-follow", "a.folded"], "a.folded: -follow reads an uncompressed GHC .hp file"),
             (["-follow", "a.hp", "b.hp"], "-follow watches one file"),
+            (["-follow", "127.0.0.1:1/debug/pprof/heap"], "-every=10s fetches a URL"),
             (["-follow", "-every=1s", "a.hp"], "only one of -follow, -every and -snapshots"),
             (["-follow", "-diff_base=a.hp", "b.hp"], "-base_census compares two censuses"),
             (["-every=often", "a.folded"], 'invalid -every "often"'),
