@@ -112,7 +112,7 @@ class TraceEventWriter {
     const TimeRange range = selection_.range;
     for (const Interval* interval : lane.intervals) {
       slice(profile_.text(interval->name), std::max(interval->start, range.start),
-            std::min(interval->end, range.end), interval->labels);
+            std::min(interval->end, range.end), selection_.shown_labels[interval->labels]);
     }
     FlameChart chart;
     int64_t last_end = kNoTime;

@@ -171,6 +171,12 @@ class Corpus(TimeCase):
                 heatmap = json.loads(get(self.serve(CORPUS / source)[1] + "/api/v1/heatmap"))
                 self.assertEqual(sum(heatmap["values"]), heatmap["total"])
 
+    def test_taghide_takes_the_labels_off_the_slices(self):
+        log = CORPUS / "ghc-eventlog/eventlog2html-ghc.eventlog"
+        for flags, has_labels in ([], True), (["-taghide=."], False):
+            events = json.loads(self.output("-trace_event", *flags, log))["traceEvents"]
+            self.assertEqual(any("args" in e for e in events if e["ph"] == "X"), has_labels)
+
     def test_the_slices_of_a_thread_nest_as_perfetto_requires(self):
         for source in self.SOURCES:
             events = json.loads(self.output("-trace_event", CORPUS / source))["traceEvents"]
