@@ -1,5 +1,6 @@
 #include "server/fetch/connection.h"
 
+#include <fcntl.h>
 #include <sys/un.h>
 
 #include <boost/asio/generic/stream_protocol.hpp>
@@ -97,6 +98,7 @@ struct Connection::State {
     SocketError ignored;
     socket.close(ignored);
     socket.async_connect(endpoint, on_done());
+    fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);  // or a browser would keep it open
     return wait();
   }
 
