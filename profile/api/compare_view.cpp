@@ -24,18 +24,13 @@ Status compare_view(const Query& query, const Parameters& parameters, JsonWriter
     });
     json.field("found", found == rows.end() ? -1 : found - rows.begin());
   }
-  json.array("rows", [&] {
-    for (size_t i = paging.first(rows.size()); i < paging.end(rows.size()); ++i) {
-      const ComparisonRow& row = rows[i];
-      json.object([&] {
-        write_node(json, selection, row.node);
-        json.field("before_flat", row.flat.before);
-        json.field("after_flat", row.flat.after);
-        json.field("before_cum", row.cum.before);
-        json.field("after_cum", row.cum.after);
-        json.field("noise", row.is_noise);
-      });
-    }
+  write_rows(json, "rows", paging.page(rows), [&](const ComparisonRow& row) {
+    write_node(json, selection, row.node);
+    json.field("before_flat", row.flat.before);
+    json.field("after_flat", row.flat.after);
+    json.field("before_cum", row.cum.before);
+    json.field("after_cum", row.cum.after);
+    json.field("noise", row.is_noise);
   });
   json.field("row_count", rows.size());
   return {};

@@ -19,16 +19,6 @@ namespace {
 
 constexpr int64_t kDetailRows = 20;
 
-template <class Row, class Write>
-void write_page(JsonWriter& json, std::string_view name, const std::vector<Row>& rows,
-                const Paging& paging, Write write) {
-  json.array(name, [&] {
-    for (size_t i = paging.first(rows.size()); i < paging.end(rows.size()); ++i) {
-      json.object([&] { write(rows[i]); });
-    }
-  });
-}
-
 void write_labels(JsonWriter& json, const Profile& profile, std::span<const LabelKeyTotals> keys,
                   const Paging& paging) {
   json.array("labels", [&] {
@@ -38,7 +28,7 @@ void write_labels(JsonWriter& json, const Profile& profile, std::span<const Labe
         json.field("unit", key.unit);
         json.field("total", key.total);
         json.field("count", key.values.size());
-        write_page(json, "values", key.values, paging, [&](const LabelValueTotal& value) {
+        write_rows(json, "values", paging.page(key.values), [&](const LabelValueTotal& value) {
           json.field("text", key.text(profile, value.label));
           json.field("value", value.value);
           json.field("filter", key.filter(profile, value.label));
@@ -113,10 +103,10 @@ Status details_view(const Query& query, const Parameters& parameters, JsonWriter
     write_node(json, selection, neighbour.node);
     json.field("value", neighbour.value);
   };
-  write_page(json, "callers", details.callers, paging, write_neighbour);
-  write_page(json, "callees", details.callees, paging, write_neighbour);
+  write_rows(json, "callers", paging.page(details.callers), write_neighbour);
+  write_rows(json, "callees", paging.page(details.callees), write_neighbour);
   LineTexts texts(query.environment.code);
-  write_page(json, "lines", details.lines, paging, [&](const NodeDetails::SampledLine& line) {
+  write_rows(json, "lines", paging.page(details.lines), [&](const NodeDetails::SampledLine& line) {
     json.field("file", line.file);
     json.field("line", line.line);
     if (const std::string* text = texts.find(line, node.name)) json.field("text", *text);

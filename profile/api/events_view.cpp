@@ -1,9 +1,9 @@
 // The `events` view of docs/heap.md.
 #include <algorithm>
 #include <cmath>
-#include <span>
 #include <vector>
 
+#include "profile/api/fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
@@ -12,18 +12,6 @@
 
 namespace profscope {
 namespace {
-
-template <class Rows, class Write>
-void write_event_rows(JsonWriter& json, std::string_view name, const Rows& rows, Write write) {
-  json.array(name, [&] {
-    for (const auto& row : rows) json.object([&] { write(row); });
-  });
-}
-
-template <class Row>
-std::span<Row> event_page(std::vector<Row>& rows, const Paging& paging) {
-  return {rows.data() + paging.first(rows.size()), rows.data() + paging.end(rows.size())};
-}
 
 void write_durations(JsonWriter& json, const Durations& durations, int64_t total) {
   json.field("count", durations.count);
@@ -34,29 +22,29 @@ void write_durations(JsonWriter& json, const Durations& durations, int64_t total
 
 Status write_event_summary(JsonWriter& json, const Query& query, const Parameters& parameters) {
   TRY_ASSIGN(const int64_t most_threads, parameters.integer("threads", 100));
-  TRY_ASSIGN(EventSummary summary, summarize_events(query));
+  TRY_ASSIGN(const EventSummary summary, summarize_events(query));
   json.field("elapsed", summary.elapsed);
   json.field("mutator", std::max<int64_t>(summary.elapsed - summary.gc, 0));
   json.field("gc", summary.gc);
-  write_event_rows(json, "capabilities", summary.capabilities, [&](const auto& capability) {
+  write_rows(json, "capabilities", summary.capabilities, [&](const auto& capability) {
     json.field("name", capability.name);
     json.field("running", capability.running);
     json.field("gc", capability.gc);
     json.field("idle", capability.idle);
   });
-  write_event_rows(json, "generations", summary.generations, [&](const auto& generation) {
+  write_rows(json, "generations", summary.generations, [&](const auto& generation) {
     json.field("generation", generation.name);
     write_durations(json, generation.pauses, generation.pauses.sum);
   });
-  const auto threads = event_page(summary.threads, {0, static_cast<size_t>(most_threads)});
-  write_event_rows(json, "threads", threads, [&](const auto& thread) {
+  const auto threads = Paging{0, static_cast<size_t>(most_threads)}.page(summary.threads);
+  write_rows(json, "threads", threads, [&](const auto& thread) {
     json.field("id", thread.id);
     json.field("name", thread.name);
     json.field("running", thread.running);
     json.field("blocked", thread.blocked);
   });
   json.field("thread_count", summary.threads.size());
-  write_event_rows(json, "sparks", summary.sparks, [&](const auto& count) {
+  write_rows(json, "sparks", summary.sparks, [&](const auto& count) {
     json.field("name", count.name);
     json.field("value", count.value);
   });
@@ -101,7 +89,7 @@ Status write_span_rows(JsonWriter& json, const Query& query, const Parameters& p
   axis.end = std::max(axis.start + 1, std::min(axis.end, query.profile.end_time()));
   TRY_ASSIGN(SpanTotals totals, total_spans(query, buckets > 0));
   std::erase_if(totals.rows, [&](const SpanRow& row) { return !is_sought(row.label); });
-  write_event_rows(json, "spans", event_page(totals.rows, paging), [&](const SpanRow& row) {
+  write_rows(json, "spans", paging.page(totals.rows), [&](const SpanRow& row) {
     json.field("label", row.label);
     json.field("name", row.name);
     write_durations(json, row.times.lengths, row.times.total);
@@ -117,10 +105,6 @@ Status write_span_rows(JsonWriter& json, const Query& query, const Parameters& p
   json.field("start", axis.start);
   json.field("end", axis.end);
   return {};
-}
-
-std::string_view marker_kind_name(const Marker& marker) {
-  return marker.kind == Marker::Kind::kMarker ? "marker" : "message";
 }
 
 // By time.
@@ -155,8 +139,8 @@ Result<std::vector<const Marker*>> find_markers(const Query& query, const Parame
 Status write_event_list(JsonWriter& json, const Query& query, const Parameters& parameters) {
   const Profile& profile = query.profile;
   TRY_ASSIGN(const Paging paging, Paging::of(parameters, 100));
-  TRY_ASSIGN(std::vector<const Marker*> markers, find_markers(query, parameters));
-  write_event_rows(json, "events", event_page(markers, paging), [&](const Marker* marker) {
+  TRY_ASSIGN(const std::vector<const Marker*> markers, find_markers(query, parameters));
+  write_rows(json, "events", paging.page(markers), [&](const Marker* marker) {
     const bool has_track = marker->track != kNone<TrackId>;
     json.field("time", marker->time);
     json.field("kind", marker_kind_name(*marker));

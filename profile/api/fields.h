@@ -1,6 +1,8 @@
 // The fields that several views share.
 #pragma once
 
+#include <string_view>
+
 #include "profile/base/json_writer.h"
 #include "profile/query/costs.h"
 #include "profile/query/names.h"
@@ -8,6 +10,18 @@
 #include "profile/query/selection.h"
 
 namespace profscope {
+
+// An array with an object for each row, whose fields `write` writes.
+template <class Rows, class Write>
+void write_rows(JsonWriter& json, std::string_view name, const Rows& rows, Write write) {
+  json.array(name, [&] {
+    for (const auto& row : rows) json.object([&] { write(row); });
+  });
+}
+
+inline std::string_view marker_kind_name(const Marker& marker) {
+  return marker.kind == Marker::Kind::kMarker ? "marker" : "message";
+}
 
 // total, unit, type, decimals, whole_total, filtered_total; before and after in a comparison;
 // census and base_census for a gauge.

@@ -6,11 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "profile/api/fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/base/escape.h"
 #include "profile/base/text.h"
 #include "profile/model/event_names.h"
+#include "profile/query/label_totals.h"
 #include "profile/query/series.h"
 
 namespace profscope {
@@ -19,13 +21,9 @@ namespace {
 void write_band_name(JsonWriter& json, const Band& band) {
   json.field("name", band.name);
   json.field("filter_key", band.is_label ? "tf" : "f");
-  const std::string_view text = band.is_label || band.function.empty() ? band.name : band.function;
-  const std::string pattern = "^" + escape_pattern(text) + "$";
-  if (!band.is_label) return json.field("filter", pattern);
-  std::string filter = std::string(kBandKey) + "=";
-  // In a label filter a comma separates expressions.
-  for (const char c : pattern) filter += c == ',' ? "\\x2c" : std::string(1, c);
-  json.field("filter", filter);
+  const std::string_view function = band.function.empty() ? band.name : band.function;
+  json.field("filter", band.is_label ? std::string(kBandKey) + "=" + exact_label_pattern(band.name)
+                                     : "^" + escape_pattern(function) + "$");
 }
 
 // Shrinks bands to even steps of time, so that they have the chart's shape.
@@ -226,11 +224,8 @@ Status heap_view(const Query& query, const Parameters& parameters, JsonWriter& j
   write_heap_chart(json, series,
                    chart_series(series, query.options.bands, static_cast<size_t>(points), extras));
   const Sparklines sparklines(series.censuses);
-  json.array("rows", [&] {
-    for (size_t row = paging.first(rows.size()); row < paging.end(rows.size()); ++row) {
-      json.object([&] { write_band_row(json, series, sparklines, rows[row]); });
-    }
-  });
+  write_rows(json, "rows", paging.page(rows),
+             [&](const BandRow& row) { write_band_row(json, series, sparklines, row); });
   json.field("row_count", rows.size());
   return {};
 }

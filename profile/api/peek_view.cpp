@@ -69,11 +69,8 @@ Status peek_view(const Query& query, const Parameters& parameters, JsonWriter& j
   TRY_ASSIGN(const auto chosen, vertices_to_peek(graph, query, parameters));
   write_summary(json, selection);
   json.field("function_count", chosen.size());
-  json.array("functions", [&] {
-    for (size_t at = paging.first(chosen.size()); at < paging.end(chosen.size()); ++at) {
-      json.object([&] { write_peeked(json, selection, graph, *chosen[at]); });
-    }
-  });
+  write_rows(json, "functions", paging.page(chosen),
+             [&](const Vertex* vertex) { write_peeked(json, selection, graph, *vertex); });
   return {};
 }
 

@@ -20,7 +20,6 @@ namespace {
 constexpr std::string_view kLaneKindNames[] = {"markers", "processor", "thread", "spans",
                                                "samples"};
 constexpr std::string_view kIntervalKindNames[] = {"span", "running", "gc", "blocked", "idle"};
-constexpr std::string_view kMarkerKindNames[] = {"marker", "message"};
 
 Result<TimelineWindow> parse_timeline_window(const Parameters& parameters) {
   TimelineWindow window;
@@ -76,7 +75,7 @@ class TimelineItems {
       json.field("name", profile_.text(box.interval->name));
       write_labels(json, box.interval->labels);
     } else if (box.marker != nullptr) {
-      json.field("kind", kMarkerKindNames[static_cast<size_t>(box.marker->kind)]);
+      json.field("kind", marker_kind_name(*box.marker));
       json.field("name", profile_.text(box.marker->name));
     } else if (box.span != nullptr) {
       json.field("kind", "trace");

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "profile/base/parameters.h"
 #include "profile/base/result.h"
@@ -23,6 +25,10 @@ struct Paging {
   // The page of a list with `count` rows.
   size_t first(size_t count) const { return std::min(offset, count); }
   size_t end(size_t count) const { return std::min(offset + limit, count); }
+  template <class Row>
+  std::span<const Row> page(const std::vector<Row>& rows) const {
+    return {rows.data() + first(rows.size()), rows.data() + end(rows.size())};
+  }
 };
 
 // `q`: literal and in any case, or with `regex` a regular expression. An empty one matches all.

@@ -17,15 +17,6 @@
 namespace profscope {
 namespace {
 
-// A label filter is split at commas and at the first equals sign, even inside an expression.
-std::string exact_label_pattern(std::string_view text) {
-  std::string pattern = "^";
-  for (const char c : text) {
-    pattern += c == ',' ? "\\x2c" : c == '=' ? "\\x3d" : escape_pattern({&c, 1});
-  }
-  return pattern + '$';
-}
-
 // Labels that differ only in their unit are one value, as for the filters.
 std::vector<LabelValueTotal> sum_label_values(const Selection& selection) {
   const LabelSetTable& sets = selection.profile.label_sets;
@@ -55,6 +46,15 @@ std::vector<LabelValueTotal> sum_label_values(const Selection& selection) {
 }
 
 }  // namespace
+
+// A label filter is split at commas and at the first equals sign, even inside an expression.
+std::string exact_label_pattern(std::string_view text) {
+  std::string pattern = "^";
+  for (const char c : text) {
+    pattern += c == ',' ? "\\x2c" : c == '=' ? "\\x3d" : escape_pattern({&c, 1});
+  }
+  return pattern + '$';
+}
 
 std::string LabelKeyTotals::text(const Profile& profile, const Label& label) const {
   if (!label.is_number() || unit.empty()) return label_value_text(profile, label);

@@ -27,6 +27,9 @@ struct LabelKeyTotals {
   std::string filter(const Profile& profile, const Label& label) const;
 };
 
+// The expression for a label filter that matches just `text`.
+std::string exact_label_pattern(std::string_view text);
+
 // By key. The mark on a comparison's base is not a label here.
 std::vector<LabelKeyTotals> label_totals(const Selection& selection);
 
