@@ -14,6 +14,7 @@
 #include "profile/query/names.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
+#include "profile/report/table.h"
 #include "profile/report/value_format.h"
 
 namespace profscope {
@@ -41,14 +42,6 @@ std::string change_fill(const FlameBox& box) {
         fmt::format("{:02x}", std::lround(226 + (channel - 226) * std::min(std::abs(change), 1.0)));
   }
   return fill;
-}
-
-std::string_view first_characters(std::string_view text, size_t count) {
-  size_t size = 0;
-  for (; count > 0 && size < text.size(); --count) {
-    size += std::max<size_t>(utf8_sequence_length(text.substr(size)), 1);
-  }
-  return text.substr(0, size);
 }
 
 std::string fitted_text(std::string_view text, double pixels) {

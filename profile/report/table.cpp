@@ -175,6 +175,14 @@ size_t character_count(std::string_view text) {
   return count;
 }
 
+std::string_view first_characters(std::string_view text, size_t count) {
+  size_t size = 0;
+  for (; count > 0 && size < text.size(); --count) {
+    size += std::max<size_t>(utf8_sequence_length(text.substr(size)), 1);
+  }
+  return text.substr(0, size);
+}
+
 std::string pad_left(std::string_view text, size_t width) {
   return std::string(width - std::min(width, character_count(text)), ' ').append(text);
 }

@@ -66,8 +66,9 @@ void write_value_fields(JsonWriter& json, const Selection& selection);
 std::string render_data(const ReportTable& table, const Selection& selection,
                         const Options& options);
 
-// Padding that counts characters, not bytes.
+// These count characters, not bytes.
 size_t character_count(std::string_view text);
+std::string_view first_characters(std::string_view text, size_t count);
 std::string pad_left(std::string_view text, size_t width);
 
 }  // namespace profscope

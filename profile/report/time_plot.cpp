@@ -10,6 +10,7 @@
 #include "profile/base/text.h"
 #include "profile/model/event_names.h"
 #include "profile/model/units.h"
+#include "profile/report/table.h"
 
 namespace profscope {
 
@@ -33,15 +34,11 @@ double TimePlot::x(int64_t time) const {
 
 void TimePlot::text(double x, double y, std::string_view content, size_t most,
                     std::string_view attributes) {
-  size_t size = 0;
-  for (size_t count = 0; count < most && size < content.size(); ++count) {
-    size += std::max<size_t>(utf8_sequence_length(content.substr(size)), 1);
-  }
+  const std::string_view start = first_characters(content, most);
   const std::string shown =
-      size == content.size()
+      start.size() == content.size()
           ? escape_markup(content)
-          : fmt::format("{}…<title>{}</title>", escape_markup(content.substr(0, size)),
-                        escape_markup(content));
+          : fmt::format("{}…<title>{}</title>", escape_markup(start), escape_markup(content));
   add(fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", x, y, attributes, shown));
 }
 
