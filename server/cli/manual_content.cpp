@@ -66,6 +66,7 @@ ManualSection environment_section() {
               {"PPROF_TMPDIR", "", "Where fetched profiles are saved", "$HOME/pprof"},
               {"PPROF_BINARY_PATH", "", "Where to seek binaries", "$HOME/pprof/binaries"},
               {"PPROF_TOOLS", "", "The default of -tools"},
+              {"PROFSCOPE_TOOL_TIMEOUT", "", "How long a symbolizer may stay silent, such as 5m"},
               {"DEBUGINFOD_URLS", "", "Servers to ask for debug files and sources"},
               {"BROWSER", "", "The command that opens the web UI, -web and -weblist"},
               {"HTTP_PROXY", "", "The proxy for http URLs"},
