@@ -39,7 +39,7 @@ class PprofWriter {
     if (number != Number()) message.add_uint64(tag, static_cast<uint64_t>(number));
   }
 
-  // Only the strings in use are written: a filter must not leave its victims' names behind.
+  // Only the strings in use are written: -taghide must not leave a label's values behind.
   uint32_t index(StringId id) {
     string_indexes_.resize(strings_.size());
     if (string_indexes_[id] == 0 && id != StringId::kEmpty) {
