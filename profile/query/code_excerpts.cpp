@@ -175,6 +175,8 @@ Status save_sources(const Query& query, SavedCode& code) {
       for (const SourceLine* line : shown_text(text, shown)) kept.insert(line->number);
     }
     std::erase_if(text.lines, [&](const SourceLine& line) { return !kept.contains(line.number); });
+    // The places come from environment variables, such as GOMODCACHE.
+    if (!text.tried.empty()) text.tried = {"places that a saved page does not record"};
     code.sources.push_back({std::string(path), std::move(text)});
   }
   return {};

@@ -67,6 +67,11 @@ function randomQuery(pick, meta, rows) {
   return [pick(VIEWS), parameters.toString()];
 }
 
+/** -0 becomes 0, and a page does not record where a source file was sought. */
+function comparable(reply) {
+  return JSON.parse(JSON.stringify(reply, (key, value) => (key === "tried" ? undefined : value)));
+}
+
 async function checkAgreement(sandbox, count, ...args) {
   const server = await sandbox.serve(...args);
   const page = await sandbox.openSaved(args);
@@ -88,10 +93,10 @@ async function checkAgreement(sandbox, count, ...args) {
   let answered = 0;
   for (let round = 0; round < count; round++) {
     const [view, query] = randomQuery(pick, meta, rows);
-    const expected = JSON.parse(JSON.stringify(await askServer(view, query))); // -0 becomes 0
+    const expected = comparable(await askServer(view, query));
     if (!expected.error) answered++;
     assert.deepEqual(
-      { view, query, ...(await askPage(view, query)) },
+      { view, query, ...comparable(await askPage(view, query)) },
       { view, query, ...expected },
     );
   }

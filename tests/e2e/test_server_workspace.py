@@ -9,6 +9,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote
 
+from profile_proto import Line, encode
 from serving import STACKS, ServerCase
 from support import FIXTURES
 
@@ -182,6 +183,11 @@ class SaveTest(WorkspaceCase):
         mapping = "MAPPED_LIBRARIES:\n00400000-00500000 r-xp 00000000 00:00 1 /gone/app\n"
         unnamed = self.write("app.heap", heap_text("0x400100", 64) + mapping)
         page, _ = self.page(unnamed, env={"PPROF_BINARY_PATH": "/hunter2"})
+        self.assertNotIn(b"hunter2", everything_in(page))
+        line = Line("x.F", "/ci/go/pkg/mod/example.com/x@v1.0.0/x.go", 3)
+        page, _ = self.page(
+            self.write("x.pb", encode([(1, [line])])), env={"GOMODCACHE": "/hunter2"}
+        )
         self.assertNotIn(b"hunter2", everything_in(page))
 
     def test_past_its_size_it_leaves_out_the_source_and_then_refuses(self):
