@@ -40,11 +40,7 @@ Result<int> report_or_shell(const ReportJob& job, const Invocation& invocation) 
       load_profile(request_for(invocation), console_observer());
   clear_progress();
   TRY(loaded);
-  for (const std::string& note : loaded->profile->notes) print_error(note);
-  if (!loaded->symbols.empty() && job.kind != find_report("symbols")) {
-    const std::string warning = symbols_warning(*loaded->profile, loaded->symbols);
-    if (!warning.empty()) print_error(warning);
-  }
+  print_load_notes(*loaded, job.kind != find_report("symbols"));
   if (job.kind == nullptr) {
     TRY(run_shell(*loaded, invocation));
     return 0;

@@ -1,29 +1,22 @@
 #include "symbolize/tools.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 
 #include "profile/base/text.h"
 #include "profile/host/files.h"
+#include "profile/host/process.h"
 #include "profile/model/units.h"
 #include "symbolize/paths.h"
 
 namespace profscope {
 namespace {
 
-bool is_runnable(const std::string& path) {
-  std::error_code error;
-  return std::filesystem::is_regular_file(path, error) && ::access(path.c_str(), X_OK) == 0;
-}
-
 // The plain name if a folder has it, or else the highest version.
 std::optional<std::string> find_in_folders(const std::vector<std::string>& folders,
                                            std::string_view name) {
   for (const std::string& folder : folders) {
-    if (std::string path = join_path(folder, name); is_runnable(path)) return path;
+    if (std::string path = join_path(folder, name); is_executable_file(path)) return path;
   }
   std::optional<std::string> newest;
   double newest_version = 0;
@@ -32,7 +25,7 @@ std::optional<std::string> find_in_folders(const std::vector<std::string>& folde
       std::string_view rest = base_name(path);
       if (!consume_prefix(rest, name) || !consume_prefix(rest, "-")) continue;
       const double version = parse_double(rest).value_or(0);
-      if (version > newest_version && is_runnable(path)) {
+      if (version > newest_version && is_executable_file(path)) {
         newest = path;
         newest_version = version;
       }
@@ -80,7 +73,7 @@ std::vector<std::string> Tools::find_all(std::string_view tool,
   };
   for (const auto& [key, folder] : folders_) {
     if (!key.empty() && key != tool && std::count(names.begin(), names.end(), key) == 0) continue;
-    if (!key.empty() && is_runnable(folder)) programs.push_back(folder);
+    if (!key.empty() && is_executable_file(folder)) programs.push_back(folder);
     search({folder});
   }
   search(split_path_list(environment_variable("PATH")));

@@ -190,12 +190,6 @@ class IgnoredSignal {
   struct sigaction before_ {};
 };
 
-bool is_executable_file(const std::string& path) {
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-         access(path.c_str(), X_OK) == 0;
-}
-
 }  // namespace
 
 Result<Completed> run_command(const Command& command) {
@@ -239,6 +233,12 @@ void kill_children() {
     // A foreground program gets the chance to restore the terminal and end its own children.
     if (const pid_t target = slot) kill(target, target < 0 ? SIGKILL : SIGTERM);
   }
+}
+
+bool is_executable_file(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         access(path.c_str(), X_OK) == 0;
 }
 
 std::optional<std::string> find_program(std::string_view name) {

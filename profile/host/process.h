@@ -42,6 +42,8 @@ Status start_detached(const std::vector<std::string>& arguments);
 // Ends the children of run_command and run_in_foreground. Safe in a signal handler.
 void kill_children();
 
+bool is_executable_file(const std::string& path);
+
 // The path of an executable on PATH.
 std::optional<std::string> find_program(std::string_view name);
 

@@ -245,8 +245,7 @@ std::vector<Option> about_table(About& about) {
 
 Result<CommandLine> parse_command_line(std::span<const std::string> arguments) {
   CommandLine line;
-  Flags& flags = line.invocation.flags;
-  flags.symbols.tools = environment_variable("PPROF_TOOLS");
+  const Flags& flags = line.invocation.flags;
   TRY(FlagReader(arguments, line).read_all());
   const About& about = line.about;
   if (about.help || about.version || about.man || !about.completion.empty() || flags.gdb_script) {

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "profile/host/files.h"
+#include "symbolize/symbolize.h"
 
 namespace profscope {
 namespace {
@@ -92,6 +93,13 @@ LoadObserver console_observer() {
 void clear_progress() {
   const std::lock_guard lock(console_mutex);
   erase_bar();
+}
+
+void print_load_notes(const LoadedProfile& loaded, bool warns_of_symbols) {
+  for (const std::string& note : loaded.profile->notes) print_error(note);
+  if (!warns_of_symbols || loaded.symbols.empty()) return;
+  const std::string warning = symbols_warning(*loaded.profile, loaded.symbols);
+  if (!warning.empty()) print_error(warning);
 }
 
 }  // namespace profscope

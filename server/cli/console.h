@@ -22,4 +22,7 @@ void print_error(std::string_view message);
 LoadObserver console_observer();
 void clear_progress();
 
+// The profile's notes, and what to do if much of it has no symbols.
+void print_load_notes(const LoadedProfile& loaded, bool warns_of_symbols = true);
+
 }  // namespace profscope

@@ -1,7 +1,5 @@
 #include "server/fetch/fetch.h"
 
-#include <openssl/evp.h>
-
 #include <algorithm>
 #include <cctype>
 #include <chrono>
@@ -10,6 +8,7 @@
 
 #include "profile/base/limits.h"
 #include "profile/base/text.h"
+#include "profile/formats/base64.h"
 #include "server/fetch/connection.h"
 #include "server/fetch/proxy.h"
 #include "server/fetch/reply.h"
@@ -56,12 +55,7 @@ void add_unless_given(std::vector<RequestHeader>& headers, std::string name, std
 // "" if the URL names no user.
 std::string basic_authorization(const url& address) {
   if (!address.has_userinfo()) return "";
-  const std::string plain = address.user() + ":" + address.password();
-  std::string encoded(plain.size() * 4 / 3 + 4, '\0');
-  encoded.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
-                                 reinterpret_cast<const unsigned char*>(plain.data()),
-                                 static_cast<int>(plain.size())));
-  return "Basic " + encoded;
+  return "Basic " + encode_base64(address.user() + ":" + address.password());
 }
 
 std::string request_head(std::string_view method, std::string_view target,

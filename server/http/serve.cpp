@@ -15,7 +15,6 @@
 #include "server/http/listener.h"
 #include "server/http/router.h"
 #include "server/workspace/workspace.h"
-#include "symbolize/symbolize.h"
 
 namespace profscope {
 namespace {
@@ -23,13 +22,6 @@ namespace {
 // A mistyped file name fails within this time, before a browser is opened for it.
 constexpr std::chrono::milliseconds kEarlyFailureTime{250};
 constexpr std::chrono::seconds kStopTime{1};
-
-void print_load_notes(const LoadedProfile& loaded) {
-  for (const std::string& note : loaded.profile->notes) print_error(note);
-  if (loaded.symbols.empty()) return;
-  const std::string warning = symbols_warning(*loaded.profile, loaded.symbols);
-  if (!warning.empty()) print_error(warning);
-}
 
 class Server {
  public:
@@ -39,7 +31,8 @@ class Server {
             invocation, Workspace::Events{
                             .changed = [this] { wake_listener(); },
                             .inform = print_message,
-                            .command_line_loaded = print_load_notes,
+                            .command_line_loaded =
+                                [](const LoadedProfile& loaded) { print_load_notes(loaded); },
                             .command_line_failed = [this](const Error& error) { give_up(error); },
                         })) {}
 
