@@ -54,11 +54,11 @@ std::string fitted_text(std::string_view text, double pixels) {
 
 class FlamePicture {
  public:
-  FlamePicture(const Flame& flame, const Options& options, int64_t pixels)
+  FlamePicture(const Flame& flame, const Options& options, const FlameRequest& request)
       : flame_(flame),
         selection_(flame.selection),
         format_(selection_.type(), options),
-        pixels_(pixels) {}
+        request_(request) {}
 
   std::string draw(const Options& options) const {
     uint32_t depth = 0;
@@ -74,7 +74,7 @@ class FlamePicture {
         "<rect width=\"{0}\" height=\"{1}\" fill=\"#fff\"/>\n"
         "<text x=\"{2}\" y=\"22\" font-size=\"14\" font-weight=\"bold\">{3}</text>\n"
         "<text x=\"{2}\" y=\"40\" fill=\"#666\">{4}</text>\n{5}</svg>\n",
-        pixels_ + 2 * int64_t{kFlameMargin},
+        request_.pixels + 2 * int64_t{kFlameMargin},
         kFlameHeader + (int64_t{depth} + 1) * kFlameRow + kFlameMargin, kFlameMargin,
         escape_markup(title()), escape_markup(subtitle(options)), boxes);
   }
@@ -92,7 +92,7 @@ class FlamePicture {
     std::string text;
     const std::string legend = census_legend(selection_) + filter_legend(options);
     for (const std::string_view word : split_fields(legend)) text.append(word).append(" ");
-    return fitted_text(text, static_cast<double>(pixels_));
+    return fitted_text(text, static_cast<double>(request_.pixels));
   }
 
   std::string amount(const FlameBox& box) const {
@@ -111,14 +111,18 @@ class FlamePicture {
     return std::string(kPackageFills[hash_text(package) % kPackageFills.size()]);
   }
 
+  double x_of(int64_t position) const {
+    const int64_t span = std::max<int64_t>(flame_.boxes[flame_.zoom_depth].width, 1);
+    const double fraction = static_cast<double>(position) / static_cast<double>(span);
+    const double across = (fraction - request_.from) / (request_.to - request_.from);
+    return kFlameMargin + std::clamp(across, 0.0, 1.0) * static_cast<double>(request_.pixels);
+  }
+
   std::string draw_box(const FlameBox& box) const {
     const Node root{.name = "all"};
     const Node& node = box.node == kNone<NodeId> ? root : selection_.nodes()[box.node];
-    const auto whole = static_cast<double>(pixels_);
-    const double scale =
-        whole / static_cast<double>(std::max<int64_t>(flame_.boxes[flame_.zoom_depth].width, 1));
-    const double x = kFlameMargin + static_cast<double>(box.start) * scale;
-    const double width = std::min(static_cast<double>(box.width) * scale, whole);
+    const double x = x_of(box.start);
+    const double width = x_of(box.start + box.width) - x;
     const int64_t y = kFlameHeader + int64_t{box.depth} * kFlameRow;
     std::string markup = fmt::format(
         R"(<g><title>{}{} ({})</title><rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" fill="{}"/>)",
@@ -134,14 +138,14 @@ class FlamePicture {
   const Flame& flame_;
   const Selection& selection_;
   ValueFormat format_;
-  int64_t pixels_;
+  const FlameRequest& request_;
 };
 
 }  // namespace
 
 Result<std::string> write_flame_svg(const Query& query, const FlameRequest& request) {
   TRY_ASSIGN(const Flame flame, build_flame(query, request));
-  return FlamePicture(flame, query.options, request.pixels).draw(query.options);
+  return FlamePicture(flame, query.options, request).draw(query.options);
 }
 
 Result<Report> flamegraph_report(const Query& query, std::string_view /*argument*/) {

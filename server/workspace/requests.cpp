@@ -45,8 +45,9 @@ LoadRequest single_request(const LoadRequest& request, Source source) {
 }
 
 LoadRequest later_request(const Invocation& invocation, Source source) {
-  const bool inherits =
-      invocation.sources.empty() || shares_command_line_server(invocation, source);
+  // Under -allow_remote_changes, anyone could name a server of their own to get the credentials.
+  const bool inherits = invocation.sources.empty() ? !invocation.flags.allow_remote_changes
+                                                   : shares_command_line_server(invocation, source);
   LoadRequest request = single_request({.flags = invocation.flags}, std::move(source));
   Flags& flags = request.flags;
   flags.seconds = -1;

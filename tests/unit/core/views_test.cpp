@@ -78,6 +78,11 @@ TEST_CASE("a flame graph leaves out what the pixels cannot show") {
         "all 0+100\n main 0+80\n  write 50+30\n   alloc 50+30\n idle 80+20\n");
 }
 
+TEST_CASE("an exported flame graph spreads the chosen part over its width") {
+  const std::string picture = reply(shop(), "export", "format=flamegraph&from=0.6&to=1")["text"];
+  CHECK_THAT(picture, Catch::Contains(R"(idle (20, 20.00%)</title><rect x="610.0")"));
+}
+
 TEST_CASE("a zoom follows its path as far as that exists") {
   const std::string path = node_key("main") + "." + node_key("write");
   CHECK(flame(shop(), "zoom=" + path) == "all 0+100\n main 0+80\n  write 0+30\n   alloc 0+30\n");
