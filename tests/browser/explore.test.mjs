@@ -141,3 +141,26 @@ test("callees too narrow to draw do not pass for their caller's own time", async
   await page.mouse.move(x + width / 4, y + 19);
   await page.getByRole("tooltip").waitFor({ state: "hidden" });
 });
+
+test("the page follows the system's theme and pixel density, and copies a full name", async (t) => {
+  const sandbox = new Sandbox(t);
+  const name = "shop::Cart<int>::add(int)";
+  const url = await sandbox.serve(sandbox.write("stacks.folded", `main;${name} 3\n`));
+  const permissions = ["clipboard-read", "clipboard-write"];
+  const page = await settled(
+    await sandbox.open(url, { colorScheme: "dark", deviceScaleFactor: 2, permissions }),
+  );
+  const theme = () => page.locator("html").getAttribute("data-theme");
+  assert.equal(await theme(), "dark");
+  await page.emulateMedia({ colorScheme: "light" });
+  await eventually(async () => assert.equal(await theme(), "light"));
+  const canvas = page.locator("canvas:visible").first();
+  await eventually(async () =>
+    assert.equal(await canvas.evaluate((it) => Math.round(it.width / it.clientWidth)), 2),
+  );
+
+  await press(details(page), "Copy the full name");
+  await eventually(async () =>
+    assert.equal(await page.evaluate("navigator.clipboard.readText()"), name),
+  );
+});

@@ -53,6 +53,13 @@ testLiveAndSaved("a line opens into its callees and assembly", async (open, sand
   await expectText(page.locator(".assembly"), /mark\(\); +\/\/ in weigh\s+shop.cpp:10/);
 });
 
+test("the search chooses the functions that are listed", async (t) => {
+  const sandbox = new Sandbox(t);
+  profileShop(sandbox);
+  const page = await sandbox.openLive(["shop.prof"], "source?q=CHECKOUT");
+  await expectText(page.locator(".listing h2"), "checkout");
+});
+
 test("disassembly switches syntax, and peek walks the calls", async (t) => {
   const sandbox = new Sandbox(t);
   profileShop(sandbox);

@@ -105,6 +105,12 @@ class OpenTest(WorkspaceCase):
         self.assertEqual(own_seen[-1]["Authorization"], "Bearer hunter2")
         self.assertIsNone(other_seen[-1]["Authorization"])
 
+    def test_the_header_goes_to_no_url_that_a_remote_client_could_name(self):
+        other, seen = self.service()
+        self.start("-header=Authorization: Bearer hunter2", "-allow_remote_changes")
+        self.flat(f"profile={self.post(f'open?url={other}/debug/pprof/heap')['id']}")
+        self.assertIsNone(seen[-1]["Authorization"])
+
     def test_summed_heap_snapshots_are_pointed_out_and_split(self):
         self.start(*(self.write(f"{size}.heap", heap_text("0x10", size)) for size in [100, 300]))
         status = self.profile_when(lambda status: status["state"] == "ready")

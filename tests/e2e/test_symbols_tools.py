@@ -146,8 +146,8 @@ class FailingChildren(ToolCase):
         self.assertEqual(self.check("echo what", "answered 0 of 2 addresses"), "llvm-symbolizer")
 
     def test_one_that_hangs(self):
-        patience = {"PROFSCOPE_TOOL_TIMEOUT": "200ms"}
-        self.check("sleep 600", "gave no answer for 0.2 s, and was stopped", patience)
+        patience = {"PROFSCOPE_TOOL_TIMEOUT": "3s"}
+        self.check("sleep 600", "gave no answer for 3 s, and was stopped", patience)
 
     def test_the_next_tool_takes_over_midway(self):
         env = self.script("bad/llvm-symbolizer", 'head -n 2 | "$real" "$@"; exit 1')

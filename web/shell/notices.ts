@@ -1,6 +1,7 @@
 // What the reader should know before trusting the numbers.
 import { profileMeta, profileVersion } from "../core/profile";
 import { query } from "../core/query";
+import { currentView } from "../core/state";
 import type { Component } from "../core/view";
 import { isSavedPage, pageInfo } from "../page/page_backend";
 import type { SymbolsReply } from "../symbols/symbols_view";
@@ -52,7 +53,10 @@ export class Notices implements Component {
     const notices: Notice[] = [
       { text: currentProfile()?.error ?? "" },
       summedSnapshots(),
-      { text: this.symbolsWarning, action: () => stateLink({}, "symbols", "See why") },
+      {
+        text: currentView() === "symbols" ? "" : this.symbolsWarning,
+        action: () => stateLink({}, "symbols", "See why"),
+      },
       ...texts.map((text) => ({ text })),
     ].filter(({ text }) => text && !this.dismissed.has(text));
     const wanted = JSON.stringify(notices);

@@ -2,7 +2,8 @@
 import type { Costs, NodeName, Totals } from "../core/api";
 import { formatComparison, formatCount, formatPlural, formatWithShare } from "../core/format";
 import { optionValues } from "../core/profile";
-import { openNodeMenu, selectedKey } from "../core/selection";
+import { currentSearch } from "../core/search";
+import { escapeExpression, openNodeMenu, selectedKey } from "../core/selection";
 import { navigate, parameter, type Changes } from "../core/state";
 import type { Component } from "../core/view";
 import { button, form, iconButton, showValue, textField, viewBar } from "../widgets/controls";
@@ -20,10 +21,12 @@ function listingLimit(): number {
   return Number(parameter("listings")) || PAGE_SIZE;
 }
 
-/** What was typed, else the selection, else the focus, as in pprof. Else the hottest. */
+/** What was typed, else the selection, the search, or as in pprof the focus. Else the hottest. */
 export function chosenFunctions(): Changes {
   if (parameter("match")) return { match: parameter("match") };
   if (selectedKey()) return { key: selectedKey() };
+  const { q, regex } = currentSearch().terms;
+  if (typeof q === "string") return { match: regex ? q : `(?i)${escapeExpression(q)}` };
   return { match: optionValues("f").at(-1) ?? null };
 }
 
