@@ -27,6 +27,7 @@ constexpr size_t kMaxErrorText = 64 << 10;
 
 // What kill_children signals: a process, or if negative a group. Lock-free for signal handlers.
 std::array<std::atomic<pid_t>, 512> running_children;
+std::atomic<int> children_being_started = 0;
 
 // Waits for the child to end, calling `ended` while its ID cannot yet be reused.
 template <class Ended>
@@ -116,6 +117,24 @@ Result<pid_t> spawn(const std::vector<std::string>& arguments,
   return pid;
 }
 
+// A signal between starting a child and noting it would leave the child behind. So this thread
+// takes none meanwhile, and kill_children on another waits.
+Result<TrackedChild> spawn_tracked(const std::vector<std::string>& arguments,
+                                   const std::vector<std::string>& extra_environment,
+                                   const Launch& launch) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  ++children_being_started;
+  const Result<pid_t> pid = spawn(arguments, extra_environment, launch);
+  Result<TrackedChild> child =
+      pid ? Result<TrackedChild>(TrackedChild(*pid, launch.leads_group)) : pid.error();
+  --children_being_started;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return child;
+}
+
 struct Pipe {
   FileDescriptor reader;
   FileDescriptor writer;
@@ -199,8 +218,8 @@ Result<Completed> run_command(const Command& command) {
   TRY_ASSIGN(Pipe errors, open_pipe());
   // In a group of its own, so that a wrapper script's children are killed with it.
   const Launch launch{{input.reader.get(), output.writer.get(), errors.writer.get()}, true};
-  TRY_ASSIGN(const pid_t pid, spawn(command.arguments, command.extra_environment, launch));
-  TrackedChild child(pid, launch.leads_group);
+  TRY_ASSIGN(TrackedChild child,
+             spawn_tracked(command.arguments, command.extra_environment, launch));
   input.reader = FileDescriptor();
   output.writer = FileDescriptor();
   errors.writer = FileDescriptor();
@@ -216,8 +235,8 @@ Result<int> run_in_foreground(const std::vector<std::string>& arguments,
                               const std::vector<std::string>& extra_environment) {
   const IgnoredSignal interrupt(SIGINT);
   const IgnoredSignal quit(SIGQUIT);
-  TRY_ASSIGN(const pid_t pid, spawn(arguments, extra_environment, {}));
-  return TrackedChild(pid, false).wait();
+  TRY_ASSIGN(TrackedChild child, spawn_tracked(arguments, extra_environment, {}));
+  return child.wait();
 }
 
 Status start_detached(const std::vector<std::string>& arguments) {
@@ -229,6 +248,8 @@ Status start_detached(const std::vector<std::string>& arguments) {
 }
 
 void kill_children() {
+  // Bounded, since the starting thread may need a lock that the interrupted one holds.
+  for (int waits = 0; waits < 1000 && children_being_started > 0; ++waits) poll(nullptr, 0, 1);
   for (const std::atomic<pid_t>& slot : running_children) {
     // A foreground program gets the chance to restore the terminal and end its own children.
     if (const pid_t target = slot) kill(target, target < 0 ? SIGKILL : SIGTERM);

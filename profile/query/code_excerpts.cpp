@@ -144,6 +144,7 @@ class SavedCodeProvider final : public CodeProvider {
 struct SampledFile {
   std::string_view build_id;
   std::map<StringId, ShownLines> functions;
+  std::set<int64_t> lines_without_start;
 };
 
 // Filters only ever narrow these ranges.
@@ -161,6 +162,7 @@ std::map<std::string_view, SampledFile> sampled_files(const Profile& profile) {
       SampledFile& file = files[profile.text(function.file)];
       file.build_id = MappedFile::of(profile, profile.locations[id].mapping).build_id;
       file.functions[function.name].add_sampled(line.line, function.start_line);
+      if (function.start_line <= 0) file.lines_without_start.insert(line.line);
     }
   }
   return files;
@@ -173,6 +175,10 @@ Status save_sources(const Query& query, SavedCode& code) {
     std::set<int64_t> kept;
     for (const auto& [name, shown] : file.functions) {
       for (const SourceLine* line : shown_text(text, shown)) kept.insert(line->number);
+    }
+    // With these, the page doubts the same files as the server does.
+    for (const int64_t number : file.lines_without_start) {
+      if (const SourceLine* heading = go_heading_above(text, number)) kept.insert(heading->number);
     }
     std::erase_if(text.lines, [&](const SourceLine& line) { return !kept.contains(line.number); });
     // The places come from environment variables, such as GOMODCACHE.

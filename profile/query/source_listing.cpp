@@ -1,6 +1,7 @@
 #include "profile/query/source_listing.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "profile/base/text.h"
 
@@ -17,13 +18,8 @@ const std::string* text_of_line(const SourceText& source, int64_t number) {
   return line != source.lines.end() && line->number == number ? &line->text : nullptr;
 }
 
-// The line that begins the Go function around `number`, if the text has all the lines up to it.
-const std::string* go_heading_above(const SourceText& source, int64_t number) {
-  for (const std::string* text = nullptr; (text = text_of_line(source, number)) != nullptr;
-       --number) {
-    if (text->starts_with("func ") || text->starts_with("TEXT")) return text;
-  }
-  return nullptr;
+bool is_go_source(const SourceText& source) {
+  return source.local_path.ends_with(".go") || source.local_path.ends_with(".s");
 }
 
 std::string why_no_source(const FunctionInFile& function, const SourceText& source) {
@@ -52,13 +48,21 @@ std::string why_doubtful(const FunctionCosts& costs, const SourceText& source) {
 
 }  // namespace
 
+const SourceLine* go_heading_above(const SourceText& source, int64_t number) {
+  if (!is_go_source(source) || text_of_line(source, number) == nullptr) return nullptr;
+  const auto heading =
+      std::find_if(std::make_reverse_iterator(std::next(first_line_from(source, number))),
+                   source.lines.rend(), [](const SourceLine& line) {
+                     return line.text.starts_with("func ") || line.text.starts_with("TEXT");
+                   });
+  return heading == source.lines.rend() ? nullptr : &*heading;
+}
+
 // Go has no macros, so a function that the compiler did not make up is named where it starts.
 bool is_other_go_source(const SourceText& source, std::string_view function, int64_t sampled_line,
                         int64_t start_line) {
   const size_t dot = function.rfind('.');
-  const std::string& path = source.local_path;
-  if (dot == std::string_view::npos || !(path.ends_with(".go") || path.ends_with(".s")))
-    return false;
+  if (dot == std::string_view::npos || !is_go_source(source)) return false;
   const std::string_view name = function.substr(dot + 1);
   if (name.empty() || is_digit(name[0]) || name.find_first_of("-]") != std::string_view::npos) {
     return false;
@@ -66,9 +70,12 @@ bool is_other_go_source(const SourceText& source, std::string_view function, int
   for (const std::string_view made_up : {"func", "init", "gowrap", "deferwrap"}) {
     if (name.starts_with(made_up)) return false;
   }
-  const std::string* heading =
-      start_line > 0 ? text_of_line(source, start_line) : go_heading_above(source, sampled_line);
-  return heading != nullptr && !contains(*heading, name);
+  if (start_line > 0) {
+    const std::string* start = text_of_line(source, start_line);
+    return start != nullptr && !contains(*start, name);
+  }
+  const SourceLine* heading = go_heading_above(source, sampled_line);
+  return heading != nullptr && !contains(heading->text, name);
 }
 
 std::vector<const SourceLine*> shown_text(const SourceText& source, const ShownLines& shown) {

@@ -37,6 +37,9 @@ std::vector<const SourceLine*> shown_text(const SourceText& source, const ShownL
 bool is_other_go_source(const SourceText& source, std::string_view function, int64_t sampled_line,
                         int64_t start_line);
 
+// In Go source, the line that begins the function around that one; else null.
+const SourceLine* go_heading_above(const SourceText& source, int64_t number);
+
 // Asks the provider for each file once.
 class SourceLister {
  public:
