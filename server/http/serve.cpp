@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "profile/host/memory.h"
 #include "profile/host/process.h"
 #include "server/cli/console.h"
 #include "server/cli/viewers.h"
@@ -99,6 +100,7 @@ class Server {
 }  // namespace
 
 Status serve(const Invocation& invocation) {
+  keep_freed_memory();
   Server server(invocation);
   Status outcome = server.run();
   server.stop_within(kStopTime, outcome);

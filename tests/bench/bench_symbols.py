@@ -23,7 +23,7 @@ def engine_with_dwarf(bench: Bench) -> Path:
         output = bench.folder / f"engine-{folder}.o"
         sources = sorted((ROOT / "profile" / folder).glob("*.cpp"))
         unity = "".join(f'#include "{source}"\n' for source in sources)
-        flags = ["-std=c++20", "-O2", "-g", "-fPIC", f"-I{ROOT}", "-c", "-xc++", "-"]
+        flags = ["-std=c++20", "-O2", "-g", "-w", "-fPIC", f"-I{ROOT}", "-c", "-xc++", "-"]
         subprocess.run(["c++", *flags, "-o", output], input=unity, text=True, check=True)
         return output
 

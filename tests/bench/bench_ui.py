@@ -34,6 +34,6 @@ def run(bench: Bench) -> None:
     for action in ("hovering", "typing"):
         bench.note(
             f"Longest main-thread task while {action}, 1,000,000 samples",
-            f"{seen[action]:.1f} ms",
+            f"{seen[action]['wall']:.1f} ms; {seen[action]['cpu']:.1f} ms of CPU time",
         )
     bench.note("Queries cancelled while typing", f"{seen['cancelled']} of {seen['queries']}")

@@ -84,9 +84,10 @@ class Bench:
         return Measured(statistics.median(times))
 
     def row(self, work: str, ours: Measured, peer_name: str, peer: Measured) -> None:
-        ratio = f"{peer.seconds / ours.seconds:.2f}x the speed"
+        speed = peer.seconds / ours.seconds
+        ratio = f"{speed:.3g}x the speed" if speed >= 1 else f"{1 / speed:.3g}x the time"
         if ours.megabytes and peer.megabytes:
-            ratio += f", {ours.megabytes / peer.megabytes:.2f}x the memory"
+            ratio += f", {ours.megabytes / peer.megabytes:.3g}x the memory"
         print(f"| {work} | {ours} | {peer_name}: {peer} | {ratio} |", flush=True)
 
     def note(self, work: str, figure: str) -> None:

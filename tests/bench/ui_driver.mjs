@@ -44,7 +44,8 @@ async function longestTask(page, action) {
   const main = new Set(events.filter(({ args }) => args?.name === "CrRendererMain").map(thread));
   const tasks = events.filter((event) => event.name === "RunTask" && main.has(thread(event)));
   if (tasks.length === 0) throw new Error("the trace has no task of the main thread");
-  return tasks.reduce((longest, { dur }) => Math.max(longest, dur ?? 0), 0) / 1000;
+  const longest = (field) => tasks.reduce((most, task) => Math.max(most, task[field] ?? 0), 0);
+  return { wall: longest("dur") / 1000, cpu: longest("tdur") / 1000 };
 }
 
 async function interact(url, selector) {
