@@ -52,6 +52,7 @@ class TrackedChild {
     }
   }
 
+  pid_t pid() const { return pid_; }
   int wait() {
     return reap(pid_, [this] {
       if (slot_ != nullptr) *slot_ = 0;
@@ -226,7 +227,7 @@ Result<Completed> run_command(const Command& command) {
 
   Completed done = converse(command, std::move(input.writer), std::move(output.reader),
                             std::move(errors.reader));
-  if (done.timed_out) kill(-pid, SIGKILL);
+  if (done.timed_out) kill(-child.pid(), SIGKILL);
   done.status = child.wait();
   return done;
 }
