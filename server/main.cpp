@@ -13,9 +13,9 @@
 #include "server/cli/console.h"
 #include "server/cli/manual.h"
 #include "server/cli/run_report.h"
+#include "server/cli/serve.h"
 #include "server/cli/signals.h"
 #include "server/gdb/gdb.h"
-#include "server/http/serve.h"
 #include "server/load/load.h"
 #include "server/shell/shell.h"
 

@@ -8,9 +8,6 @@
 
 namespace profscope {
 
-// The samples that the query selects, as gzipped profile.proto.
-Result<std::string> encode_selection(const Query& query);
-
 Result<Report> proto_report(const ReportInput& input);
 Result<Report> top_proto_report(const ReportInput& input);
 Result<Report> symbols_report(const ReportInput& input);

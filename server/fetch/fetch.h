@@ -8,7 +8,7 @@
 
 #include "profile/base/result.h"
 #include "server/flags.h"
-#include "server/load/load.h"
+#include "server/load_observer.h"
 
 namespace profscope {
 

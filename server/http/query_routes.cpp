@@ -7,9 +7,9 @@
 #include "profile/base/json_writer.h"
 #include "profile/host/native.h"
 #include "profile/query/code_excerpts.h"
-#include "server/cli/program_reports.h"
+#include "server/export/page.h"
+#include "server/export/proto.h"
 #include "server/http/routes.h"
-#include "server/page/export.h"
 #include "symbolize/symbolize.h"
 
 namespace profscope {

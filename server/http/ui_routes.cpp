@@ -6,8 +6,8 @@
 #include "profile/base/hash.h"
 #include "profile/base/text.h"
 #include "server/assets.h"
+#include "server/export/document.h"
 #include "server/http/routes.h"
-#include "server/page/document.h"
 
 namespace profscope {
 namespace {

@@ -11,8 +11,8 @@
 #include "profile/model/census_window.h"
 #include "profile/model/units.h"
 #include "server/fetch/fetch.h"
-#include "server/live/census_series.h"
 #include "server/live/live.h"
+#include "server/load/census_series.h"
 
 namespace profscope {
 namespace {

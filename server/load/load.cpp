@@ -9,11 +9,12 @@
 #include "profile/model/census_window.h"
 #include "profile/model/edit.h"
 #include "profile/model/merge.h"
-#include "server/live/live.h"
+#include "server/fetch/fetch.h"
 #include "server/load/download.h"
 #include "server/load/fetched_copy.h"
 #include "server/load/merge_sources.h"
 #include "server/load/naming.h"
+#include "server/load/snapshots.h"
 #include "symbolize/local_code.h"
 
 namespace profscope {
@@ -72,9 +73,30 @@ LoadRequest request_for(const Invocation& invocation) {
   return request;
 }
 
+Status check_series_request(const LoadRequest& request) {
+  const Flags& flags = request.flags;
+  const int modes = int{flags.follow} + int{!flags.every.empty()} + int{flags.snapshots};
+  if (modes == 0) return {};
+  if (modes > 1) return fail("only one of -follow, -every and -snapshots can be given");
+  const std::string_view flag = flags.follow ? "follow" : flags.snapshots ? "snapshots" : "every";
+  if (!flags.base.empty() || !flags.diff_base.empty()) {
+    return fail("-{} takes no base profile; -base_census compares two censuses", flag);
+  }
+  if (flags.follow && request.sources.size() != 1) return fail("-follow watches one file");
+  for (const Source& source : request.sources) {
+    if (flags.follow && source_url(source.location)) {
+      return fail("-follow watches a file; -every=10s fetches a URL again and again");
+    }
+    if (!flags.every.empty() && source.location == "-") {
+      return fail("-every cannot read standard input again; -follow reads it as it comes");
+    }
+  }
+  return {};
+}
+
 Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserver& observer) {
   const Flags& flags = request.flags;
-  TRY(check_live_request(request));
+  TRY(check_series_request(request));
 
   std::vector<PendingSource> all = list_sources(request);
   download_sources(all, flags, observer);

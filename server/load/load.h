@@ -1,8 +1,6 @@
 // Sources -> one symbolized profile.
 #pragma once
 
-#include <atomic>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,6 +9,7 @@
 #include "profile/model/profile.h"
 #include "profile/query/query.h"
 #include "server/flags.h"
+#include "server/load_observer.h"
 #include "symbolize/symbolize.h"
 
 namespace profscope {
@@ -18,18 +17,6 @@ namespace profscope {
 struct Source {
   std::string location;                          // a path, a URL, or "-"
   std::shared_ptr<const std::string> content{};  // an upload; `location` is then only its name
-};
-
-// The callbacks may be called from any thread.
-struct LoadObserver {
-  // `fraction` is negative when unknown.
-  std::function<void(const std::string& activity, double fraction)> progress =
-      [](const std::string&, double) {};
-  // What is worth a line on standard error but is not among the profile's notes.
-  std::function<void(const std::string& message)> inform = [](const std::string&) {};
-  const std::atomic<bool>* cancel = nullptr;
-
-  bool cancelled() const { return cancel != nullptr && cancel->load(std::memory_order_relaxed); }
 };
 
 struct LoadRequest {
@@ -41,6 +28,9 @@ struct LoadRequest {
 
 // The request for the sources of the command line.
 LoadRequest request_for(const Invocation& invocation);
+
+// Fails if -follow, -every or -snapshots does not go with the other flags and the sources.
+Status check_series_request(const LoadRequest& request);
 
 struct LoadedProfile {
   std::shared_ptr<const Profile> profile;  // its notes name the sources that failed

@@ -1,4 +1,4 @@
-// Answers the API in a saved page, from the payloads that server/page/export.cpp wrote.
+// Answers the API in a saved page, from the payloads that server/export/page.cpp wrote.
 
 import type { WorkerReply, WorkerRequest } from "./messages";
 import { payload, programText } from "./payload";

@@ -1,5 +1,5 @@
 // A saved page's payloads are gzipped, each in an element of its own. The profile's are in base64,
-// for any tool to read; the program's are in the denser base85 of server/page/base85.h.
+// for any tool to read; the program's are in the denser base85 of server/export/base85.h.
 
 const FIRST_DIGIT = "(".charCodeAt(0);
 

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "profile/formats/ghc/stream.h"
-#include "server/live/census_series.h"
 #include "server/live/growing_file.h"
+#include "server/load/census_series.h"
 #include "tests/unit/ghc/logs.h"
 
 namespace profscope {

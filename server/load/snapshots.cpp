@@ -1,4 +1,5 @@
-// -snapshots: saved profiles as the censuses of a series.
+#include "server/load/snapshots.h"
+
 #include <algorithm>
 #include <iterator>
 #include <numeric>
@@ -10,8 +11,7 @@
 
 #include "profile/base/text.h"
 #include "profile/model/edit.h"
-#include "server/live/census_series.h"
-#include "server/live/live.h"
+#include "server/load/census_series.h"
 
 namespace profscope {
 namespace {

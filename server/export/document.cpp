@@ -1,4 +1,4 @@
-#include "server/page/document.h"
+#include "server/export/document.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "server/page/export.h"
+#include "server/export/page.h"
 
 #include <openssl/evp.h>
 
@@ -16,8 +16,8 @@
 #include "profile/query/code_excerpts.h"
 #include "profile/query/selection.h"
 #include "server/assets.h"
-#include "server/page/base85.h"
-#include "server/page/document.h"
+#include "server/export/base85.h"
+#include "server/export/document.h"
 #include "server/workspace/status.h"
 #include "symbolize/symbolize.h"
 

@@ -1,4 +1,4 @@
-#include "server/page/base85.h"
+#include "server/export/base85.h"
 
 #include <array>
 #include <cstddef>

@@ -1,4 +1,4 @@
-#include "server/http/serve.h"
+#include "server/cli/serve.h"
 
 #include <chrono>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-#include "server/live/census_series.h"
+#include "server/load/census_series.h"
 
 #include <algorithm>
 #include <string>
