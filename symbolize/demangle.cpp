@@ -7,6 +7,7 @@
 #include <csetjmp>
 
 #include "profile/base/text.h"
+#include "profile/query/name_parts.h"
 #include "symbolize/symbolize.h"
 
 namespace profscope {
@@ -35,40 +36,6 @@ bool run_demangler(Demangler demangler, const char* symbol, int flags, Demangled
   output.text.clear();
   if (setjmp(output.too_long) != 0) return false;
   return demangler(symbol, flags, append_demangled, &output) != 0;
-}
-
-bool is_identifier_char(char c) {
-  return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
-// The length of "operator<<" or the like at `at`, whose brackets pair with nothing; or 0.
-size_t operator_length(std::string_view name, size_t at) {
-  std::string_view rest = name.substr(at);
-  if (!consume_prefix(rest, "operator") || (at > 0 && is_identifier_char(name[at - 1]))) return 0;
-  for (const std::string_view sign :
-       {"<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "()", "<", ">"}) {
-    if (consume_prefix(rest, sign)) return name.size() - at - rest.size();
-  }
-  return 0;
-}
-
-// The index past the bracket that closes the one at `open`. In parentheses, < and > may compare.
-size_t past_brackets(std::string_view name, size_t open) {
-  size_t angles = 0;
-  size_t parentheses = 0;
-  for (size_t at = open; at < name.size(); ++at) {
-    if (const size_t length = operator_length(name, at)) {
-      at += length - 1;
-      continue;
-    }
-    const char c = name[at];
-    if (c == '(') ++parentheses;
-    if (c == ')' && parentheses > 0) --parentheses;
-    if (c == '<' && parentheses == 0) ++angles;
-    if (c == '>' && parentheses == 0 && name[at - 1] != '-') --angles;
-    if (angles == 0 && parentheses == 0) return at + 1;
-  }
-  return name.size();
 }
 
 // Empties the parameter lists of enclosing functions, as in "run()::{lambda(int)#1}", and for
@@ -103,7 +70,7 @@ std::string simplify_rust(std::string_view name) {
   std::string out;
   for (size_t at = 0; at < name.size();) {
     const bool turbofish = name.substr(at).starts_with("::<");
-    if (turbofish || (name[at] == '<' && at > 0 && is_identifier_char(name[at - 1]))) {
+    if (turbofish || (name[at] == '<' && at > 0 && is_word_character(name[at - 1]))) {
       at = past_brackets(name, turbofish ? at + 2 : at);
     } else {
       out += name[at++];

@@ -20,16 +20,12 @@ namespace {
 // Labels that differ only in their unit are one value, as for the filters.
 std::vector<LabelValueTotal> sum_label_values(const Selection& selection) {
   const LabelSetTable& sets = selection.profile.label_sets;
-  Table<LabelSetId, int64_t> sums(sets.size());
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      sums[selection.shown_labels[part.labels(sample)]] += sample.value;
-    }
-  }
+  const auto sums = label_set_totals(selection);
   std::vector<LabelValueTotal> values;
   HashIndex<uint32_t> index;
   for (const LabelSetId set : sets.ids()) {
-    if (sums[set] == 0) continue;
+    const int64_t sum = sums[set].value_or(0);
+    if (sum == 0) continue;
     for (Label label : sets[set]) {
       label.unit = StringId::kEmpty;
       const uint32_t row = index.find_or_add(
@@ -39,13 +35,24 @@ std::vector<LabelValueTotal> sum_label_values(const Selection& selection) {
             values.push_back({label});
             return static_cast<uint32_t>(values.size() - 1);
           });
-      values[row].value += sums[set];
+      values[row].value += sum;
     }
   }
   return values;
 }
 
 }  // namespace
+
+Table<LabelSetId, std::optional<int64_t>> label_set_totals(const Selection& selection) {
+  Table<LabelSetId, std::optional<int64_t>> totals(selection.profile.label_sets.size());
+  for (const SelectedPart& part : selection.parts) {
+    for (const SelectedSample& sample : part.samples) {
+      std::optional<int64_t>& total = totals[selection.shown_labels[part.labels(sample)]];
+      total = total.value_or(0) + sample.value;
+    }
+  }
+  return totals;
+}
 
 // A label filter is split at commas and at the first equals sign, even inside an expression.
 std::string exact_label_pattern(std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,9 @@
 #include "profile/query/selection.h"
 
 namespace profscope {
+
+// By the labels that are shown. Nothing for a set that no selected sample has.
+Table<LabelSetId, std::optional<int64_t>> label_set_totals(const Selection& selection);
 
 struct LabelValueTotal {
   Label label;

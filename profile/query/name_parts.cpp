@@ -11,7 +11,6 @@ constexpr size_t kNowhere = std::string_view::npos;
 
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
-bool is_word_character(char c) { return is_upper(c) || is_lower(c) || is_digit(c) || c == '_'; }
 
 // find_first_of calls memchr for each character of the text, and this for each of the set.
 size_t find_any(std::string_view text, std::string_view set) {
@@ -24,19 +23,6 @@ bool is_scoped(std::string_view name) {
   if (contains(name, "::")) return true;
   const size_t open = find_any(name, "(<[");
   return open != kNowhere && open > 0 && name[open] != '[' && is_word_character(name[open - 1]);
-}
-
-// The length of "operator<<" or "operator new[]" at the start of `text`, or 0.
-size_t operator_length(std::string_view text) {
-  constexpr std::string_view kWord = "operator";
-  std::string_view rest = text;
-  if (!consume_prefix(rest, kWord) || rest.empty() || is_word_character(rest.front())) return 0;
-  if (rest.starts_with("()")) return kWord.size() + 2;
-  if (rest.front() == ' ') return kWord.size() + std::min(rest.find_first_of("(<"), rest.size());
-  size_t end = std::min(rest.find_first_not_of("<>=!+-*/%^&|~[],"), rest.size());
-  // perf puts no space before template arguments: "operator>><char>".
-  if (end > 1 && end < rest.size() && rest[end - 1] == '<' && is_word_character(rest[end])) --end;
-  return kWord.size() + end;
 }
 
 // The type in Rust's "&T as Trait" or "impl Trait for T".
@@ -76,7 +62,8 @@ class ScopeReader {
  private:
   size_t read_scope(std::string_view text) {
     constexpr int kDeepestNesting = 8;
-    if (const size_t length = operator_length(text); length > 0) return add(text.substr(0, length));
+    if (const size_t length = operator_length(text, 0); length > 0)
+      return add(text.substr(0, length));
     if (!contains("<([{", text.substr(0, 1))) {
       return add(text.substr(0, std::min(text.find_first_of("<([{ "), text.find("::"))));
     }
@@ -141,14 +128,41 @@ size_t java_class_start(std::string_view name) {
 
 }  // namespace
 
+bool is_word_character(char c) { return is_upper(c) || is_lower(c) || is_digit(c) || c == '_'; }
+
+size_t operator_length(std::string_view name, size_t at) {
+  constexpr std::string_view kWord = "operator";
+  std::string_view rest = name.substr(at);
+  if (!consume_prefix(rest, kWord) || rest.empty() || is_word_character(rest.front())) return 0;
+  if (at > 0 && is_word_character(name[at - 1])) return 0;
+  if (rest.front() == ' ') return kWord.size() + std::min(rest.find_first_of("(<>"), rest.size());
+  // perf puts no space before template arguments: "operator<<char>".
+  if (rest.size() > 2 && rest.starts_with("<<") && is_word_character(rest[2])) {
+    return kWord.size() + 1;
+  }
+  for (const std::string_view sign :
+       {"<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "()", "<", ">"}) {
+    if (rest.starts_with(sign)) return kWord.size() + sign.size();
+  }
+  return kWord.size() + std::min(rest.find_first_not_of("=!+-*/%^&|~[],"), rest.size());
+}
+
 size_t past_brackets(std::string_view text, size_t open) {
   const char opening = text[open];
   const char closing = opening == '(' ? ')' : static_cast<char>(opening + 2);  // <>, [] and {}
   size_t depth = 0;
   for (size_t at = open; at < text.size(); ++at) {
-    if (text[at] == opening) ++depth;
-    const bool is_arrow = text[at] == '>' && text[at - 1] == '-';
-    if (text[at] == closing && !is_arrow && --depth == 0) return at + 1;
+    const char c = text[at];
+    if (c == opening) {
+      ++depth;
+    } else if (c == closing) {
+      const bool is_arrow = c == '>' && text[at - 1] == '-';
+      if (!is_arrow && --depth == 0) return at + 1;
+    } else if (opening == '<' && c == '(') {
+      at = past_brackets(text, at) - 1;  // in parentheses, < and > may compare
+    } else if (opening == '<' && c == 'o') {
+      at += std::max<size_t>(operator_length(text, at), 1) - 1;
+    }
   }
   return text.size();
 }

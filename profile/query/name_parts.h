@@ -1,4 +1,4 @@
-// The two shapes that qualified function names take.
+// The two shapes that qualified function names take, and the pieces that they are read by.
 #pragma once
 
 #include <cstddef>
@@ -20,6 +20,10 @@ struct DottedName {
   explicit DottedName(std::string_view name);
 };
 
+bool is_word_character(char c);
+// The length of the "operator<<" or "operator new[]" at `at`, whose brackets pair with no others;
+// or 0.
+size_t operator_length(std::string_view name, size_t at);
 // Just past the bracket that closes the one at `open`, or the end of the text.
 size_t past_brackets(std::string_view text, size_t open);
 

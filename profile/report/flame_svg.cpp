@@ -81,9 +81,7 @@ class FlamePicture {
 
  private:
   std::string title() const {
-    const Profile& profile = selection_.profile;
-    const std::string_view binary =
-        profile.mappings.empty() ? "" : base_name(profile.text(profile.mappings.begin()->file));
+    const std::string_view binary = main_binary_name(selection_.profile);
     return fmt::format("{}{}{}: {}", binary, binary.empty() ? "" : " ", selection_.type().type,
                        amount(flame_.boxes.front()));
   }

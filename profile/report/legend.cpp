@@ -36,17 +36,20 @@ std::string describe_census(const Profile& profile, size_t census) {
 
 }  // namespace
 
+std::string_view main_binary_name(const Profile& profile) {
+  const StringId file =
+      profile.mappings.empty() ? StringId::kEmpty : profile.mappings.begin()->file;
+  return file == StringId::kEmpty ? "" : base_name(profile.text(file));
+}
+
 std::string profile_legend(const Selection& selection, const ValueFormat& format) {
   const Profile& profile = selection.profile;
   std::string out;
   const auto add = [&](std::string_view name, std::string_view value) {
     if (!value.empty()) out += fmt::format("{}: {}\n", name, value);
   };
-  if (!profile.mappings.empty()) {
-    const Mapping& binary = *profile.mappings.begin();
-    if (binary.file != StringId::kEmpty) add("File", base_name(profile.text(binary.file)));
-    add("Build ID", profile.text(binary.build_id));
-  }
+  add("File", main_binary_name(profile));
+  if (!profile.mappings.empty()) add("Build ID", profile.text(profile.mappings.begin()->build_id));
   for (const std::string& comment : profile.comments) {
     if (!comment.starts_with('#')) out += comment + '\n';
   }

@@ -10,6 +10,9 @@
 
 namespace profscope {
 
+// Without its folder; empty if the profile does not say.
+std::string_view main_binary_name(const Profile& profile);
+
 // These return whole lines, or nothing.
 
 // File, Build ID, comments, Type, Doc, Time and Duration.

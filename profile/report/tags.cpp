@@ -14,6 +14,7 @@
 #include "profile/base/text.h"
 #include "profile/model/units.h"
 #include "profile/query/label_keys.h"
+#include "profile/query/label_totals.h"
 #include "profile/query/selection.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
@@ -35,18 +36,6 @@ struct TagKey {
 };
 
 using TagTotals = std::map<std::string_view, TagKey>;
-
-// Nothing for the sets that no selected sample has.
-Table<LabelSetId, std::optional<int64_t>> totals_by_shown_set(const Selection& selection) {
-  Table<LabelSetId, std::optional<int64_t>> totals(selection.profile.label_sets.size());
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      std::optional<int64_t>& total = totals[selection.shown_labels[part.labels(sample)]];
-      total = total.value_or(0) + sample.value;
-    }
-  }
-  return totals;
-}
 
 // Values that read the same, as nearby numbers do once they are scaled, become one.
 void merge_and_rank(std::vector<TagValue>& values) {
@@ -74,7 +63,7 @@ TagTotals total_tags(const Selection& selection, const Options& options) {
     return format_label_number(label.number, units[label.key], options.unit);
   };
   TagTotals tags;
-  const auto set_totals = totals_by_shown_set(selection);
+  const auto set_totals = label_set_totals(selection);
   for (const LabelSetId set : set_totals.ids()) {
     const std::optional<int64_t> total = set_totals[set];
     if (!total) continue;
