@@ -30,6 +30,8 @@ struct BinarySearch {
     std::string path;
     std::string outcome;
     bool refused = false;  // the file is there, but is of another build
+
+    bool operator==(const Attempt&) const = default;
   };
   std::string file;  // as the profile's mappings name it after symbolize()
   std::string build_id;
@@ -39,6 +41,8 @@ struct BinarySearch {
   std::string tool;   // what gave its addresses names, if any needed one
   std::string doubt;  // why the file that was used may be of another build
   std::vector<Attempt> attempts;
+
+  bool operator==(const BinarySearch&) const = default;
 };
 
 using SymbolSearches = std::vector<BinarySearch>;

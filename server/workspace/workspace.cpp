@@ -18,6 +18,14 @@ constexpr std::chrono::milliseconds kProgressInterval{100};
 // Each keeps a version in memory, and a page that is closed never says so.
 constexpr size_t kMostPauses = 4;
 
+// A live profile's next version need not index the source folders or ask debuginfod again. Null if
+// its binaries are others.
+std::shared_ptr<CodeProvider> code_to_keep(const SharedVersion& last, const LoadedProfile& next) {
+  const bool is_same = last && last->loaded.symbols == next.symbols &&
+                       last->loaded.bundled_code == next.bundled_code;
+  return is_same ? last->code : nullptr;
+}
+
 }  // namespace
 
 struct Workspace::Entry {
@@ -106,9 +114,11 @@ Status Workspace::load(Entry& entry, const LoadRequest& request) try {
       .cancel = &entry.cancel};
   const auto publish_loaded = [&](LoadedProfile loaded) -> Status {
     const std::lock_guard lock(publishing_);
-    if (entry.debug_files.empty()) return publish(entry, std::move(loaded));
-    TRY_ASSIGN(loaded, with_debug_files(loaded, entry.debug_files, entry.flags));
-    return publish(entry, std::move(loaded));
+    if (!entry.debug_files.empty()) {
+      TRY_ASSIGN(loaded, with_debug_files(loaded, entry.debug_files, entry.flags));
+    }
+    std::shared_ptr<CodeProvider> code = code_to_keep(entry.current, loaded);
+    return publish(entry, std::move(loaded), std::move(code));
   };
   if (!is_live(request.flags)) {
     TRY_ASSIGN(LoadedProfile loaded, load_profile(request, observer));
@@ -137,8 +147,10 @@ void Workspace::report_progress(Entry& entry, const std::string& activity, doubl
   });
 }
 
-Status Workspace::publish(Entry& entry, LoadedProfile loaded) {
-  TRY_ASSIGN(auto code, code_for(loaded, invocation_.flags, code_options_));
+Status Workspace::publish(Entry& entry, LoadedProfile loaded, std::shared_ptr<CodeProvider> code) {
+  if (!code) {
+    TRY_ASSIGN(code, code_for(loaded, invocation_.flags, code_options_));
+  }
   const size_t summed = count_summed_snapshots(loaded);
   // Swapped with the old version, which is then freed outside the lock.
   SharedVersion version =

@@ -74,7 +74,8 @@ class Workspace {
   void run_load(Entry& entry, const LoadRequest& request, bool is_command_line);
   Status load(Entry& entry, const LoadRequest& request);
   void report_progress(Entry& entry, const std::string& activity, double fraction);
-  Status publish(Entry& entry, LoadedProfile loaded);
+  // With no `code`, sources and binaries are sought afresh.
+  Status publish(Entry& entry, LoadedProfile loaded, std::shared_ptr<CodeProvider> code = {});
   Result<SharedEntry> entry_of(std::string_view id) const;
   Result<LoadRequest> repeatable_request(std::string_view id) const;
   // Makes a change under the lock, then tells of it.

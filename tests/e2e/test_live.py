@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from haskell import EVERY_COLLECTION, leak_program
+from profile_proto import Line, Mapping, encode
 from serving import ServerCase
 from support import ROOT, get, stop
 
@@ -130,6 +131,22 @@ class FollowTest(LiveCase):
             (["-every=often", "a.folded"], 'invalid -every "often"'),
         ):
             self.assertIn(message, self.error("-http=127.0.0.1:0", "-no_browser", *arguments))
+
+
+class EveryTest(LiveCase):
+    def test_a_source_file_is_downloaded_once_for_all_versions(self):
+        source = self.write(".cache/app.c", "int main;\n")
+        script = f"#!/bin/sh\necho $1 >>asked\n[ $1 = source ] && echo {source}\n"
+        self.write("tools/debuginfod-find", script).chmod(0o755)
+        samples = [(1, [Line("main", "/ci/app.c", 1)])]
+        self.write("heap", encode(samples, [Mapping(0, 4096, 0, "/ci/app", "abcdef")]))
+        env = {"DEBUGINFOD_URLS": "file:///unused"}
+        self.start("-every=10ms", "-tools=tools", "heap", env=env)
+        for _ in range(3):
+            self.assertEqual(self.api("source")["functions"][0]["local_file"], str(source))
+            seen = self.api("workspace")["profiles"][0]["version"]
+            self.profile_when(lambda status, seen=seen: status["version"] > seen)
+        self.assertEqual((self.folder / "asked").read_text(), "source\n")
 
 
 class GoServiceTest(LiveCase):
