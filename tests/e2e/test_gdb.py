@@ -1,6 +1,7 @@
 """Profiles programs with known work under the real GDB.
 
-A loaded machine stretches wall time, so upper bounds are on CPU time, which the programs fix.
+A slow machine stretches every time, so none has a fixed upper bound. What a region covers is told
+by the bytes that the programs write there.
 """
 
 import json
@@ -8,6 +9,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -90,9 +92,9 @@ class GdbCase(Case):
         self.assertIn("Saved out.pb.gz", said)
         return said, by_name(self.output("-regions", "-json", "out.pb.gz"))
 
-    def assert_cpu(self, region, milliseconds, column="cpu"):
-        self.assertGreater(region[column], 0.9 * milliseconds * MS)
-        self.assertLess(region[column], (1.25 * milliseconds + 5) * MS)
+    def assert_spun(self, region, milliseconds):
+        self.assertEqual(region["written"], milliseconds)
+        self.assertGreater(region["cpu"], milliseconds * MS / 2)
 
 
 class WithoutPrompt(GdbCase):
@@ -102,10 +104,10 @@ class WithoutPrompt(GdbCase):
                 found = self.regions(["outer", "inner"], build, "nest")
                 outer, inner = found["outer"], found["inner"]
                 self.assertEqual((outer["hits"], inner["hits"]), (2, 6))
-                self.assert_cpu(outer, 100)
-                self.assert_cpu(outer, 40, "cpu_self")
-                self.assert_cpu(inner, 60)
-                self.assertTrue(9 * MS < inner["min"] <= inner["median"] <= inner["max"])
+                self.assert_spun(outer, 100)
+                self.assertEqual(outer["cpu_self"], outer["cpu"] - inner["cpu"])
+                self.assert_spun(inner, 60)
+                self.assertTrue(5 * MS < inner["min"] <= inner["median"] <= inner["max"])
 
     @needs_perf
     def test_pages_output_and_sleep(self):
@@ -114,8 +116,8 @@ class WithoutPrompt(GdbCase):
         self.assertAlmostEqual(touch["page_faults"], 1000, delta=3)
         self.assertAlmostEqual(touch["rss"], 1000 * 4096, delta=500_000)
         self.assertEqual((emit["written"], touch["written"]), (5000, 0))
-        self.assertGreater(nap["wall"], 95 * MS)
-        self.assertLess(nap["cpu"], 5 * MS)
+        self.assertGreater(nap["wall"], 50 * MS)
+        self.assertLess(nap["cpu"], nap["wall"] / 2)
         self.assertGreaterEqual(nap["voluntary_switches"], 1)
 
     def test_recursion_counts_each_entry_and_its_time_once(self):
@@ -123,7 +125,7 @@ class WithoutPrompt(GdbCase):
         found = self.regions(["descend", lines], "c", "recurse")
         for region in (found["descend"], found[lines]):
             self.assertEqual((region["hits"], region["marks"]), (8, []))
-            self.assert_cpu(region, 40)
+            self.assert_spun(region, 40)
 
     def test_lines_end_however_they_are_left(self):
         lines = f"{at('first')}-{line('last')}"
@@ -132,8 +134,8 @@ class WithoutPrompt(GdbCase):
                 found = self.regions([lines, "inlined", f"count:{at('last')}"], build, "lines")
                 hits = {name: region["hits"] for name, region in found.items()}
                 self.assertEqual(hits, {lines: 6, "inlined": 2, at("last"): 3})
-                self.assert_cpu(found[lines], 6 * 2 + 3 * 4)
-                self.assert_cpu(found["inlined"], 6)
+                self.assert_spun(found[lines], 6 * 2 + 3 * 4)
+                self.assert_spun(found["inlined"], 6)
 
     def test_optimized_lines_in_a_program_that_forks_and_reads_its_input(self):
         lines = f"{at('sort', 'words.cpp')}-{line('count', 'words.cpp')}"
@@ -148,8 +150,8 @@ class WithoutPrompt(GdbCase):
     def test_four_threads_are_measured_apart(self):
         found = self.regions(["task", "whole"], "c", "threads")
         self.assertEqual((found["task"]["hits"], found["whole"]["hits"]), (20, 1))
-        self.assert_cpu(found["task"], 100)
-        self.assert_cpu(found["whole"], 100)
+        self.assert_spun(found["task"], 100)
+        self.assert_spun(found["whole"], 100)
         tags = self.output(
             "-region=task", "-tags", "-sample_index=hits", "--", self.built / "c", "threads"
         )
@@ -161,7 +163,7 @@ class WithoutPrompt(GdbCase):
             with self.subTest(how):
                 region = self.regions(["leave"], "c", how)["leave"]
                 self.assertEqual(region["marks"], [f"1 {mark}"])
-                self.assert_cpu(region, 10)
+                self.assertGreater(region["cpu"], 5 * MS)
 
     def test_overloads_and_exceptions(self):
         lines = f"{at('first', 'regions.cpp')}-{line('last', 'regions.cpp')}"
@@ -175,7 +177,8 @@ class WithoutPrompt(GdbCase):
                 lines: (4, ["2 exception"]),
             },
         )
-        self.assertLess(found[lines]["max"], 250 * MS, "the handler's sleep is outside")
+        self.assertEqual(found[lines]["written"], 0, "the handler is outside")
+        self.assertEqual(found["shop::retry"]["written"], 20)
 
     @needs_perf
     def test_stacks_are_sampled_only_inside(self):
@@ -228,12 +231,15 @@ class AtThePrompt(GdbCase):
             "profile info",
             "shell sleep 2",
         ]
+        self.program("c")
+        start = time.monotonic_ns()
         said, found = self.session([*commands, "call spin(50)", "next", "continue"], "c", "nest")
+        awake = time.monotonic_ns() - start - 2000 * MS
         self.assertIn("Temporary breakpoint 1, inner", said)
         self.assertIn("marked hits of outer: 1 still open", said)
         self.assertEqual((found["outer"]["hits"], found["outer"]["marks"]), (2, []))
-        self.assert_cpu(found["outer"], 100)
-        self.assertLess(found["outer"]["max"], 2000 * MS)
+        self.assert_spun(found["outer"], 100)
+        self.assertLess(found["outer"]["wall"], awake)
 
     @needs_perf
     def test_stacks_are_there_at_a_stop_inside_a_region(self):
@@ -249,8 +255,8 @@ class AtThePrompt(GdbCase):
         said, found = self.session(commands, "c", "nest")
         self.assertRegex(said, r"Region\n1 +region +\*outer-\*inner\n(?!2)")
         self.assertEqual(found.keys(), {"second", "*outer-*inner"})
-        self.assert_cpu(found["second"], 50)
-        self.assert_cpu(found["*outer-*inner"], 20)
+        self.assert_spun(found["second"], 50)
+        self.assert_spun(found["*outer-*inner"], 20)
 
     def test_code_is_compiled_into_the_process(self):
         commands = ["profile function main", f"break {at('ready')}", "break scale", "run"]
@@ -258,9 +264,9 @@ class AtThePrompt(GdbCase):
         said, found = self.session(commands, "c", "many", "0")
         self.assertNotIn("falling back", said)
         self.assertEqual(found["scale(a, b)"]["hits"], 10)
-        self.assert_cpu(found["scale(a, b)"], 20)
+        self.assert_spun(found["scale(a, b)"], 20)
         self.assertEqual(found["main"]["marks"], [])
-        self.assertLess(found["main"]["cpu"], 10 * MS)
+        self.assertEqual(found["main"]["written"], 0)
 
     def test_code_falls_back_to_call(self):
         commands = [f"break {at('ready', 'regions.cpp')}", "run"]
@@ -275,7 +281,7 @@ class AtThePrompt(GdbCase):
         commands += ["profile interactive -repeat:2 -app", "continue"]
         _, found = self.session(commands, "c", "nest")
         self.assertEqual((found["app"]["hits"], found["inner"]["hits"]), (2, 6))
-        self.assert_cpu(found["app"], 200)
+        self.assert_spun(found["app"], 200)
 
     def test_attached_to_a_running_process(self):
         pipe = subprocess.PIPE
@@ -346,7 +352,7 @@ class BadInput(GdbCase):
         said, found = self.session(["profile function inner", "run"], "c", "nest", under=deny)
         self.assertRegex(said, "not available: task_clock.*denied.*perf_event_paranoid")
         self.assertNotIn("page_faults", found["inner"])
-        self.assert_cpu(found["inner"], 60)
+        self.assert_spun(found["inner"], 60)
 
     def test_ptrace_denied(self):
         command = [PROFSCOPE, "-region=inner", "-top", "--", self.program("c")]

@@ -17,7 +17,12 @@ jmp_buf landing;
 
 OPAQUE void empty(void) { sink = 0; }
 
+// Also writes a byte for each millisecond, which counts the work exactly on any machine.
 OPAQUE void spin(long milliseconds) {
+  static const char tally[1000];
+  const int nowhere = open("/dev/null", O_WRONLY);
+  sink = write(nowhere, tally, milliseconds);
+  close(nowhere);
   struct timespec start, now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
   do {

@@ -1,16 +1,13 @@
 // Known work for the region profiler, in C++. "@name" marks a line.
-#include <chrono>
+#include <fstream>
 #include <stdexcept>
 #include <string>
-#include <thread>
 
 namespace shop {
 
 volatile int total;
 
-void pause(int milliseconds) {
-  std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
-}
+void complain(int bytes) { std::ofstream("/dev/null") << std::string(bytes, '!'); }
 
 struct Cart {
   void add(int price) { total = total + price; }
@@ -25,7 +22,7 @@ void retry() {
   try {
     pay(1);
   } catch (const std::runtime_error&) {
-    pause(20);
+    complain(20);
   }
 }
 
@@ -42,7 +39,7 @@ int main() {
       shop::pay(amount);  // @first
       shop::total = 0;    // @last
     } catch (const std::runtime_error&) {
-      shop::pause(250);
+      shop::complain(250);
     }
   }
   shop::retry();
