@@ -26,7 +26,9 @@ jobs:
         run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates git
       - uses: actions/checkout@v4
       - name: Trust the checkout, which belongs to the runner's user
-        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+        run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git config --global --add safe.directory "$GITHUB_WORKSPACE/.git"
       - name: Install micromamba, for ruff and actionlint
         if: matrix.command == 'lint'
         uses: mamba-org/setup-micromamba@v2

@@ -1,9 +1,14 @@
 """Uses profscope as each way of installing leaves it, outside the checkout."""
 
 import gzip
+import itertools
 import json
 import re
+import shutil
 import subprocess
+import tempfile
+import unittest
+from pathlib import Path
 from unittest import mock
 
 import support
@@ -98,3 +103,46 @@ class CMakeInstall(Installed, Case):
     def install(self):
         tool("cmake", "--install", ROOT / "build", "--prefix", self.folder / "local")
         return self.folder / "local"
+
+
+@unittest.skipUnless((ROOT / ".git").exists(), "not a Git checkout")
+class Clone(Installed, Case):
+    """A clone of the last commit. Compiling takes minutes, so it borrows the checkout's program."""
+
+    SOURCE_FOLDERS = ("cmake", "docs", "profile", "server", "symbolize", "third_party", "web")
+
+    @classmethod
+    def setUpClass(cls):
+        cls.clone = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.build = cls.clone / "build"
+        tool("git", "clone", "--quiet", "--depth=1", ROOT.as_uri(), cls.clone)
+        tool("cmake", "-G", "Ninja", "-S", cls.clone, "-B", cls.build)
+
+    def install(self):
+        shutil.copy(ROOT / "build" / "profscope", self.build)
+        tool("cmake", "--install", self.build, "--prefix", self.folder / "local")
+        return self.folder / "local"
+
+    def test_has_every_file_that_the_build_names(self):
+        inputs = tool("ninja", "-C", self.build, "-t", "inputs", "profscope").splitlines()
+        named = [Path(path) for path in inputs if path.startswith(f"{self.clone}/")]
+        sources = [path for path in named if self.build not in path.parents]
+        self.assertIn(self.clone / "third_party/viz/viz-global.js", sources)
+        self.assertEqual([path for path in sources if not path.exists()], [])
+
+    def test_has_every_header(self):
+        included = set()
+        for folder, suffix in itertools.product(self.SOURCE_FOLDERS, ("cpp", "h")):
+            for source in (self.clone / folder).rglob(f"*.{suffix}"):
+                included.update(re.findall(r'(?m)^#include "(.+)"', source.read_text()))
+        self.assertIn("server/flags.h", included)
+        self.assertEqual([name for name in included if not (self.clone / name).exists()], [])
+
+    def test_bundles_the_web_ui_with_no_npm_packages(self):
+        tool("ninja", "-C", self.build, "web/app.js", "page/loader.js", "page/worker.js")
+        self.assertIn("Flame graph", (self.build / "web/app.js").read_text())
+
+    def test_lacks_nothing_because_git_ignores_it(self):
+        listing = ["ls-files", "--others", "--ignored", "--exclude-standard"]
+        ignored = tool("git", "-C", ROOT, *listing, *self.SOURCE_FOLDERS).splitlines()
+        self.assertEqual([path for path in ignored if "__pycache__" not in path], [])
