@@ -79,6 +79,28 @@ test("search is literal, steps through its matches, and survives a bad expressio
   assert.equal(await rows(page).count(), 2);
 });
 
+test("typing that outruns the answers waits for a pause, and finds every match", async (t) => {
+  const names = Array.from({ length: 20_000 }, (_, index) => `main;step${index} 1\n`);
+  const page = await openStacks(t, `${names.join("")}main;other 20000\n`);
+  const asked = [];
+  page.on("request", (request) => {
+    const { pathname, searchParams } = new URL(request.url());
+    if (pathname.endsWith("/search")) asked.push(searchParams.get("q"));
+  });
+  // In one task, so that no answer can come between the keys.
+  await searchBox(page).evaluate((input) => {
+    for (const letter of "step") {
+      input.value += letter;
+      input.dispatchEvent(new Event("input"));
+    }
+  });
+  await expectText(page.locator(".search-result"), "20,000 matches · 50.0%");
+  assert.deepEqual(
+    asked.filter((text) => text !== "s"),
+    ["step"],
+  );
+});
+
 test("filters add up as chips, and come off one by one", async (t) => {
   const page = await openStacks(t, STACKS, ["-ignore=visit"]);
   await expectText(total(page), "60 of 100 (60.0%)");

@@ -15,8 +15,8 @@ export async function whileBusy<T>(work: Promise<T>): Promise<T> {
 }
 
 /** Lets the browser handle input before the caller goes on. */
-export function nextTask(): Promise<void> {
-  return whileBusy(new Promise((resolve) => setTimeout(resolve)));
+export function nextTask(delayMs = 0): Promise<void> {
+  return whileBusy(new Promise((resolve) => setTimeout(resolve, delayMs)));
 }
 
 export function untilIdle(): Promise<void> {

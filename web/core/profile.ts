@@ -1,6 +1,13 @@
 // The profile on screen, and the options in force: the URL's, else the command line's.
 import type { Meta, OptionInfo, SampleType } from "./api";
-import { allParameters, navigate, parameter, withChanges, type Changes } from "./state";
+import {
+  allParameters,
+  navigate,
+  parameter,
+  parameterValues,
+  withChanges,
+  type Changes,
+} from "./state";
 
 let current: { meta: Meta; version: string } | undefined;
 let pause = "";
@@ -39,7 +46,7 @@ function presetValues(name: string): string[] {
 
 /** The values of the option with this URL parameter. Empty while it has its default. */
 export function optionValues(name: string): string[] {
-  const given = allParameters().getAll(name);
+  const given = parameterValues(name);
   if (given.length === 0) return presetValues(name);
   return given.filter((value) => value && value !== optionInfo(name)?.default);
 }

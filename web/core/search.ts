@@ -20,9 +20,14 @@ export interface Search {
   error?: string;
 }
 
+/** Longer than the time between the keys of a word. */
+const TYPING_PAUSE_MS = 120;
+const KEYS_PER_TASK = 8000;
+
 let search: Search = { terms: {} };
 let identity = "";
-let controller: AbortController | undefined;
+/** Of the search that has no answer yet. */
+let unanswered: AbortController | undefined;
 
 export function currentSearch(): Search {
   return search;
@@ -33,24 +38,35 @@ export function updateSearch(): void {
   const wanted = terms.q && queryIdentity("search", terms);
   if (wanted === identity) return;
   identity = wanted;
-  controller?.abort();
-  controller = new AbortController();
-  if (wanted) void runSearch(terms, controller.signal);
+  // While typing outruns the answers, each query would only take the processor from the page.
+  const delay = unanswered ? TYPING_PAUSE_MS : 0;
+  unanswered?.abort();
+  unanswered = wanted ? new AbortController() : undefined;
+  if (unanswered) void runSearch(terms, delay, unanswered.signal);
   else search = { terms: {} };
 }
 
-async function runSearch(terms: Changes, signal: AbortSignal): Promise<void> {
+async function runSearch(terms: Changes, delay: number, signal: AbortSignal): Promise<void> {
   try {
-    const matches = await query<Matches>("search", terms, signal);
-    // One letter may match 100,000 names: parsing, indexing and painting each get a task.
-    await nextTask();
-    const keys = new Set(matches.keys);
-    await nextTask();
+    if (delay > 0) await nextTask(delay);
     signal.throwIfAborted();
-    search = { terms, matches, keys };
+    const matches = await query<Matches>("search", terms, signal);
+    search = { terms, matches, keys: await indexKeys(matches.keys, signal) };
   } catch (error) {
     if (signal.aborted) return;
     search = { ...search, error: errorText(error) };
   }
+  unanswered = undefined;
   notifyStateChange();
+}
+
+/** One letter may match 100,000 names, so this shares no task with parsing or with painting. */
+async function indexKeys(keys: string[], signal: AbortSignal): Promise<Set<string>> {
+  const index = new Set<string>();
+  for (let start = 0; ; start += KEYS_PER_TASK) {
+    await nextTask();
+    signal.throwIfAborted();
+    if (start >= keys.length) return index;
+    for (const key of keys.slice(start, start + KEYS_PER_TASK)) index.add(key);
+  }
 }

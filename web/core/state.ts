@@ -29,6 +29,10 @@ export function parameter(name: string): string {
   return parameters.get(name) ?? "";
 }
 
+export function parameterValues(name: string): string[] {
+  return parameters.getAll(name);
+}
+
 export function allParameters(): URLSearchParams {
   return new URLSearchParams(parameters);
 }

@@ -1,4 +1,5 @@
 // One flame graph with its zoom, tooltip, menu and keys. Any view may embed it.
+import { nextTask } from "../core/busy";
 import { canvasPng, download, exported } from "../core/download";
 import { Feed } from "../core/feed";
 import { formatComparison, formatValue } from "../core/format";
@@ -115,8 +116,10 @@ export class FlameGraph implements Component {
     if (this.shownKey !== selectedKey()) this.followSelection();
     // Most changes of state, such as a letter typed, leave the picture as it is.
     const looks = [selectedKey(), currentSearch().keys, ...extent];
-    if (looks.some((look, index) => look !== this.paintedLooks[index])) this.redraw();
+    const isStale = looks.some((look, index) => look !== this.paintedLooks[index]);
     this.paintedLooks = looks;
+    // In a task of its own, since the rest of the page updates in this one.
+    if (isStale) void nextTask().then(() => this.redraw());
   }
 
   downloads(): MenuItem[] {

@@ -42,6 +42,7 @@ export function paintFlame(
 
 class FlamePainter {
   private readonly nodeColours: (string | undefined)[] = [];
+  private fill = "";
   private readonly hairline = 1 / devicePixelRatio;
 
   constructor(
@@ -55,7 +56,8 @@ class FlamePainter {
     const { boxes, matches, selectedKey, rootLabel, toView } = this.scene;
     const { nodes, zoom_depth: zoomDepth, boxes: columns } = boxes.reply;
     const node = columns.node[box];
-    const [from, to] = box < zoomDepth ? [0, 1] : boxes.extent(box).map(toView);
+    const from = box < zoomDepth ? 0 : toView(boxes.left(box));
+    const to = box < zoomDepth ? 1 : toView(boxes.right(box));
     if (to <= 0 || from >= 1) return;
     const left = snap(Math.max(0, from) * this.width);
     const room = snap(Math.min(1, to) * this.width) - left;
@@ -67,11 +69,11 @@ class FlamePainter {
     const isMarked = matches && !isFaded && !columns.before;
     const colour = isMarked ? themeToken("match-fill") : this.colour(box);
     const fill = isFaded ? mix(themeToken("hover"), colour, 0.18) : colour;
-    context.fillStyle = isSelected ? themeToken("accent") : fill;
+    this.fillWith(isSelected ? themeToken("accent") : fill);
     context.fillRect(left, top, width, ROW_HEIGHT - 1);
     if (width < NARROWEST_LABEL) return;
 
-    context.fillStyle = themeToken(isSelected ? "on-accent" : isFaded ? "faint" : "text");
+    this.fillWith(themeToken(isSelected ? "on-accent" : isFaded ? "faint" : "text"));
     if (columns.inlined[box]) this.markInlined(left, top);
     const label =
       node < 0
@@ -100,8 +102,13 @@ class FlamePainter {
       snap(clamp(scene.toView(x), 0, 1) * this.width),
     );
     if (right - left < STRIPE_STEP) return;
-    context.fillStyle = themeToken("line-strong");
+    this.fillWith(themeToken("line-strong"));
     for (let x = left; x < right - 1; x += STRIPE_STEP) context.fillRect(x, top, 1, ROW_HEIGHT - 1);
+  }
+
+  /** The canvas parses a colour each time that it is set, and a search leaves long runs of one. */
+  private fillWith(colour: string): void {
+    if (colour !== this.fill) this.context.fillStyle = this.fill = colour;
   }
 
   private amount(box: Box): string {

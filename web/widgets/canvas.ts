@@ -36,6 +36,9 @@ export class Surface {
   }
 }
 
+/** Of the painting in progress. Asking the window is slow, and `snap` would for each box. */
+let pixelRatio = 1;
+
 /** Sizes any canvas, clears it to the background and paints it. */
 export function paintCanvas(
   canvas: HTMLCanvasElement,
@@ -45,11 +48,12 @@ export function paintCanvas(
 ): void {
   const context = canvas.getContext("2d");
   if (!context || width === 0 || height === 0) return;
-  const [columns, rows] = [width, height].map((size) => Math.round(size * devicePixelRatio));
+  pixelRatio = devicePixelRatio;
+  const [columns, rows] = [width, height].map((size) => Math.round(size * pixelRatio));
   if (canvas.width !== columns) canvas.width = columns;
   if (canvas.height !== rows) canvas.height = rows;
   context.save();
-  context.scale(devicePixelRatio, devicePixelRatio);
+  context.scale(pixelRatio, pixelRatio);
   context.fillStyle = themeToken("surface");
   context.fillRect(0, 0, width + 1, height + 1);
   context.font = canvasFont();
@@ -63,9 +67,9 @@ export function canvasFont(style = ""): string {
   return `${style} 11.5px ${themeToken("sans")}`;
 }
 
-/** To the nearest edge between the screen's pixels. */
+/** To the nearest edge between the screen's pixels, while painting. */
 export function snap(position: number): number {
-  return Math.round(position * devicePixelRatio) / devicePixelRatio;
+  return Math.round(position * pixelRatio) / pixelRatio;
 }
 
 const characterWidths = new Map<string, number>();
