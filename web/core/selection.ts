@@ -87,7 +87,6 @@ export const INSPECT_ACTIONS: NodeAction[] = [
 export function openNodeMenu(node: NodeName, event: MouseEvent, first: MenuItem[] = []): void {
   const items = (actions: NodeAction[]) =>
     actions.map((action) => ({ ...action, run: () => action.run(node) }));
-  event.preventDefault();
   selectNode(node);
   openMenu(event, [first, items(FILTER_ACTIONS), items(INSPECT_ACTIONS)], node.short);
 }

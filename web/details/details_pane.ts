@@ -152,7 +152,7 @@ function entry(label: Child[], value: number, details: Details, onclick: () => v
   const whole = isChange ? Math.max(details.before_cum ?? 0, details.after_cum ?? 0) : details.cum;
   return h(
     "button",
-    { className: "details-entry", onclick },
+    { className: "row-button details-entry", onclick },
     h("span", "ellipsis", ...label),
     meter(amount, share(value, whole), isChange ? changeClass(value) : ""),
   );

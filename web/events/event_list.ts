@@ -65,10 +65,8 @@ export class EventList implements Component {
     empty: "No marker or message. A Haskell program logs them with traceMarker and traceEvent.",
     columns: () => COLUMNS,
     onActivate: showInTimeline,
-    onMenu: (row, event) => {
-      event.preventDefault();
-      openMenu(event, [menuItems(row)], `${formatSeconds(row.time)} ${row.text}`);
-    },
+    onMenu: (row, event) =>
+      openMenu(event, [menuItems(row)], `${formatSeconds(row.time)} ${row.text}`),
   });
   readonly element = h(
     "section",

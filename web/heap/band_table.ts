@@ -26,10 +26,7 @@ export class BandTable implements Component {
     isSelected: ({ name }) => name === selectedBand(),
     onSelect: ({ name }) => selectBand(name),
     onActivate: showBandStacks,
-    onMenu: (row, event) => {
-      event.preventDefault();
-      openMenu(event, [bandMenuItems(row)], row.name);
-    },
+    onMenu: (row, event) => openMenu(event, [bandMenuItems(row)], row.name),
   });
   readonly element = this.table.element;
   private reply?: HeapReply;

@@ -161,7 +161,6 @@ export class HeapChart {
     ];
     const groups = [band ? bandMenuItems(band) : [], time === undefined ? [] : censusItems(time)];
     if (groups.flat().length === 0) return;
-    event.preventDefault();
     this.hover();
     openMenu(event, groups, band?.name);
   }

@@ -92,7 +92,6 @@ export class Legend {
     element.onpointerleave = () => this.onHover("");
     element.oncontextmenu = (event) => {
       if (band.other) return;
-      event.preventDefault();
       openMenu(event, [bandMenuItems(band)], band.name);
     };
     return { element, value };

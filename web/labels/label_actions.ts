@@ -29,7 +29,6 @@ export function toggleGrouping(grouping: Grouping, key: string): void {
 }
 
 export function openLabelMenu(key: string, value: LabelValue, event: MouseEvent): void {
-  event.preventDefault();
   openMenu(
     event,
     [

@@ -79,7 +79,7 @@ function callRow(call: Call, { cum }: Peeked, totals: Totals): HTMLElement {
   return h(
     "button",
     {
-      className: "peek-call",
+      className: "row-button peek-call",
       title: call.name,
       onclick: () => navigate({ sel: call.key, match: null }),
       oncontextmenu: (event) => openNodeMenu(call, event),

@@ -47,10 +47,7 @@ export function laneName(lane: Lane, reply: TimelineReply): HTMLElement {
     name.onclick = () => setLane(lane, !lane.open);
   }
   if (lane.filter) {
-    name.oncontextmenu = (event) => {
-      event.preventDefault();
-      openMenu(event, [laneActions(lane)], lane.name);
-    };
+    name.oncontextmenu = (event) => openMenu(event, [laneActions(lane)], lane.name);
   }
   const more = h(
     "button",

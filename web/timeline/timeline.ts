@@ -219,7 +219,6 @@ export class Timeline implements Component {
         run: () => selectRange([box.start, box.end]),
       });
     }
-    event.preventDefault();
     if (box.item.kind === "frame") openNodeMenu(box.item, event, actions);
     else openMenu(event, [actions], itemLabel(box.item));
   }

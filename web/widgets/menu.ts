@@ -9,6 +9,7 @@ export interface MenuItem {
 
 /** A menu with a line between its groups. */
 export function openMenu(anchor: Anchor, groups: MenuItem[][], title = ""): void {
+  if (anchor instanceof MouseEvent) anchor.preventDefault(); // the browser's own menu
   const buttons: HTMLElement[] = [];
   const shortcuts: Record<string, () => void> = {};
   const entry = ({ label, shortcut, run }: MenuItem) => {
