@@ -13,6 +13,7 @@
 
 #include "profile/base/text.h"
 #include "profile/query/names.h"
+#include "profile/report/legend.h"
 #include "profile/report/reports.h"
 
 namespace profscope {
@@ -114,7 +115,9 @@ class DotWriter {
     if (is_embedded_) out_ += "bgcolor=transparent\n";
     out_ += fmt::format("node [shape=box style=\"{}\" fillcolor=\"#f8f8f8\" fontname=Helvetica]\n",
                         is_embedded_ ? "filled,rounded" : "filled");
-    out_ += "edge [fontname=Helvetica fontsize=11]\n";
+    // A page packs the ranks so closely that a full arrowhead would reach its edge's label.
+    out_ += fmt::format("edge [fontname=Helvetica fontsize=11{}]\n",
+                        is_embedded_ ? " arrowsize=0.6" : "");
     if (!is_embedded_) write_legend(options);
     for (size_t i = 0; i < graph_.listed_count; ++i) {
       write_vertex(graph_.listed()[i], i + 1);
@@ -126,10 +129,8 @@ class DotWriter {
 
  private:
   std::string_view title() const {
-    const Profile& profile = report_.selection.profile;
-    const StringId file =
-        profile.mappings.empty() ? StringId::kEmpty : profile.mappings.begin()->file;
-    return file == StringId::kEmpty ? "unnamed" : base_name(profile.text(file));
+    const std::string_view binary = main_binary_name(report_.selection.profile);
+    return binary.empty() ? "unnamed" : binary;
   }
 
   double share(const Weight& weight) const {
@@ -229,8 +230,9 @@ class DotWriter {
         "N{0} -> N{1} [label=\" {2}{3}\" class=\"call\" weight={4} penwidth={5:.1f} color=\"{6}\" "
         "tooltip=\"{7}\" labeltooltip=\"{7}\"{8}{9}]\n",
         index_of(edge.caller) + 1, index_of(edge.callee) + 1, escape_dot(value, kMaxLabelLine),
-        edge.inlined ? "\\n (inline)" : "", 1 + static_cast<int>(part * 100), 1 + part * 5,
-        heat_color(share(edge.weight), false), tooltip, edge.residual ? " style=\"dotted\"" : "",
+        edge.inlined ? "\\n (inline)" : "", 1 + static_cast<int>(part * 100),
+        1 + part * (is_embedded_ ? 3 : 5), heat_color(share(edge.weight), false), tooltip,
+        edge.residual ? " style=\"dotted\"" : "",
         caller.nodelets.empty() || is_embedded_ ? "" : " minlen=2");
   }
 

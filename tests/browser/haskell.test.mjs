@@ -90,6 +90,14 @@ testLiveAndSaved("an eventlog's spans, events, summary and heap size", async (op
     reported.map((line) => line.split(",")[0]),
   );
   await expectText(spans.filter({ hasText: "step" }), /^step\s+5\s/);
+  await eventually(async () => {
+    const lane = await page.locator(".span-lane").first().boundingBox();
+    const axisLength = await page.locator(".spans > canvas").evaluate((canvas) => {
+      const line = canvas.getContext("2d").getImageData(0, 0, canvas.width, 1).data;
+      return new Uint32Array(line.buffer).filter((pixel, _, [blank]) => pixel !== blank).length;
+    });
+    assert.ok(Math.abs(axisLength - lane.width) <= 2, `${axisLength} under ${lane.width}`);
+  });
   const run = page.getByRole("complementary", { name: "Summary" });
   await expectText(run, /Mutator.*GC.*Generation 1.*worker-[12]/s);
 

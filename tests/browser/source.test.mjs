@@ -77,6 +77,20 @@ test("disassembly switches syntax, and peek walks the calls", async (t) => {
   await expectText(page.locator(".listing h2"), "checkout");
 });
 
+test("disassembly takes a binary that was not found", async (t) => {
+  const sandbox = new Sandbox(t);
+  profileShop(sandbox);
+  sandbox.run("-proto", "-output=named.pb.gz", "shop.prof");
+  const kept = sandbox.write("elsewhere/shop", "");
+  fs.renameSync(path.join(sandbox.folder, "shop"), kept);
+  const page = await sandbox.openLive(["named.pb.gz"], "disasm");
+  await expectText(page.locator(".listing-problem"), /shop was not found/);
+  const chooser = page.waitForEvent("filechooser");
+  await click(page, "Add debug file…");
+  await (await chooser).setFiles(kept);
+  await expectText(page.locator(".assembly").first(), /%rip/);
+});
+
 test("missing symbols and sources are explained, and can be added", async (t) => {
   const sandbox = new Sandbox(t);
   const run = profileShop(sandbox);

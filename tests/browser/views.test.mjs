@@ -151,3 +151,23 @@ test("the labels view copes with 100,000 values", async (t) => {
   await press(page, "54321");
   await expectText(total(page), /^54,321 of/);
 });
+
+test("the thickest arrowhead keeps clear of its label", async (t) => {
+  const sandbox = new Sandbox(t);
+  const page = await sandbox.openLive([sandbox.write("a.folded", "main;parse 10\n")], "graph");
+  const gap = await page.locator(".call-graph .call").evaluate((call) => {
+    const [head, label] = [call.querySelector("polygon"), call.querySelector("text")];
+    const { x, width } = head.getBBox();
+    const ink = label.getStartPositionOfChar(label.textContent.search(/\S/)).x;
+    const shift = parseFloat(getComputedStyle(label).translate);
+    // A sharp corner reaches out by about a whole stroke.
+    return ink + shift - (x + width + parseFloat(getComputedStyle(head).strokeWidth));
+  });
+  assert.ok(gap > 0, `the gap is ${gap}`);
+});
+
+test("what is nearly gone is not rounded to -100%", async (t) => {
+  const sandbox = new Sandbox(t);
+  const page = await sandbox.openLive([sandbox.write("a.folded", "main;parse 1000 1\n")], "top");
+  await expectText(total(page), "1,000 → 1 (-99%)");
+});

@@ -86,6 +86,7 @@ export function formatGrowth(before: number, after: number): string {
   if (after === 0) return "gone";
   const percent = (100 * (after - before)) / Math.abs(before);
   if (percent >= 1000 && before > 0) return `×${formatCount(Math.round(after / before))}`;
+  if (after > 0 && percent < -99) return "-99%"; // what is left must not read as nothing
   const places = Math.abs(percent) < 10 ? 1 : 0;
   return `${percent > 0 ? "+" : ""}${percent.toFixed(places)}%`;
 }

@@ -55,10 +55,7 @@ export class SpanTable implements Component {
     empty: "No span matches.",
     columns: () => this.columns(),
     onActivate: showSpanStacks,
-    onMenu: (row, event) => {
-      event.preventDefault();
-      openMenu(event, [menuItems(row)], row.label);
-    },
+    onMenu: (row, event) => openMenu(event, [menuItems(row)], row.label),
     onLoad: ({ count }) => {
       this.count.textContent = formatPlural(count, "kind of span", "kinds of span");
       this.element.style.setProperty("--rows", String(Math.max(count, ROWS_OF_A_MESSAGE)));
@@ -68,10 +65,11 @@ export class SpanTable implements Component {
   private readonly axis = new Surface((context) => {
     const lanes = this.table.element.querySelector("[role=columnheader]:last-child");
     if (!lanes) return;
-    const { left, width } = lanes.getBoundingClientRect();
-    const padding = parseFloat(getComputedStyle(lanes).paddingLeft);
-    const start = left + padding - this.axis.canvas.getBoundingClientRect().left;
-    paintTimeAxis(context, this.scale(start, start + width - 2 * padding), 0);
+    const { paddingLeft, paddingRight } = getComputedStyle(lanes);
+    const { left, right } = lanes.getBoundingClientRect();
+    const origin = this.axis.canvas.getBoundingClientRect().left;
+    const [start, end] = [left + parseFloat(paddingLeft), right - parseFloat(paddingRight)];
+    paintTimeAxis(context, this.scale(start - origin, end - origin), 0);
   });
   readonly element = h("section", "panel spans", this.table.element, this.axis.canvas);
   private reply?: SpansReply;

@@ -6,6 +6,7 @@ import { button, stateLink, switchControl } from "../widgets/controls";
 import { d3 } from "../widgets/d3";
 import { h } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
+import { addDebugFileButton } from "../workspace/add_code";
 import { instructionRows, type DisasmReply, type Routine } from "./assembly";
 import { chosenFunctions, costHeader, FunctionList } from "./function_list";
 import { Margin, markRow } from "./margin";
@@ -48,7 +49,7 @@ export class DisasmView implements View {
 
 function problemBar(problem: string): HTMLElement {
   const link = stateLink({}, "symbols", "Symbols");
-  return h("div", "listing-problem", h("span", "spacer", problem), link);
+  return h("div", "listing-problem", h("span", "spacer", problem), link, addDebugFileButton());
 }
 
 function routineListing(routine: Routine, reply: DisasmReply) {
