@@ -107,10 +107,12 @@ void Input::make_room() {
   constexpr size_t kUsualCapacity = size_t{1} << 18;
   const size_t kept = end_ - begin_;
   if (capacity_ == 0 || kept > capacity_ / 2) {
-    capacity_ = std::max(kUsualCapacity, capacity_ * 2);
-    auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
+    // Another worker may read on after this allocation has failed.
+    const size_t capacity = std::max(kUsualCapacity, capacity_ * 2);
+    auto larger = std::make_unique_for_overwrite<char[]>(capacity);
     std::copy_n(buffer_.get() + begin_, kept, larger.get());
     buffer_ = std::move(larger);
+    capacity_ = capacity;
   } else {
     std::memmove(buffer_.get(), buffer_.get() + begin_, kept);
   }
