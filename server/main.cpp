@@ -1,6 +1,8 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <new>
 #include <optional>
 #include <string>
@@ -83,16 +85,27 @@ Result<int> run_program(const std::vector<std::string>& arguments) {
   _exit(status);
 }
 
+// A server catches this for each request and each load. Anywhere else it ends the program.
+[[noreturn]] void leave_if_out_of_memory() {
+  try {
+    if (const std::exception_ptr uncaught = std::current_exception())
+      std::rethrow_exception(uncaught);
+  } catch (const std::bad_alloc&) {
+    write_all(STDERR_FILENO, "profscope: out of memory\n");
+    leave(kExitError);
+  } catch (const std::exception& exception) {
+    print_error(exception.what());
+  }
+  std::abort();
+}
+
 }  // namespace
 }  // namespace profscope
 
 int main(int argc, char** argv) {
   using namespace profscope;
   install_signal_handlers();
-  std::set_new_handler([] {
-    write_all(STDERR_FILENO, "profscope: out of memory\n");
-    leave(kExitError);
-  });
+  std::set_terminate(leave_if_out_of_memory);
   const Result<int> status = run_program({argv + 1, argv + argc});
   if (!status) print_error(status.error().message);
   leave(status ? *status : kExitError);

@@ -225,8 +225,15 @@ Result<Completed> run_command(const Command& command) {
   output.writer = FileDescriptor();
   errors.writer = FileDescriptor();
 
-  Completed done = converse(command, std::move(input.writer), std::move(output.reader),
-                            std::move(errors.reader));
+  Completed done;
+  try {
+    done = converse(command, std::move(input.writer), std::move(output.reader),
+                    std::move(errors.reader));
+  } catch (...) {
+    kill(-child.pid(), SIGKILL);
+    child.wait();
+    throw;
+  }
   if (done.timed_out) kill(-child.pid(), SIGKILL);
   done.status = child.wait();
   return done;

@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <csignal>
 #include <cstddef>
+#include <exception>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -22,7 +23,7 @@ size_t usable_cores() {
 }
 
 // The caller of a loop is its worker 0, and idle threads join it. So a loop finishes even when
-// every thread is busy, and loops can nest.
+// every thread is busy, and loops can nest. An exception ends the loop and goes to its caller.
 class ThreadPool final : public Executor {
  public:
   size_t workers() const override { return workers_; }
@@ -36,6 +37,7 @@ class ThreadPool final : public Executor {
     loop_opened_.notify_all();
     take_part(loop, 0, lock);
     helper_left_.wait(lock, [&] { return loop.running == 0; });
+    if (loop.failure) std::rethrow_exception(loop.failure);
   }
 
  private:
@@ -44,6 +46,7 @@ class ThreadPool final : public Executor {
     size_t count;
     std::atomic<size_t> next = 0;
     size_t running = 0;
+    std::exception_ptr failure{};
   };
 
   void start_threads() {
@@ -53,8 +56,12 @@ class ThreadPool final : public Executor {
     sigemptyset(&blocked);
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGWINCH}) sigaddset(&blocked, signal);
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    for (size_t worker = 1; worker < workers_; ++worker) {
-      std::thread([this, worker] { help_forever(worker); }).detach();
+    try {
+      for (size_t worker = 1; worker < workers_; ++worker) {
+        std::thread([this, worker] { help_forever(worker); }).detach();
+      }
+    } catch (const std::exception&) {
+      // No room for another stack. Loops finish with fewer threads.
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
@@ -71,10 +78,17 @@ class ThreadPool final : public Executor {
   void take_part(Loop& loop, size_t worker, std::unique_lock<std::mutex>& lock) {
     ++loop.running;
     lock.unlock();
-    for (size_t index = loop.next++; index < loop.count; index = loop.next++) {
-      loop.task(index, worker);
+    std::exception_ptr failure;
+    try {
+      for (size_t index = loop.next++; index < loop.count; index = loop.next++) {
+        loop.task(index, worker);
+      }
+    } catch (...) {
+      failure = std::current_exception();
+      loop.next = loop.count;
     }
     lock.lock();
+    if (failure) loop.failure = std::move(failure);
     std::erase(open_loops_, &loop);
     --loop.running;
   }

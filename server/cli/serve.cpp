@@ -101,6 +101,7 @@ class Server {
 
 Status serve(const Invocation& invocation) {
   keep_freed_memory();
+  share_memory_if_capped();
   Server server(invocation);
   Status outcome = server.run();
   server.stop_within(kStopTime, outcome);

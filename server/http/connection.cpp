@@ -12,12 +12,14 @@
 #include <chrono>
 #include <exception>
 #include <memory>
+#include <new>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "profile/base/limits.h"
 #include "profile/base/text.h"
+#include "profile/host/memory.h"
 #include "server/http/request_parser.h"
 
 namespace profscope {
@@ -40,12 +42,20 @@ std::string response_head(const Response& response, bool keep_alive) {
   return head + (keep_alive ? "Connection: keep-alive\r\n\r\n" : "Connection: close\r\n\r\n");
 }
 
-Response run_job(const Job& job, const std::atomic<bool>& client_left) {
-  try {
-    return client_left ? Response{} : job.run(client_left);
-  } catch (const std::exception& exception) {
-    return error_response(500, fmt::format("the request failed: {}", exception.what()));
-  }
+Response failure_response(const std::exception& exception) {
+  return error_response(500, fmt::format("the request failed: {}", cause_of(exception)));
+}
+
+Answer answer_from(RequestHandler& handler, Request& request) try {
+  return handler.answer(request);
+} catch (const std::exception& exception) {
+  return failure_response(exception);
+}
+
+Response run_job(const Job& job, const std::atomic<bool>& client_left) try {
+  return client_left ? Response{} : job.run(client_left);
+} catch (const std::exception& exception) {
+  return failure_response(exception);
 }
 
 class Connection final : public OpenConnection, public std::enable_shared_from_this<Connection> {
@@ -139,6 +149,7 @@ class Connection final : public OpenConnection, public std::enable_shared_from_t
       return refuse_over(431, "the request", {context_.max_request_size, "max_request_size"});
     }
     if (code == http::error::body_limit) return refuse_over(413, "the request's body", limit_);
+    if (code == http::error::bad_alloc) return send(failure_response(std::bad_alloc()));
     const bool is_syntax = code.category() == error_code(http::error::bad_method).category();
     if (!is_syntax || code == http::error::end_of_stream) return close();
     send(error_response(400, "malformed request: " + code.message()));
@@ -149,7 +160,7 @@ class Connection final : public OpenConnection, public std::enable_shared_from_t
   }
 
   void ask_handler() {
-    Answer answer = context_.handler->answer(parser_->request);
+    Answer answer = answer_from(*context_.handler, parser_->request);
     if (auto* response = std::get_if<Response>(&answer)) return send(std::move(*response));
     if (auto* job = std::get_if<Job>(&answer)) return start_job(std::move(*job));
     phase_ = Phase::kWaiting;

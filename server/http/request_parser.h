@@ -6,6 +6,7 @@
 #include <boost/beast/http/basic_parser.hpp>
 #include <chrono>
 #include <cstdint>
+#include <new>
 #include <string>
 #include <string_view>
 
@@ -37,8 +38,13 @@ class RequestParser final : public boost::beast::http::basic_parser<true> {
   void on_field_impl(boost::beast::http::field, Text name, Text value, Code&) override {
     request.headers.emplace_back(to_lower(name), value);
   }
-  size_t on_body_impl(Text data, Code&) override {
-    request.body.append(data.data(), data.size());
+  size_t on_body_impl(Text data, Code& code) override {
+    try {
+      request.body.append(data.data(), data.size());
+    } catch (const std::bad_alloc&) {
+      std::string().swap(request.body);
+      code = boost::beast::http::error::bad_alloc;
+    }
     return data.size();
   }
   size_t on_chunk_body_impl(uint64_t, Text data, Code& code) override {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "profile/host/memory.h"
 #include "server/fetch/fetch.h"
 
 namespace profscope {
@@ -16,13 +18,15 @@ namespace {
 // Most of a fetch is waiting for the server to profile itself, so this is not tied to the cores.
 constexpr size_t kMaxConcurrentFetches = 128;
 
-void download_one(PendingSource& pending, const Flags& flags, const LoadObserver& observer) {
+void download_one(PendingSource& pending, const Flags& flags, const LoadObserver& observer) try {
   Result<std::string> body = fetch_url(pending.url, flags, observer);
   if (body) {
     pending.source.content = std::make_shared<const std::string>(*std::move(body));
   } else {
     pending.fetched = body.error();
   }
+} catch (const std::exception& exception) {
+  pending.fetched = fail("{}: {}", pending.source.location, cause_of(exception));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "profile/base/text.h"
+#include "profile/host/memory.h"
 #include "server/live/live.h"
 #include "server/workspace/debug_files.h"
 #include "server/workspace/requests.h"
@@ -74,7 +75,6 @@ std::string Workspace::start(LoadRequest request, bool is_command_line) {
   std::string id;
   change([&] {
     id = entry->status.id = std::to_string(++last_id_);
-    entries_.push_back(entry);
     auto& offered = request.flags.symbols.debug_files;
     offered.insert(offered.end(), debug_files_.begin(), debug_files_.end());
     entry->flags = request.flags;
@@ -86,6 +86,7 @@ std::string Workspace::start(LoadRequest request, bool is_command_line) {
       run_load(*taken, job, is_command_line);
     };
     loads_.push_back(std::async(std::launch::async, task, entry, std::move(request)));
+    entries_.push_back(entry);  // last, since there may be no room for the thread
   });
   return id;
 }
@@ -130,7 +131,7 @@ Status Workspace::load(Entry& entry, const LoadRequest& request) try {
     }
   });
 } catch (const std::exception& exception) {
-  return fail("{}: {}", provisional_name(request), exception.what());
+  return fail("{}: {}", provisional_name(request), cause_of(exception));
 }
 
 void Workspace::report_progress(Entry& entry, const std::string& activity, double fraction) {

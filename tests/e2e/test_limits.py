@@ -1,12 +1,19 @@
 """Input that is too large, too deep, or lies about its size. See docs/limits.md."""
 
+import contextlib
 import gzip
+import http.server
+import re
 import resource
+import select
 import struct
 import subprocess
+import threading
+from pathlib import Path
 
+from profile_proto import Line, encode
 from protobuf import field, varint
-from serving import ServerCase
+from serving import ServerCase, read_reply
 from support import PROFSCOPE, Case
 
 MEGABYTE = 1 << 20
@@ -21,6 +28,11 @@ def restrict(test, kind, size):
     before = resource.getrlimit(kind)
     resource.setrlimit(kind, (size, before[1]))
     test.addCleanup(resource.setrlimit, kind, before)
+
+
+def bomb(start, filling):
+    """Unpacks to `start` and then a gigabyte of `filling`."""
+    return gzip.compress(start) + gzip.compress(filling * (MEGABYTE // len(filling))) * 1024
 
 
 class UnderAMemoryCap(Case):
@@ -41,13 +53,9 @@ class UnderAMemoryCap(Case):
         self.assertEqual((done.returncode, done.stdout), (2, ""), done.stderr)
         return done.stderr
 
-    def bomb(self, start, filling):
-        """Unpacks to `start` and then a gigabyte of `filling`."""
-        return gzip.compress(start) + gzip.compress(filling * (MEGABYTE // len(filling))) * 1024
-
     def test_the_decompressed_size(self):
         for start, filling in [(b"a;b 1\n", b"\n" + b" " * 4095), (b'{"timeDeltas":', b" ")]:
-            message = self.refusal(self.bomb(start, filling), "-max_input_size=5000000")
+            message = self.refusal(bomb(start, filling), "-max_input_size=5000000")
             self.assertIn("input: the decompressed size is over the limit of 5000000", message)
             self.assertIn("-max_input_size", message)
 
@@ -61,10 +69,10 @@ class UnderAMemoryCap(Case):
             SAMPLE_TYPE + b"\x32" + varint(1024 * MEGABYTE),
         ]:
             with self.subTest(start[:30]):
-                self.assertIn("-max_string_length", self.refusal(self.bomb(start, b"x")))
+                self.assertIn("-max_string_length", self.refusal(bomb(start, b"x")))
 
     def test_the_nesting_of_json(self):
-        self.assertIn("-max_json_depth", self.refusal(self.bomb(b'{"timeDeltas":', b"[")))
+        self.assertIn("-max_json_depth", self.refusal(bomb(b'{"timeDeltas":', b"[")))
 
     def test_the_depth_of_a_stack(self):
         for content in [
@@ -84,7 +92,73 @@ class UnderAMemoryCap(Case):
             self.assertRegex(message, "byte .*(cut off|ends) inside")
 
     def test_memory_that_runs_out_within_the_limits_is_an_error_too(self):
-        self.assertIn("out of memory", self.refusal(self.bomb(b'{"timeDeltas":', b" ")))
+        self.assertIn("out of memory", self.refusal(bomb(b'{"timeDeltas":', b" ")))
+
+
+class ServerOutOfMemory(ServerCase):
+    def setUp(self):
+        """The server may take 100 MB more than it has once it is ready."""
+        super().setUp()
+        # Thread stacks count as data, and there is one for each core.
+        restrict(self, resource.RLIMIT_STACK, MEGABYTE // 2)
+        restrict(self, resource.RLIMIT_DATA, 1 << 40)  # It looks for a cap when it starts.
+        self.start_with_stacks()
+        self.assert_serves()
+        status = Path(f"/proc/{self.server.pid}/status").read_text()
+        cap = int(re.search(r"VmData:\s+(\d+) kB", status)[1]) * 1024 + 100 * MEGABYTE
+        resource.prlimit(self.server.pid, resource.RLIMIT_DATA, (cap, cap))
+
+    def assert_serves(self):
+        self.assertEqual(self.flat(), {"lex": 30, "parse": 10, "emit": 20})
+
+    def assert_load_fails(self, index):
+        status = self.profile_when(lambda status: status["state"] != "loading", index)
+        self.assertIn("out of memory", status["error"])
+        self.assert_serves()
+
+    def test_a_load(self):
+        sample = field(2, field(1, b"\x01" * 4090))
+        huge_field = b"\x12" + varint(1000 * MEGABYTE)
+        bombs = [
+            bomb(b'{"timeDeltas":', b" "),
+            bomb(SAMPLE_TYPE, sample),
+            bomb(SAMPLE_TYPE + sample * 1000 + huge_field, b"\x01"),
+        ]
+        for index, content in enumerate(bombs, 1):
+            self.post("upload", content)
+            self.assert_load_fails(index)
+
+    def test_a_fetch(self):
+        class Flood(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                with contextlib.suppress(OSError):
+                    self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+                    for _ in range(1024):
+                        self.wfile.write(bytes(MEGABYTE))
+
+        source = self.enterContext(http.server.HTTPServer(("127.0.0.1", 0), Flood))
+        threading.Thread(target=source.handle_request, daemon=True).start()
+        self.post(f"open?url=127.0.0.1:{source.server_port}/heap")
+        self.assert_load_fails(1)
+
+    def test_an_upload(self):
+        client = self.connect()
+        client.sendall(b"POST /api/v1/upload HTTP/1.1\r\nContent-Length: 2000000000\r\n\r\n")
+        while not select.select([client], [], [], 0)[0]:
+            client.sendall(bytes(MEGABYTE))
+        reply = read_reply(client)
+        self.assertEqual(reply.status, 500)
+        self.assertIn("out of memory", reply.json["error"])
+        self.assert_serves()
+
+    def test_a_query(self):
+        # Folded, this megabyte would be a gigabyte.
+        frame = Line("f" * 1_000_000, "a.c", 1)
+        deep = self.post("upload", encode([(1, [frame] * 1000)]))["id"]
+        error = self.api(f"export?format=folded&profile={deep}", status=500)["error"]
+        self.assertIn("out of memory", error)
+        self.assertEqual(self.api(f"totals?profile={deep}")["total"], 1)
+        self.assert_serves()
 
 
 class Overflow(Case):

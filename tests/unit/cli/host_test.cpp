@@ -1,8 +1,11 @@
+#include <sys/wait.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <csignal>
 #include <filesystem>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -33,6 +36,29 @@ TEST_CASE("nested loops run each index once, and no two tasks share a worker") {
   });
   CHECK(clashes == 0);
   CHECK(std::count(runs.begin(), runs.end(), 1) == 50 * 200);
+}
+
+TEST_CASE("an exception on any worker goes to the loop's caller, and the pool goes on") {
+  Executor& pool = thread_pool();
+  for (size_t thrower = 0; thrower < pool.workers(); ++thrower) {
+    std::atomic<bool> thrown = false;
+    const auto task = [&](size_t, size_t worker) {
+      if (worker != thrower) return thrown.wait(false);
+      thrown = true;
+      thrown.notify_all();
+      throw std::bad_alloc();
+    };
+    CHECK_THROWS_AS(pool.for_each(pool.workers(), task), std::bad_alloc);
+  }
+  std::atomic<int> runs = 0;
+  pool.for_each(100, [&](size_t, size_t) { ++runs; });
+  CHECK(runs == 100);
+}
+
+TEST_CASE("a child whose output cannot be kept is not left behind") {
+  const auto refuse = [](std::string_view) { throw std::bad_alloc(); };
+  CHECK_THROWS_AS(run_command({.arguments = {"yes"}, .on_output = refuse}), std::bad_alloc);
+  CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
 }
 
 TEST_CASE("a child is fed and read at once, so neither side blocks") {
