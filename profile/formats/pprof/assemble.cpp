@@ -143,26 +143,26 @@ class Assembler {
   }
 
   void add_locations() {
-    using L = proto::Line;
     const RowsByFileId mappings(profile_.mappings, "mapping");
     const RowsByFileId functions(profile_.functions, "function");
-    profile_.locations.reserve(total([](const Batch& batch) { return batch.locations.size(); }));
-    profile_.lines.reserve(total([](const Batch& batch) { return batch.lines.size(); }));
+    profile_.locations.reserve(
+        total([](const Batch& batch) { return batch.locations.location_count(); }));
+    profile_.lines.reserve(total([](const Batch& batch) { return batch.locations.line_count(); }));
     for (Batch& batch : batches_) {
-      const auto lines = std::exchange(batch.lines, {});
-      auto line = lines.begin();
-      for (const RawLocation& raw : std::exchange(batch.locations, {})) {
+      RawLocations rows = std::exchange(batch.locations, {});
+      for (size_t left = rows.location_count(); left > 0; --left) {
+        const RawLocation raw = rows.pop_location();
         if (raw.id == 0) note_flaw("a location ID of 0");
         const MappingId mapping = mappings.find(raw.mapping_id);
         if (mapping == kNone<MappingId> && raw.mapping_id != 0 && !profile_.mappings.empty()) {
           note_flaw("a location in a mapping that is not there");
         }
         const auto first = static_cast<uint32_t>(profile_.lines.size());
-        for (const auto end = line + raw.line_count; line != end; ++line) {
-          const uint64_t function_id = (*line)[L::kFunctionId];
+        for (uint32_t i = 0; i < raw.line_count; ++i) {
+          const auto [function_id, line, column] = rows.pop_line();
           if (const FunctionId id = functions.find(function_id); id != kNone<FunctionId>) {
-            profile_.lines.push_back({id, static_cast<int64_t>((*line)[L::kLine]),
-                                      static_cast<int64_t>((*line)[L::kColumn])});
+            profile_.lines.push_back(
+                {id, static_cast<int64_t>(line), static_cast<int64_t>(column)});
           } else if (function_id == 0) {
             note_flaw("a function ID of 0");
           } else {

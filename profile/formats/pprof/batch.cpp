@@ -1,69 +1,19 @@
 #include "profile/formats/pprof/batch.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 #include <utility>
 
 #include "profile/base/hash.h"
 #include "profile/formats/pprof/wire.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 namespace profscope {
 namespace {
-
-// One bit for each of 64 bytes, set where a varint ends.
-uint64_t varint_ends(const char* bytes) {
-  uint64_t continues = 0;
-#ifdef __SSE2__
-  for (int at = 0; at < 64; at += 16) {
-    const __m128i block = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + at));
-    continues |= static_cast<uint64_t>(_mm_movemask_epi8(block)) << at;
-  }
-#else
-  for (int at = 0; at < 64; ++at) continues |= uint64_t{(bytes[at] & 0x80) != 0} << at;
-#endif
-  return ~continues;
-}
-
-// Decodes packed IDs from 1 to 2^28 - 1, less one, and returns the end of the output; or null if
-// there is any other. Location IDs are most of a profile, and their lengths defeat a branch
-// predictor: this finds all the ends first, and then decodes without branching.
-LocationId* decode_small_ids(std::string_view packed, LocationId* out, uint32_t& highest) {
-  if constexpr (std::endian::native != std::endian::little) return nullptr;
-  constexpr uint32_t kMasks[] = {0x7F, 0x7F7F, 0x7F7F7F, 0x7F7F7F7F};
-  size_t start = 0;
-  size_t extra_bytes = 0;
-  uint32_t top = highest;
-  for (size_t block = 0; block < packed.size(); block += 64) {
-    uint64_t ends = varint_ends(packed.data() + block);
-    if (packed.size() - block < 64) ends &= (uint64_t{1} << (packed.size() - block)) - 1;
-    for (; ends != 0; ends &= ends - 1) {
-      const size_t last = block + std::countr_zero(ends);
-      uint32_t word = 0;
-      std::memcpy(&word, packed.data() + start, sizeof word);
-      extra_bytes |= last - start;
-      word &= kMasks[(last - start) & 3];
-      word -= (word & 0x7F007F00) >> 1;
-      word = (word & 0x3FFF) | (word >> 16 << 14);
-      top = std::max(top, word - 1);
-      *out++ = id_at<LocationId>(word - 1);
-      start = last + 1;
-    }
-  }
-  if (start != packed.size() || extra_bytes > 3 || top == UINT32_MAX) return nullptr;
-  highest = top;
-  return out;
-}
 
 class BatchDecoder {
  public:
   BatchDecoder(size_t size, const Limits& limits) : limits_(limits) {
     // Each frame takes at least a byte.
-    if (frames_.size() < size) frames_.resize(size);
+    frames_.resize(std::max(frames_.size(), size + kSmallIdsOverwrite));
     frames_end_ = frames_.data();
   }
 
@@ -95,7 +45,6 @@ class BatchDecoder {
     samples.row_shapes.shrink_to_fit();
     samples.numbers.shrink_to_fit();
     batch_.locations.shrink_to_fit();
-    batch_.lines.shrink_to_fit();
     return std::move(batch_);
   }
 
@@ -135,7 +84,7 @@ class BatchDecoder {
   void decode_frames(Fields& fields) {
     RawSamples& samples = batch_.samples;
     if (Fields ahead = fields; !ahead.is_number()) {
-      if (LocationId* end = decode_small_ids(ahead.bytes(), frames_end_, samples.highest_item)) {
+      if (LocationId* end = decode_small_ids_(ahead.bytes(), frames_end_, samples.highest_item)) {
         frames_end_ = end;
         fields = ahead;
         return;
@@ -163,7 +112,7 @@ class BatchDecoder {
   }
 
   void decode_location(std::string_view message) {
-    RawLocation& location = batch_.locations.emplace_back();
+    RawLocation location;
     for (Fields fields(message); fields.next();) {
       switch (fields.tag()) {
         case proto::Location::kId:
@@ -176,7 +125,7 @@ class BatchDecoder {
           location.address = fields.number();
           break;
         case proto::Location::kLine:
-          batch_.lines.push_back(read_numbers<proto::Line::kColumn>(fields.bytes()));
+          decode_line(fields.bytes());
           ++location.line_count;
           break;
         case proto::Location::kIsFolded:
@@ -186,6 +135,13 @@ class BatchDecoder {
           fields.skip();
       }
     }
+    batch_.locations.push(location);
+  }
+
+  void decode_line(std::string_view message) {
+    using L = proto::Line;
+    const auto fields = read_numbers<L::kColumn>(message);
+    batch_.locations.push(RawLine{fields[L::kFunctionId], fields[L::kLine], fields[L::kColumn]});
   }
 
   void add_string(std::string_view text) {
@@ -198,6 +154,7 @@ class BatchDecoder {
 
   static inline thread_local std::vector<LocationId> frames_;
   LocationId* frames_end_;
+  const SmallIdDecoder decode_small_ids_ = small_id_decoders().front();
   const Limits& limits_;
   Batch batch_;
   std::vector<RawLabel> shape_;

@@ -10,7 +10,9 @@
 
 #include "profile/base/limits.h"
 #include "profile/base/table.h"
+#include "profile/formats/pprof/raw_locations.h"
 #include "profile/formats/pprof/schema.h"
+#include "profile/formats/pprof/small_ids.h"
 #include "profile/model/profile.h"
 
 namespace profscope {
@@ -51,18 +53,9 @@ struct RawSamples {
   std::vector<Breakdown> breakdowns;
 };
 
-struct RawLocation {
-  uint64_t id = 0;
-  uint64_t mapping_id = 0;
-  uint64_t address = 0;
-  uint32_t line_count = 0;
-  bool is_folded = false;
-};
-
 struct Batch {
   RawSamples samples;
-  std::vector<RawLocation> locations;
-  std::vector<std::array<uint64_t, proto::Line::kColumn + 1>> lines;
+  RawLocations locations;
   std::vector<std::array<uint64_t, proto::Function::kStartLine + 1>> functions;
   std::vector<std::array<uint64_t, proto::Mapping::kHasInlineFrames + 1>> mappings;
   ListTable<uint32_t, char> strings;
@@ -70,7 +63,7 @@ struct Batch {
 };
 
 // How many readable bytes must follow those given to decode_batch.
-inline constexpr size_t kBatchPadding = 80;
+inline constexpr size_t kBatchPadding = kSmallIdsOverread;
 
 // `offset` is where the bytes are in the input, for errors.
 Result<Batch> decode_batch(std::string_view bytes, uint64_t offset, const Limits& limits);

@@ -70,6 +70,17 @@ TEST_CASE("fields may come in any order, unpacked, with sparse IDs") {
   CHECK(stacks(must(read_profile(bytes))) == "main;leaf 10\n");
 }
 
+TEST_CASE("a location keeps all 64 bits of its numbers") {
+  const uint64_t number = GENERATE(as<uint64_t>(), UINT32_MAX - 1, UINT32_MAX, UINT64_MAX);
+  const std::string line = field(4, numbers({{1, 7}, {2, number}, {3, 5}}));
+  const std::string wide = field(4, numbers({{1, 1}, {3, number}, {5, 1}}) + line);
+  const Profile profile = must(read_profile(preamble() + wide + location(2, 9)));
+  CHECK(profile.locations[LocationId{0}].address == number);
+  CHECK(profile.locations[LocationId{0}].is_folded);
+  CHECK(profile.lines[0] == Line{FunctionId{0}, static_cast<int64_t>(number), 5});
+  CHECK(profile.lines_of(LocationId{1}).front() == Line{FunctionId{1}, 0, 0});
+}
+
 TEST_CASE("a dangling ID is an error that names it") {
   CHECK(error_of(read_profile(preamble() + location(1, 8))) ==
         "corrupt profile: location 1 refers to function 8, which is not there");
