@@ -1,25 +1,37 @@
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "profile/api/fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
+#include "profile/base/blocks.h"
 #include "profile/query/comparison.h"
 #include "profile/query/flame.h"
 
 namespace profscope {
 namespace {
 
-void write_flame_nodes(JsonWriter& json, const Profile& profile, const std::vector<Node>& nodes) {
-  std::vector<CodeOrigin> origins;
-  origins.reserve(nodes.size());
-  for (const Node& node : nodes) origins.push_back(code_origin(profile, node));
-  json.column("name", nodes, [](const Node& node) { return node.label(); });
-  json.column("short", nodes, short_label);
-  json.column("key", nodes, [](const Node& node) { return node_key(node.label()); });
+struct NodeTexts {
+  std::string label;
+  std::string shortened;
+  CodeOrigin origin;
+};
+
+void write_flame_nodes(JsonWriter& json, const Profile& profile, Executor& executor,
+                       const std::vector<Node>& nodes) {
+  std::vector<NodeTexts> texts(nodes.size());
+  for_each_in_blocks(executor, nodes.size(), 128, [&](size_t i) {
+    texts[i] = {nodes[i].label(), short_label(nodes[i]), code_origin(profile, nodes[i])};
+  });
+  json.column(
+      "name", texts, [](const NodeTexts& text) -> auto& { return text.label; });
+  json.column(
+      "short", texts, [](const NodeTexts& text) -> auto& { return text.shortened; });
+  json.column("key", texts, [](const NodeTexts& text) { return node_key(text.label); });
   json.column("function", nodes, [](const Node& node) { return node.name; });
-  json.column("package", origins, [](const CodeOrigin& origin) { return origin.package; });
-  json.column("library", origins, [](const CodeOrigin& origin) { return +origin.is_library; });
+  json.column("package", texts, [](const NodeTexts& text) { return text.origin.package; });
+  json.column("library", texts, [](const NodeTexts& text) { return +text.origin.is_library; });
 }
 
 }  // namespace
@@ -59,7 +71,9 @@ Status flame_view(const Query& query, const Parameters& parameters, JsonWriter& 
       return +noise.explains({box.before, box.after});
     });
   });
-  json.object("nodes", [&] { write_flame_nodes(json, selection.profile, shown); });
+  json.object("nodes", [&] {
+    write_flame_nodes(json, selection.profile, *query.environment.executor, shown);
+  });
   return {};
 }
 

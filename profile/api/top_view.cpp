@@ -8,6 +8,7 @@
 #include "profile/api/fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
+#include "profile/base/blocks.h"
 #include "profile/base/text.h"
 #include "profile/query/top_rows.h"
 
@@ -39,19 +40,16 @@ ptrdiff_t place_of(const NodeMarks& marks, const std::vector<TopRow>& rows, cons
 // In parallel: shortening every name costs more than adding up the samples did.
 void write_top_rows(JsonWriter& json, const Selection& selection, Executor& executor,
                     std::span<const TopRow> rows) {
-  constexpr size_t kBlock = 256;
-  std::vector<std::string> blocks((rows.size() + kBlock - 1) / kBlock);
-  executor.for_each(blocks.size(), [&](size_t block, size_t) {
+  const auto blocks = reduce_blocks(executor, rows, 256, [&](std::span<const TopRow> block) {
     JsonWriter out;
-    const std::span<const TopRow> rest = rows.subspan(block * kBlock);
-    for (const TopRow& row : rest.first(std::min(kBlock, rest.size()))) {
+    for (const TopRow& row : block) {
       out.object([&] {
         write_node(out, selection, row.node);
         out.field("flat", row.flat);
         out.field("cum", row.cum);
       });
     }
-    blocks[block] = out.take();
+    return out.take();
   });
   json.array("rows", [&] {
     for (const std::string& block : blocks) json.raw(block);

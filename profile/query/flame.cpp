@@ -9,28 +9,35 @@
 
 #include "profile/query/comparison.h"
 #include "profile/query/node_keys.h"
+#include "profile/query/path_sorter.h"
 #include "profile/query/paths.h"
 
 namespace profscope {
 namespace {
 
-// A box whose children are still to be found. Each level sorts the paths into the other of two
-// arrays, so no level allocates.
+constexpr size_t kLongestSpine = 256;
+
+// A box, with its paths if its children are still to be found. They are then sorted into the other
+// of two arrays, so no level allocates.
 struct OpenBox {
   FlameBox box;
   int64_t order = 0;  // the larger goes left
-  uint32_t count = 0;
-  Path* paths = nullptr;
+  std::span<Path> paths{};
   Path* spare = nullptr;
 
-  void add(const Path& path) {
-    ++count;
-    box.width += path.width;
-    if (path.is_base) {
-      box.before -= path.value;
-    } else {
-      box.after += path.value;
-    }
+  static OpenBox of(NodeId node, bool inlined, uint32_t depth, const PathSums& sums,
+                    FlameSide side) {
+    // The order counts both sides of a comparison, so that it is the same on each.
+    const int64_t both = sums.before.width + sums.after.width;
+    return {.box = {.node = node,
+                    .depth = depth,
+                    .inlined = inlined,
+                    .width = side == FlameSide::kBefore  ? sums.before.width
+                             : side == FlameSide::kAfter ? sums.after.width
+                                                         : both,
+                    .before = -sums.before.value,
+                    .after = sums.after.value},
+            .order = both};
   }
 };
 
@@ -44,103 +51,108 @@ struct FlameWindow {
     return box.width > 0 && static_cast<double>(box.width) >= pixel;
   }
   bool reaches(const FlameBox& box) const {
-    return static_cast<double>(box.start)<to&& static_cast<double>(box.start + box.width)> from;
+    const auto start = static_cast<double>(box.start);
+    const auto end = static_cast<double>(box.start + box.width);
+    return start < to && end > from;
   }
 };
 
 // Opens boxes. Each worker has one of its own.
 class alignas(64) BoxOpener {
  public:
-  explicit BoxOpener(const Flame& flame)
-      : flame_(flame), child_of_node_(flame.selection.nodes().size(), kNoChild) {}
+  BoxOpener(const Flame& flame, const PathReader& reader, Executor& executor)
+      : flame_(flame), end_(reader.end), sorter_(reader, executor) {}
 
   // Nothing if no child has the key.
   std::optional<OpenBox> child_with_key(OpenBox& parent, std::string_view key) {
-    find_children(parent);
-    descend(parent, [&](const OpenBox& child) {
-      return child.box.width > 0 && node_key(node(child).label()) == key;
+    std::copy(parent.paths.begin(), parent.paths.end(), parent.spare);
+    // On a copy, since the paths must stay unread if there is no such child.
+    const OpenBox copy{parent.box, 0, {parent.spare, parent.paths.size()}, parent.paths.data()};
+    begin_opening(copy, 0);
+    find_children(parent.box, 0, [&](const FlameBox& child) {
+      return child.width > 0 && node_key(node(child).label()) == key;
     });
-    return children_.empty() ? std::nullopt : std::optional(children_.front());
+    if (children_.empty()) return std::nullopt;
+    sorter_.move(copy.paths);
+    return children_.front();
   }
 
   // Gives `take` the box and those below it, in preorder. One with at most `left_closed` paths
-  // comes unopened.
+  // comes unopened, and only such a one has any.
   template <class Take>
-  void open(const OpenBox& top, const FlameWindow& window, uint32_t left_closed,
+  void open(const OpenBox& top, const FlameWindow& window, size_t left_closed,
             const Environment& environment, Take take) {
     // An explicit stack, since a profile's may be a million frames deep.
     for (std::vector<OpenBox> pending{top}; !pending.empty() && !environment.cancelled();) {
-      OpenBox parent = pending.back();
+      const OpenBox next = pending.back();
       pending.pop_back();
-      if (parent.count > left_closed) {
-        find_children(parent);
-        descend(parent, [&](const OpenBox& child) { return window.is_wide_enough(child.box); });
-        place_children(parent.box.start);
-        std::copy_if(children_.rbegin(), children_.rend(), std::back_inserter(pending),
-                     [&](const OpenBox& child) { return window.reaches(child.box); });
+      if (next.paths.size() > left_closed) {
+        open_along_spine(next, window, pending);
+      } else {
+        take(next);
       }
-      take(parent);
     }
   }
 
  private:
-  static constexpr uint32_t kNoChild = UINT32_MAX;
-
-  // Adds the paths up by their next node, and sets the parent's self value.
-  void find_children(OpenBox& parent) {
-    children_.clear();
-    path_children_.resize(std::max<size_t>(path_children_.size(), parent.count));
-    parent.box.self = 0;
-    for (uint32_t i = 0; i < parent.count; ++i) {
-      // Each path's next frame is in a cache line of its own.
-      __builtin_prefetch(parent.paths[std::min(i + 16, parent.count - 1)].first);
-      const Path& path = parent.paths[i];
-      if (path.length == 0) {
-        parent.box.self += path.value;
-        path_children_[i] = kNoChild;
-        continue;
-      }
-      const Frame frame = *path.first;
-      uint32_t& index = child_of_node_[frame.node()];
-      if (index == kNoChild) {
-        index = static_cast<uint32_t>(children_.size());
-        children_.push_back({{frame.node(), parent.box.depth + 1, true}});
-      }
-      OpenBox& child = children_[index];
-      child.add(path);
-      child.box.inlined &= frame.inlined();
-      // Both sides of a comparison then have the same order.
-      child.order += flame_.side == FlameSide::kChange ? path.width : std::abs(path.value);
-      path_children_[i] = index;
+  // Pushes the box, the spine's boxes below it, and all their other children, the leftmost last.
+  void open_along_spine(const OpenBox& top, const FlameWindow& window,
+                        std::vector<OpenBox>& pending) {
+    begin_opening(top, kLongestSpine);
+    const auto is_opened = [](const OpenBox& open) { return open.paths.empty(); };
+    leading_.assign(1, {top.box});
+    for (uint32_t level = 0;; ++level) {
+      FlameBox& parent = leading_.back().box;
+      find_children(parent, level, [&](const FlameBox& box) { return window.is_wide_enough(box); });
+      place_children(parent.start);
+      std::erase_if(children_, [&](const OpenBox& child) { return !window.reaches(child.box); });
+      const auto on_spine = std::find_if(children_.begin(), children_.end(), is_opened);
+      const auto trailing = on_spine == children_.end() ? children_.begin() : on_spine + 1;
+      pending.insert(pending.end(), children_.rbegin(), std::make_reverse_iterator(trailing));
+      if (on_spine == children_.end()) break;
+      leading_.insert(leading_.end(), children_.begin(), trailing);
     }
-    for (const OpenBox& child : children_) child_of_node_[child.box.node] = kNoChild;
+    pending.insert(pending.end(), leading_.rbegin(), leading_.rend());
+    sorter_.move(top.paths);
   }
 
-  // Gives each wanted child its paths, one frame further on, and drops the other children.
+  void begin_opening(const OpenBox& top, size_t longest_spine) {
+    forks_ = sorter_.find_forks(top.paths, longest_spine);
+    free_paths_ = top.spare;
+    free_spare_ = top.paths.data();
+    below_.assign(sorter_.spine().size() + 1, {});
+    for (const Fork* fork : forks_) below_[fork->level].add(fork->sums);
+    for (size_t level = below_.size() - 1; level > 0; --level) below_[level - 1].add(below_[level]);
+  }
+
+  // Lists the wanted children of the spine's box at `level`, and sets its self value.
   template <class Predicate>
-  void descend(const OpenBox& parent, Predicate is_wanted) {
-    uint32_t offset = 0;
-    for (OpenBox& child : children_) {
-      if (!is_wanted(child)) continue;
-      child.paths = parent.spare + offset;
-      child.spare = parent.paths + offset;
-      offset += std::exchange(child.count, 0);
+  void find_children(FlameBox& parent, uint32_t level, Predicate is_wanted) {
+    const auto child_of = [&](Frame frame, const PathSums& sums) {
+      return OpenBox::of(frame.node(), frame.inlined(), parent.depth + 1, sums, flame_.side);
+    };
+    children_.clear();
+    for (; !forks_.empty() && forks_.front()->level == level; forks_ = forks_.subspan(1)) {
+      Fork& fork = *forks_.front();
+      OpenBox child = child_of(fork.frame, fork.sums);
+      if (child.box.node == end_) {
+        parent.self = child.box.value();
+      } else if (is_wanted(child.box)) {
+        fork.destination = std::exchange(free_paths_, free_paths_ + fork.sums.count);
+        child.paths = {fork.destination, fork.sums.count};
+        child.spare = std::exchange(free_spare_, free_spare_ + fork.sums.count);
+        children_.push_back(child);
+      }
     }
-    for (uint32_t i = 0; offset > 0 && i < parent.count; ++i) {
-      if (path_children_[i] == kNoChild) continue;
-      OpenBox& child = children_[path_children_[i]];
-      if (child.paths == nullptr) continue;
-      Path& moved = child.paths[child.count++] = parent.paths[i];
-      ++moved.first;
-      --moved.length;
-    }
-    std::erase_if(children_, [](const OpenBox& child) { return child.paths == nullptr; });
+    if (level == sorter_.spine().size()) return;
+    const OpenBox child = child_of(sorter_.spine()[level], below_[level + 1]);
+    if (is_wanted(child.box)) children_.push_back(child);
   }
 
   void place_children(int64_t start) {
     std::sort(children_.begin(), children_.end(), [&](const OpenBox& a, const OpenBox& b) {
       if (a.order != b.order) return a.order > b.order;
-      return std::tie(node(a).name, a.box.node) < std::tie(node(b).name, b.box.node);
+      return std::tie(node(a.box).name, a.box.node) < std::tie(node(b.box).name, b.box.node);
     });
     for (OpenBox& child : children_) {
       child.box.start = start;
@@ -148,20 +160,30 @@ class alignas(64) BoxOpener {
     }
   }
 
-  const Node& node(const OpenBox& open) const { return flame_.selection.nodes()[open.box.node]; }
+  const Node& node(const FlameBox& box) const { return flame_.selection.nodes()[box.node]; }
 
   const Flame& flame_;
-  Table<NodeId, uint32_t> child_of_node_;
+  NodeId end_;
+  PathSorter sorter_;
+  // Of the box being opened.
+  std::span<Fork* const> forks_;  // those of the levels still to come
+  std::vector<PathSums> below_;   // of the paths that reach each level
+  Path* free_paths_ = nullptr;
+  Path* free_spare_ = nullptr;
   std::vector<OpenBox> children_;
-  std::vector<uint32_t> path_children_;
+  std::vector<OpenBox> leading_;  // in preorder, up to the spine's latest box
 };
 
-Status add_boxes(Flame& flame, std::vector<Path>& paths, const FlameRequest& request,
+Status add_boxes(Flame& flame, Paths& paths, const FlameRequest& request,
                  const Environment& environment) {
-  std::vector<Path> spare(paths.size());
-  OpenBox top{.paths = paths.data(), .spare = spare.data()};
-  for (const Path& path : paths) top.add(path);
-  std::vector<BoxOpener> openers(environment.executor->workers(), BoxOpener(flame));
+  PathSums all;
+  for (const Path& path : paths.all()) all.add(path);
+  const auto spare = uninitialized_array<Path>(all.count);
+  OpenBox top = OpenBox::of(kNone<NodeId>, false, 0, all, flame.side);
+  top.paths = paths.all();
+  top.spare = spare.get();
+  std::vector<BoxOpener> openers(environment.executor->workers(),
+                                 BoxOpener(flame, paths.reader(), *environment.executor));
   for (const std::string_view key : request.zoom) {
     const std::optional<OpenBox> child = openers[0].child_with_key(top, key);
     if (!child) break;
@@ -174,15 +196,14 @@ Status add_boxes(Flame& flame, std::vector<Path>& paths, const FlameRequest& req
       span * request.from, span * request.to,
       span * (request.to - request.from) / static_cast<double>(request.pixels)};
   // The trunk is opened here, and its branches in parallel.
-  const uint32_t largest_branch = top.count / 3;
+  const size_t largest_branch = top.paths.size() / 3;
   std::vector<OpenBox> trunk;
   openers[0].open(top, window, largest_branch, environment,
                   [&](const OpenBox& box) { trunk.push_back(box); });
   std::vector<std::vector<FlameBox>> runs(trunk.size());
   environment.executor->for_each(trunk.size(), [&](size_t index, size_t worker) {
-    const auto take = [&](const OpenBox& open) { runs[index].push_back(open.box); };
-    if (trunk[index].count > largest_branch) return take(trunk[index]);
-    openers[worker].open(trunk[index], window, 0, environment, take);
+    openers[worker].open(trunk[index], window, 0, environment,
+                         [&](const OpenBox& open) { runs[index].push_back(open.box); });
   });
   if (environment.cancelled()) return cancelled_error();
   for (const auto& run : runs) flame.boxes.insert(flame.boxes.end(), run.begin(), run.end());
@@ -192,10 +213,10 @@ Status add_boxes(Flame& flame, std::vector<Path>& paths, const FlameRequest& req
 // Of each set of equal paths, the first takes the room of their net value.
 void keep_only_changes(Paths& paths) {
   const std::vector<uint32_t> firsts = paths.first_equals();
-  std::vector<Path>& all = paths.all();
-  for (Path& path : all) path.width = 0;
-  for (size_t i = 0; i < all.size(); ++i) all[firsts[i]].width += all[i].value;
-  for (Path& path : all) path.width = std::abs(path.width);
+  const std::span<Path> all = paths.all();
+  std::vector<int64_t> changes(all.size());
+  for (size_t i = 0; i < all.size(); ++i) changes[firsts[i]] += all[i].value;
+  for (size_t i = 0; i < all.size(); ++i) all[i].width = Path::width_of(changes[i]) & INT64_MAX;
 }
 
 FlameSide settled_side(const Selection& selection, FlameSide asked) {
@@ -220,12 +241,7 @@ Result<Flame> build_flame(const Query& query, const FlameRequest& request) {
               request.inverted ? Paths::Direction::kFromLeaf : Paths::Direction::kFromRoot,
               request.pivot.empty() ? nullptr : &pivot);
   if (side == FlameSide::kChange) keep_only_changes(paths);
-  if (side == FlameSide::kBefore || side == FlameSide::kAfter) {
-    for (Path& path : paths.all()) {
-      if (path.is_base != (side == FlameSide::kBefore)) path.width = 0;
-    }
-  }
-  TRY(add_boxes(flame, paths.all(), request, query.environment));
+  TRY(add_boxes(flame, paths, request, query.environment));
   return flame;
 }
 

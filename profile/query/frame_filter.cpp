@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <string>
 
+#include "profile/base/blocks.h"
 #include "profile/model/edit.h"
 #include "profile/query/names.h"
 #include "profile/query/pseudo_frames.h"
 
 namespace profscope {
 namespace {
+
+// Each takes a table as long as that of the locations.
+constexpr size_t kMostSeparateExpressions = 64;
 
 using Marked = Table<StringId, uint8_t>;
 
@@ -35,13 +39,10 @@ FrameMatch match_frames(const Profile& profile, const Pattern& pattern, MatchSco
     if (!bare) marked[function.file] = 1;
   }
   if (bare) marked[StringId::kEmpty] = 0;
-  constexpr size_t kBlock = 2048;
-  executor.for_each(marked.size() / kBlock + 1, [&](size_t block, size_t) {
-    for (size_t at = block * kBlock; at < std::min(marked.size(), (block + 1) * kBlock); ++at) {
-      const auto id = id_at<StringId>(at);
-      const std::string_view text = profile.text(id);
-      if (marked[id] != 0) marked[id] = pattern.matches(bare ? name_without_arguments(text) : text);
-    }
+  for_each_in_blocks(executor, marked.size(), 2048, [&](size_t at) {
+    const auto id = id_at<StringId>(at);
+    const std::string_view text = profile.text(id);
+    if (marked[id] != 0) marked[id] = pattern.matches(bare ? name_without_arguments(text) : text);
   });
   FrameMatch match;
   for (const Function& function : profile.functions) {
@@ -63,12 +64,28 @@ class FrameFilter::Builder {
   // The order is pprof's: each step sees the lines that the steps before it left.
   Status build() {
     const Options& options = query_.options;
-    TRY(each("focus", "Focus", options.focus, &Builder::focus));
-    TRY(each("ignore", "Ignore", options.ignore, &Builder::ignore));
-    TRY(each("hide", "Hide", options.hide, &Builder::hide));
-    TRY(each("show", "Show", options.show, &Builder::show));
-    TRY(each("show_from", "ShowFrom", options.show_from, &Builder::show_from));
-    TRY(each("prune_from", "PruneFrom", options.prune_from, &Builder::prune_from));
+    if (options.focus.expressions.size() + options.show_from.expressions.size() +
+            options.prune_from.expressions.size() >
+        kMostSeparateExpressions) {
+      return fail("too many focus, show_from and prune_from expressions");
+    }
+    const auto add_to = [](std::vector<LocationMarks>& list) {
+      return [&list](const LocationMarks& marks) { list.push_back(marks); };
+    };
+    const auto ignore = [this](const LocationMarks& marks) {
+      LocationMarks& all = filter_.ignored_ ? *filter_.ignored_ : filter_.ignored_.emplace(marks);
+      for (const LocationId id : marks.ids()) all[id] |= marks[id];
+    };
+    const auto forget = [](const LocationMarks&) {};
+    TRY(each<&Builder::matches>("focus", "Focus", options.focus, add_to(filter_.required_)));
+    TRY(each<&Builder::matches>("ignore", "Ignore", options.ignore, ignore));
+    TRY(each<&Builder::hide>("hide", "Hide", options.hide, forget));
+    TRY(each<&Builder::show>("show", "Show", options.show, forget));
+    if (!options.hide.empty() || !options.show.empty()) require_visible_location();
+    TRY(each<&Builder::show_from>("show_from", "ShowFrom", options.show_from,
+                                  add_to(filter_.show_from_)));
+    TRY(each<&Builder::prune_from>("prune_from", "PruneFrom", options.prune_from,
+                                   add_to(filter_.prune_from_), MatchScope::kBareNames));
     if (options.own_code) keep_own_code();
     return {};
   }
@@ -77,47 +94,34 @@ class FrameFilter::Builder {
   // Applies one expression to one location, and says whether it matched.
   using Step = bool (Builder::*)(const FrameMatch&, LocationId);
 
-  Status each(std::string_view flag, std::string_view title, const Filter& filter, Step step) {
+  // Gives `take` the locations that each expression of the filter matched.
+  template <Step kStep, class Take>
+  Status each(std::string_view flag, std::string_view title, const Filter& filter, Take take,
+              MatchScope scope = MatchScope::kNamesAndFiles) {
+    Executor& executor = *query_.environment.executor;
     for (const std::string& expression : filter.expressions) {
       const auto pattern = query_.environment.compile(expression);
       if (!pattern) return fail("{}: {}", flag, pattern.error().message);
-      TRY(begin_expression(step));
-      const auto scope =
-          step == &Builder::prune_from ? MatchScope::kBareNames : MatchScope::kNamesAndFiles;
-      const FrameMatch match =
-          match_frames(profile_, **pattern, scope, *query_.environment.executor);
-      bool matched = false;
-      for (const LocationId id : profile_.locations.ids()) {
-        if (filter_.hidden_[id] == 0) matched |= (this->*step)(match, id);
+      filter_.active_ = true;
+      const FrameMatch match = match_frames(profile_, **pattern, scope, executor);
+      LocationMarks marks(profile_.locations.size());
+      const bool only_reads = kStep == &Builder::matches;
+      for_each_in_blocks(only_reads ? executor : serial_executor(), marks.size(), 8192,
+                         [&](size_t at) {
+                           const auto id = id_at<LocationId>(at);
+                           marks[id] = filter_.hidden_[id] == 0 && (this->*kStep)(match, id);
+                         });
+      if (std::find(marks.begin(), marks.end(), 1) == marks.end()) {
+        query_.environment.warn(fmt::format("{} expression matched no samples", title));
       }
-      if (!matched) query_.environment.warn(fmt::format("{} expression matched no samples", title));
+      take(marks);
     }
     return {};
   }
 
-  Status begin_expression(Step step) {
-    activate();
-    if (step != &Builder::prune_from) filter_.required_ |= kVisible;
-    if (step == &Builder::ignore || step == &Builder::hide || step == &Builder::show) return {};
-    bit_ <<= 1;
-    if (bit_ == 0) return fail("too many focus, show_from and prune_from expressions");
-    if (step == &Builder::focus) filter_.required_ |= bit_;
-    if (step == &Builder::show_from) filter_.show_from_.push_back(bit_);
-    if (step == &Builder::prune_from) filter_.prune_from_.push_back(bit_);
-    return {};
-  }
-
-  void activate() {
-    filter_.active_ = true;
-    filter_.marks_.resize(profile_.locations.size(), kVisible);
-  }
-
-  bool focus(const FrameMatch& match, LocationId id) {
-    return mark_if(matches(match, id), id, bit_);
-  }
-
-  bool ignore(const FrameMatch& match, LocationId id) {
-    return mark_if(matches(match, id), id, kIgnored);
+  void require_visible_location() {
+    LocationMarks& visible = filter_.required_.emplace_back(filter_.hidden_);
+    for (uint8_t& mark : visible) mark = mark == 0;
   }
 
   bool hide(const FrameMatch& match, LocationId id) {
@@ -133,7 +137,7 @@ class FrameFilter::Builder {
   }
 
   bool show_from(const FrameMatch& match, LocationId id) {
-    if (!mark_if(matches(match, id), id, bit_)) return false;
+    if (!matches(match, id)) return false;
     Location& location = selection_.profile.locations[id];
     while (!match.mapping(location) && !match.line(profile_.lines_of(id).back())) {
       --location.line_count;
@@ -142,7 +146,7 @@ class FrameFilter::Builder {
   }
 
   bool prune_from(const FrameMatch& match, LocationId id) {
-    if (!mark_if(matches(match, id), id, bit_)) return false;
+    if (!matches(match, id)) return false;
     Location& location = selection_.profile.locations[id];
     while (!match.line(profile_.lines_of(id).front())) {
       ++location.first_line;
@@ -151,8 +155,10 @@ class FrameFilter::Builder {
     return true;
   }
 
+  // Unlike hide, this drops no sample.
   void keep_own_code() {
-    activate();
+    filter_.active_ = true;
+    filter_.own_.resize(profile_.locations.size());
     constexpr uint8_t kUnknown = 2;
     Table<FunctionId, uint8_t> is_library(profile_.functions.size(), kUnknown);
     for (const LocationId id : profile_.locations.ids()) {
@@ -169,11 +175,9 @@ class FrameFilter::Builder {
         }
         return known == 0;
       };
-      const uint32_t marks = filter_.marks_[id];
       const bool own =
           profile_.lines_of(id).empty() ? !is_library_code("", "", object) : keep_lines(id, is_own);
-      // Unlike hide, this drops no sample.
-      filter_.marks_[id] = marks | (own ? kOwn : 0);
+      filter_.own_[id] = own;
       filter_.hidden_[id] = !own;
     }
     selection_.library_stack = {
@@ -182,15 +186,11 @@ class FrameFilter::Builder {
     filter_.hidden_.resize(profile_.locations.size());
   }
 
-  bool matches(const FrameMatch& match, LocationId id) const {
+  bool matches(const FrameMatch& match, LocationId id) {
     const std::span<const Line> lines = profile_.lines_of(id);
-    return match.mapping(profile_.locations[id]) ||
-           std::any_of(lines.begin(), lines.end(), [&](const Line& l) { return match.line(l); });
-  }
-
-  bool mark_if(bool condition, LocationId id, uint32_t bit) {
-    if (condition) filter_.marks_[id] |= bit;
-    return condition;
+    bool found = match.mapping(profile_.locations[id]);
+    for (const Line& line : lines) found |= match.line(line);
+    return found;
   }
 
   // Hides the location if no line stays, and says whether one did.
@@ -203,7 +203,6 @@ class FrameFilter::Builder {
     location.line_count = static_cast<uint32_t>(end - first);
     if (location.line_count > 0) return true;
     filter_.hidden_[id] = 1;
-    filter_.marks_[id] &= ~kVisible;
     return false;
   }
 
@@ -211,7 +210,6 @@ class FrameFilter::Builder {
   const Profile& profile_;  // reading through it copies no shared table
   const Query& query_;
   FrameFilter& filter_;
-  uint32_t bit_ = kOwn;
 };
 
 Result<FrameFilter> FrameFilter::create(Selection& selection, const Query& query) {
@@ -222,23 +220,21 @@ Result<FrameFilter> FrameFilter::create(Selection& selection, const Query& query
 }
 
 bool FrameFilter::narrow(std::span<const LocationId>& stack) const {
-  uint32_t seen = 0;
-  for (const LocationId id : stack) seen |= marks_[id];
-  if ((seen & (required_ | kIgnored)) != required_) return false;
-  const auto marked = [this](uint32_t bit) {
-    return [this, bit](LocationId id) { return (marks_[id] & bit) != 0; };
-  };
-  for (const uint32_t bit : show_from_) {
-    stack = stack.first(stack.rend() - std::find_if(stack.rbegin(), stack.rend(), marked(bit)));
+  // As in pprof, ignore also drops a sample with no frames.
+  if (ignored_ && (stack.empty() || has_mark(stack, *ignored_))) return false;
+  for (const LocationMarks& marks : required_) {
+    if (!has_mark(stack, marks)) return false;
+  }
+  for (const LocationMarks& marks : show_from_) {
+    while (!stack.empty() && marks[stack.back()] == 0) stack = stack.first(stack.size() - 1);
     if (stack.empty()) return false;
   }
-  for (const uint32_t bit : prune_from_) {
-    const auto innermost = std::find_if(stack.begin(), stack.end(), marked(bit));
+  for (const LocationMarks& marks : prune_from_) {
+    const auto innermost =
+        std::find_if(stack.begin(), stack.end(), [&](LocationId id) { return marks[id] != 0; });
     if (innermost != stack.end()) stack = stack.subspan(innermost - stack.begin());
   }
-  if (!library_stack_.empty() && std::none_of(stack.begin(), stack.end(), marked(kOwn))) {
-    stack = library_stack_;
-  }
+  if (!library_stack_.empty() && !has_mark(stack, own_)) stack = library_stack_;
   return true;
 }
 

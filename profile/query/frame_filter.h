@@ -1,12 +1,13 @@
 // focus, ignore, hide, show, show_from, prune_from and own_code.
 #pragma once
 
-#include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "profile/base/result.h"
 #include "profile/model/profile.h"
+#include "profile/query/location_marks.h"
 #include "profile/query/query.h"
 #include "profile/query/selection.h"
 
@@ -21,24 +22,21 @@ class FrameFilter {
   // Cuts the stack down to the part that stays. False if the sample is dropped.
   bool apply(std::span<const LocationId>& stack) const { return !active_ || narrow(stack); }
 
-  const Table<LocationId, uint8_t>& hidden() const { return hidden_; }
+  const LocationMarks& hidden() const { return hidden_; }
 
  private:
   class Builder;
 
-  static constexpr uint32_t kVisible = 1;
-  static constexpr uint32_t kIgnored = 2;
-  static constexpr uint32_t kOwn = 4;
-
   bool narrow(std::span<const LocationId>& stack) const;
 
   bool active_ = false;
-  // For each location: the bits above, and one for each expression that must be located.
-  Table<LocationId, uint32_t> marks_;
-  Table<LocationId, uint8_t> hidden_;
-  uint32_t required_ = 0;
-  std::vector<uint32_t> show_from_;
-  std::vector<uint32_t> prune_from_;
+  LocationMarks hidden_;
+  // What each expression matched.
+  std::vector<LocationMarks> required_;  // focus; also the locations that hide and show left
+  std::vector<LocationMarks> show_from_;
+  std::vector<LocationMarks> prune_from_;
+  std::optional<LocationMarks> ignored_;  // by any expression
+  LocationMarks own_;
   std::span<const LocationId> library_stack_;  // empty without own_code
 };
 

@@ -18,9 +18,40 @@ constexpr uint8_t kCalledMark = 1;  // as opposed to inlined
 constexpr uint8_t kResidualMark = 2;
 
 bool has_negative_values(const Selection& selection) {
-  const auto is_negative = [](const SelectedSample& sample) { return sample.value < 0; };
-  return std::any_of(selection.parts.begin(), selection.parts.end(), [&](const SelectedPart& part) {
-    return std::any_of(part.samples.begin(), part.samples.end(), is_negative);
+  for (const SelectedPart& part : selection.parts) {
+    for (const SelectedSample& sample : part.samples) {
+      if (sample.value < 0) return true;
+    }
+  }
+  return false;
+}
+
+// Each end of an edge's place among them by label. Equal labels have the same.
+Table<VertexId, uint32_t> label_ranks(const Graph& graph) {
+  Table<VertexId, uint32_t> ranks(graph.vertices.size());
+  std::vector<VertexId> ends;
+  for (const Edge& edge : graph.edges) {
+    for (const VertexId end : {edge.caller, edge.callee}) {
+      if (std::exchange(ranks[end], 1) == 0) ends.push_back(end);
+    }
+  }
+  const auto label = [&](VertexId id) -> const std::string& { return graph.vertices[id].label; };
+  std::sort(ends.begin(), ends.end(), [&](VertexId a, VertexId b) { return label(a) < label(b); });
+  for (size_t i = 1; i < ends.size(); ++i) {
+    ranks[ends[i]] = ranks[ends[i - 1]] + (label(ends[i]) == label(ends[i - 1]) ? 0 : 1);
+  }
+  return ranks;
+}
+
+// Heaviest first, and then by the labels of their ends.
+void sort_edges(Graph& graph) {
+  const Table<VertexId, uint32_t> ranks = label_ranks(graph);
+  std::sort(graph.edges.begin(), graph.edges.end(), [&](const Edge& a, const Edge& b) {
+    const int64_t a_weight = std::abs(a.weight.sum);
+    const int64_t b_weight = std::abs(b.weight.sum);
+    if (a_weight != b_weight) return a_weight > b_weight;
+    return std::tie(ranks[a.caller], ranks[a.callee], a.caller, a.callee) <
+           std::tie(ranks[b.caller], ranks[b.callee], b.caller, b.callee);
   });
 }
 
@@ -159,11 +190,11 @@ class GraphBuilder {
     const PathWalker walker(sites_, std::move(roles));
     const auto add_calls = [&](const SelectedPart&, const SelectedSample& sample,
                                PathWalker::Scratch& scratch, PairTotals& totals) {
-      for (const auto& [callee, caller, inlined, after_gap] : walker.arrivals(sample, scratch)) {
-        if (caller == kNone<SiteId> || caller == callee) continue;
-        const int marks = (inlined ? 0 : kCalledMark) | (after_gap ? kResidualMark : 0);
-        totals.add(index_of(caller), index_of(callee), static_cast<uint8_t>(marks));
-      }
+      walker.for_each_arrival(sample, scratch, [&](const Arrival& at) {
+        if (at.caller == kNone<SiteId> || at.caller == at.site) return;
+        const int marks = (at.inlined ? 0 : kCalledMark) | (at.after_gap ? kResidualMark : 0);
+        totals.add(index_of(at.caller), index_of(at.site), static_cast<uint8_t>(marks));
+      });
     };
     return total_pairs(selection_, executor_, add_calls);
   }
@@ -186,13 +217,7 @@ class GraphBuilder {
         graph_.edges.add(edge);
       }
     }
-    const auto key = [&](const Edge& edge) {
-      return std::tuple(
-          -std::abs(edge.weight.sum), std::string_view(graph_.vertices[edge.caller].label),
-          std::string_view(graph_.vertices[edge.callee].label), edge.caller, edge.callee);
-    };
-    std::sort(graph_.edges.begin(), graph_.edges.end(),
-              [&](const Edge& a, const Edge& b) { return key(a) < key(b); });
+    sort_edges(graph_);
     graph_.link_edges();
   }
 
@@ -210,15 +235,29 @@ class GraphBuilder {
     return count;
   }
 
+  // Marks the listed sites that call others, but have no edges out.
+  Table<SiteId, uint8_t> graph_ends() const {
+    Table<SiteId, uint8_t> ends(sites_.size());
+    for (size_t i = 0; i < listed_.size(); ++i) {
+      const Vertex& vertex = graph_.listed()[i];
+      ends[listed_[i]] = vertex.out.empty() && vertex.cum.sum != vertex.flat.sum;
+    }
+    return ends;
+  }
+
   Result<Graph> finish_drawing() {
     add_edges(0);
-    if (shape_.node_count > 0) add_nodelets(graph_, sites_, listed_, node_cutoff_, executor_);
+    const Table<SiteId, uint8_t> ends = graph_ends();
     sort_list([&](const Vertex& vertex) { return interest_of(graph_, vertex); });
-    if (shape_.node_count > 0) shorten_list(vertices_that_fit());
+    if (shape_.node_count > 0) {
+      shorten_list(shape_.node_count);
+      add_nodelets(graph_, sites_, listed_, ends, node_cutoff_, executor_);
+      shorten_list(vertices_that_fit());
+    }
     if (query_.environment.cancelled()) return cancelled_error();
     add_edges(edge_cutoff_);
     remove_redundant_edges(graph_);
-    add_nodelets(graph_, sites_, listed_, node_cutoff_, executor_);
+    add_nodelets(graph_, sites_, listed_, graph_ends(), node_cutoff_, executor_);
     return std::move(graph_);
   }
 

@@ -18,8 +18,8 @@ double interest_of(const Graph& graph, const Vertex& vertex);
 void remove_redundant_edges(Graph& graph);
 
 // Gives each listed vertex, whose site is in `sites_listed`, its nodelets of at least `cutoff`.
-// They divide its flat value; or its cumulative value, if it has no edges out.
+// They divide its flat value; or its cumulative value, if its site is among the `ends`.
 void add_nodelets(Graph& graph, const Sites& sites, std::span<const SiteId> sites_listed,
-                  int64_t cutoff, Executor& executor);
+                  const Table<SiteId, uint8_t>& ends, int64_t cutoff, Executor& executor);
 
 }  // namespace profscope

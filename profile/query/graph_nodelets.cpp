@@ -155,38 +155,36 @@ Table<LabelSetId, LabelSetId> nodelet_label_sets(const Selection& selection,
 }  // namespace
 
 void add_nodelets(Graph& graph, const Sites& sites, std::span<const SiteId> sites_listed,
-                  int64_t cutoff, Executor& executor) {
+                  const Table<SiteId, uint8_t>& ends, int64_t cutoff, Executor& executor) {
   const Selection& selection = sites.selection();
   const NodeletMaker maker(selection.profile, cutoff);
   const Table<LabelSetId, LabelSetId> drawn_sets = nodelet_label_sets(selection, maker);
+  const auto is_drawn = [](LabelSetId set) { return set != LabelSetId::kEmpty; };
+  if (std::none_of(drawn_sets.begin(), drawn_sets.end(), is_drawn)) return;
 
   Table<SiteId, VertexId> vertex_of(sites.size(), kNone<VertexId>);
   Table<SiteId, SiteRole> roles(sites.size(), SiteRole::kDropped);
   bool any_by_cum = false;
   for (size_t i = 0; i < sites_listed.size(); ++i) {
-    const Vertex& vertex = graph.listed()[i];
     vertex_of[sites_listed[i]] = id_at<VertexId>(i);
-    if (!vertex.out.empty() || vertex.cum.sum == vertex.flat.sum) continue;
+    if (ends[sites_listed[i]] == 0) continue;
     roles[sites_listed[i]] = SiteRole::kWatched;
     any_by_cum = true;
   }
   const PathWalker walker(sites, std::move(roles));
 
-  const PairTotals shares =
-      total_pairs(selection, executor,
-                  [&](const SelectedPart& part, const SelectedSample& sample,
-                      PathWalker::Scratch& scratch, PairTotals& totals) {
-                    const LabelSetId set = drawn_sets[part.labels(sample)];
-                    if (set == LabelSetId::kEmpty) return;
-                    const auto add = [&](SiteId site) {
-                      if (site == kNone<SiteId> || vertex_of[site] == kNone<VertexId>) return;
-                      totals.add(index_of(vertex_of[site]), index_of(set));
-                    };
-                    add(walker.leaf(sample, scratch));
-                    if (!any_by_cum) return;
-                    for (const Arrival& arrival : walker.arrivals(sample, scratch))
-                      add(arrival.site);
-                  });
+  const auto add_shares = [&](const SelectedPart& part, const SelectedSample& sample,
+                              PathWalker::Scratch& scratch, PairTotals& totals) {
+    const LabelSetId set = drawn_sets[part.labels(sample)];
+    if (set == LabelSetId::kEmpty) return;
+    const auto add = [&](SiteId site) {
+      if (site == kNone<SiteId> || vertex_of[site] == kNone<VertexId>) return;
+      totals.add(index_of(vertex_of[site]), index_of(set));
+    };
+    add(walker.leaf(sample, scratch));
+    if (any_by_cum) walker.for_each_watched(sample, scratch, add);
+  };
+  const PairTotals shares = total_pairs(selection, executor, add_shares);
 
   Table<VertexId, LabelGroups> groups(sites_listed.size());
   for (const PairTotals::Entry& share : shares.entries()) {

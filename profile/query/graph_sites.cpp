@@ -3,6 +3,8 @@
 #include <memory>
 #include <utility>
 
+#include "profile/query/node_keys.h"
+
 namespace profscope {
 
 Sites::Sites(const Selection& selection, Executor& executor, bool call_tree)
@@ -43,59 +45,57 @@ SiteId Sites::below(SiteId caller, NodeId node) const {
 }
 
 PathWalker::PathWalker(const Sites& sites, Table<SiteId, SiteRole> roles)
-    : sites_(sites), roles_(std::move(roles)) {}
-
-std::span<const Arrival> PathWalker::arrivals(const SelectedSample& sample,
-                                              Scratch& scratch) const {
-  const auto depth =
-      static_cast<uint32_t>(sites_.selection().frames(sample, scratch.frames).size());
-  Frame* const frames = scratch.frames.data();
-  if (sites_.is_tree()) {  // from here on, a frame's node stands for its site
-    SiteId site = kNone<SiteId>;
-    for (uint32_t i = depth; i-- > 0;) {
-      site = sites_.below(site, frames[i].node());
-      frames[i] = {id_at<NodeId>(index_of(site)), frames[i].inlined()};
-    }
+    : sites_(sites), roles_(std::move(roles)) {
+  NodeMarks watched(sites.selection().nodes().size());
+  for (const SiteId site : roles_.ids()) {
+    if (roles_[site] == SiteRole::kWatched) watched[sites.node(site)] = 1;
   }
-  if (scratch.kept.size() < depth) {
-    scratch.kept.resize(size_t{2} * depth);
-    scratch.arrivals.resize(size_t{2} * depth);
-  }
+  watched_locations_ = locations_with(watched, sites.selection());
+}
 
+std::span<const Frame> PathWalker::site_frames(const SelectedSample& sample,
+                                               Scratch& scratch) const {
+  const size_t depth = sites_.selection().frames(sample, scratch.frames).size();
+  SiteId site = kNone<SiteId>;
+  for (size_t i = sites_.is_tree() ? depth : 0; i-- > 0;) {
+    Frame& frame = scratch.frames[i];
+    site = sites_.below(site, frame.node());
+    frame = {id_at<NodeId>(index_of(site)), frame.inlined()};
+  }
+  return std::span(scratch.frames).first(depth);
+}
+
+std::span<const uint32_t> PathWalker::kept_positions(std::span<const Frame> frames,
+                                                     Scratch& scratch) const {
+  if (scratch.kept.size() < frames.size()) scratch.kept.resize(2 * frames.size());
   // Roles follow no pattern that a branch predictor could learn, so they are used as numbers.
   const SiteRole* const roles = std::to_address(roles_.begin());
   uint32_t* const kept = scratch.kept.data();
-  size_t kept_count = 0;
-  for (uint32_t i = depth; i-- > 0;) {
-    kept[kept_count] = i;
-    kept_count += static_cast<size_t>(roles[index_of(frames[i].node())] != SiteRole::kDropped);
-  }
-  Arrival* const found = scratch.arrivals.data();
   size_t count = 0;
-  SiteId caller = kNone<SiteId>;
-  uint32_t caller_position = depth;
-  for (const uint32_t position : std::span(kept, kept_count)) {
-    const Frame frame = frames[position];
-    const SiteId site = site_of(frame.node());
-    found[count] = {site, std::exchange(caller, site), frame.inlined(),
-                    std::exchange(caller_position, position) != position + 1};
-    count += static_cast<size_t>(roles[index_of(site)] == SiteRole::kWatched);
+  for (size_t i = frames.size(); i-- > 0;) {
+    kept[count] = static_cast<uint32_t>(i);
+    count += static_cast<size_t>(roles[index_of(frames[i].node())] != SiteRole::kDropped);
   }
-  return {found, count};
+  return {kept, count};
 }
 
 SiteId PathWalker::leaf(const SelectedSample& sample, Scratch& scratch) const {
-  SiteId site = kNone<SiteId>;
-  if (!sites_.is_tree()) {
-    for (const LocationId location : sample.stack()) {
-      const FramePair pair = sites_.selection().node_table.pairs[location];
-      if (pair.count != 0) return site_of(pair.first.node());
-    }
-    return site;
+  if (sites_.is_tree()) {
+    const std::span<const Frame> frames = site_frames(sample, scratch);
+    return frames.empty() ? kNone<SiteId> : site_of(frames.front().node());
   }
-  const std::span<const Frame> frames = sites_.selection().frames(sample, scratch.frames);
-  for (size_t i = frames.size(); i-- > 0;) site = sites_.below(site, frames[i].node());
-  return site;
+  for (const LocationId location : sample.stack()) {
+    const FramePair pair = sites_.selection().node_table.pairs[location];
+    if (pair.count() != 0) return site_of(pair.first().node());
+  }
+  return kNone<SiteId>;
+}
+
+PairTotals::Entry& PairTotals::add_entry(uint64_t hash, uint32_t first, uint32_t second) {
+  const auto place = static_cast<uint32_t>(entries_.size());
+  index_.find_or_add(
+      hash, [](uint32_t) { return false; }, [&] { return place; });
+  return entries_.emplace_back(Entry{first, second, {}, 0, 0});
 }
 
 void PairTotals::absorb(const PairTotals& other) {

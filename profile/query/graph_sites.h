@@ -9,6 +9,7 @@
 #include "profile/base/executor.h"
 #include "profile/base/hash.h"
 #include "profile/base/table.h"
+#include "profile/query/location_marks.h"
 #include "profile/query/node_totals.h"
 #include "profile/query/selection.h"
 
@@ -65,21 +66,56 @@ enum class SiteRole : uint8_t { kDropped, kKept, kWatched };  // a watched site 
 class PathWalker {
  public:
   struct Scratch {
-    std::vector<Arrival> arrivals;
     std::vector<uint32_t> kept;  // positions in `frames`
     std::vector<Frame> frames;
   };
 
   PathWalker(const Sites& sites, Table<SiteId, SiteRole> roles);
 
-  // Root first, valid until `scratch` is used again.
-  std::span<const Arrival> arrivals(const SelectedSample& sample, Scratch& scratch) const;
+  // Calls visit(arrival) for each watched frame, root first.
+  template <class Visit>
+  void for_each_arrival(const SelectedSample& sample, Scratch& scratch, Visit visit) const {
+    if (!has_mark(sample.stack(), watched_locations_)) return;
+    const std::span<const Frame> frames = site_frames(sample, scratch);
+    SiteId caller = kNone<SiteId>;
+    auto caller_position = static_cast<uint32_t>(frames.size());
+    for (const uint32_t position : kept_positions(frames, scratch)) {
+      const SiteId site = site_of(frames[position].node());
+      if (roles_[site] == SiteRole::kWatched) {
+        visit(Arrival{site, caller, frames[position].inlined(), caller_position != position + 1});
+      }
+      caller = site;
+      caller_position = position;
+    }
+  }
+
+  // Calls visit(site) at least once for each watched site that the sample passes through.
+  template <class Visit>
+  void for_each_watched(const SelectedSample& sample, Scratch& scratch, Visit visit) const {
+    const auto visit_among = [&](std::span<const Frame> frames) {
+      for (const Frame frame : frames) {
+        if (roles_[site_of(frame.node())] == SiteRole::kWatched) visit(site_of(frame.node()));
+      }
+    };
+    if (sites_.is_tree()) return visit_among(site_frames(sample, scratch));
+    for (const LocationId location : sample.stack()) {
+      if (watched_locations_[location] != 0) {
+        visit_among(sites_.selection().node_table.frames[location]);
+      }
+    }
+  }
+
   // The site of the sample's leaf, whatever its role; kNone if it has no frames.
   SiteId leaf(const SelectedSample& sample, Scratch& scratch) const;
 
  private:
+  // The sample's frames, leaf first, where each node stands for a site.
+  std::span<const Frame> site_frames(const SelectedSample& sample, Scratch& scratch) const;
+  std::span<const uint32_t> kept_positions(std::span<const Frame> frames, Scratch& scratch) const;
+
   const Sites& sites_;
   Table<SiteId, SiteRole> roles_;
+  LocationMarks watched_locations_;  // those with the node of a watched site
 };
 
 // Calls visit(sample, weight) for each sample of the part that has any weight.
@@ -118,14 +154,13 @@ class PairTotals {
 
  private:
   Entry& entry(uint32_t first, uint32_t second) {
-    return entries_[index_.find_or_add(
-        hash_fields(uint64_t{first} << 32 | second),
-        [&](uint32_t at) { return entries_[at].first == first && entries_[at].second == second; },
-        [&] {
-          entries_.push_back({first, second, {}, 0, 0});
-          return static_cast<uint32_t>(entries_.size() - 1);
-        })];
+    const uint64_t hash = hash_fields(uint64_t{first} << 32 | second);
+    const uint32_t found = index_.find(hash, [&](uint32_t at) {
+      return entries_[at].first == first && entries_[at].second == second;
+    });
+    return found != kNone<uint32_t> ? entries_[found] : add_entry(hash, first, second);
   }
+  Entry& add_entry(uint64_t hash, uint32_t first, uint32_t second);
 
   std::vector<Entry> entries_;
   HashIndex<uint32_t> index_;

@@ -131,7 +131,7 @@ class LaneFinder {
       Lane& lane = lanes_[first + index];
       layout.arrange(lane.samples);
       for (const LaidSample& laid : lane.samples) {
-        add_saturating(lane.value, std::abs(laid.sample->value));
+        add_saturating(lane.value, std::abs(laid.sample.value));
       }
     });
   }

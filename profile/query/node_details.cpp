@@ -14,10 +14,10 @@ namespace {
 // One worker's sums for the callers, or for the callees.
 struct NeighbourSums {
   Table<NodeId, Weight> weights;
-  Table<NodeId, const SelectedSample*> last_sample;
+  Table<NodeId, uint64_t> last_sample;
 
-  void add(NodeId node, const SelectedSample& sample, const Weight& weight) {
-    if (std::exchange(last_sample[node], &sample) != &sample) weights[node] += weight;
+  void add(NodeId node, uint64_t sample, const Weight& weight) {
+    if (std::exchange(last_sample[node], sample) != sample) weights[node] += weight;
   }
 };
 
@@ -37,20 +37,21 @@ std::vector<NodeDetails::Neighbour> heaviest_neighbours(std::span<const Neighbou
 void find_neighbours(const Selection& selection, const NodeMarks& marks, Executor& executor,
                      NodeDetails& details) {
   const NeighbourSums none{Table<NodeId, Weight>(marks.size()),
-                           Table<NodeId, const SelectedSample*>(marks.size())};
+                           Table<NodeId, uint64_t>(marks.size(), UINT64_MAX)};
   std::vector<NeighbourSums> callers(executor.workers(), none);
   std::vector<NeighbourSums> callees(executor.workers(), none);
   executor.for_each(selection.parts.size(), [&](size_t index, size_t worker) {
     const SelectedPart& part = selection.parts[index];
     std::vector<Frame> scratch;
     for (const SelectedSample& sample : part.samples) {
+      const uint64_t serial = uint64_t{index} << 32 | sample.row;
       const Weight weight{sample.value, selection.divisor(part, sample)};
       const std::span<const Frame> frames = selection.frames(sample, scratch);
       for (size_t i = 1; i < frames.size(); ++i) {
         const NodeId callee = frames[i - 1].node();
         const NodeId caller = frames[i].node();
-        if (marks[callee] > marks[caller]) callers[worker].add(caller, sample, weight);
-        if (marks[caller] > marks[callee]) callees[worker].add(callee, sample, weight);
+        if (marks[callee] > marks[caller]) callers[worker].add(caller, serial, weight);
+        if (marks[caller] > marks[callee]) callees[worker].add(callee, serial, weight);
       }
     }
   });

@@ -1,8 +1,6 @@
 #include "profile/query/node_keys.h"
 
-#include <algorithm>
-#include <vector>
-
+#include "profile/base/blocks.h"
 #include "profile/base/hash.h"
 
 namespace profscope {
@@ -20,12 +18,9 @@ std::string node_key(std::string_view label) {
 
 NodeMarks mark_nodes(const Selection& selection, Executor& executor,
                      const LabelPredicate& accepts) {
-  constexpr size_t kBlock = 2048;
   NodeMarks marks(selection.nodes().size());
-  executor.for_each(marks.size() / kBlock + 1, [&](size_t block, size_t) {
-    for (size_t at = block * kBlock; at < std::min(marks.size(), (block + 1) * kBlock); ++at) {
-      marks[id_at<NodeId>(at)] = accepts(selection.nodes()[id_at<NodeId>(at)].label());
-    }
+  for_each_in_blocks(executor, marks.size(), 2048, [&](size_t at) {
+    marks[id_at<NodeId>(at)] = accepts(selection.nodes()[id_at<NodeId>(at)].label());
   });
   return marks;
 }
@@ -35,17 +30,20 @@ NodeMarks mark_key(const Selection& selection, Executor& executor, std::string_v
                     [key](std::string_view label) { return node_key(label) == key; });
 }
 
-void keep_samples_with(const NodeMarks& marks, Selection& selection, Executor& executor) {
+LocationMarks locations_with(const NodeMarks& marks, const Selection& selection) {
   const ListTable<LocationId, Frame>& frames = selection.node_table.frames;
-  Table<LocationId, uint8_t> has_mark(frames.size());
+  LocationMarks found(frames.size());
   for (const LocationId location : frames.ids()) {
-    for (const Frame frame : frames[location]) has_mark[location] |= marks[frame.node()];
+    for (const Frame frame : frames[location]) found[location] |= marks[frame.node()];
   }
+  return found;
+}
+
+void keep_samples_with(const NodeMarks& marks, Selection& selection, Executor& executor) {
+  const LocationMarks wanted = locations_with(marks, selection);
   executor.for_each(selection.parts.size(), [&](size_t part, size_t) {
-    std::erase_if(selection.parts[part].samples, [&](const SelectedSample& sample) {
-      const auto stack = sample.stack();
-      return std::none_of(stack.begin(), stack.end(), [&](LocationId id) { return has_mark[id]; });
-    });
+    selection.parts[part].samples.erase_if(
+        [&](const SelectedSample& sample) { return !has_mark(sample.stack(), wanted); });
   });
 }
 

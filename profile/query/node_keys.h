@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "profile/base/table.h"
+#include "profile/query/location_marks.h"
 #include "profile/query/query.h"
 #include "profile/query/selection.h"
 
@@ -21,6 +22,8 @@ using LabelPredicate = std::function<bool(std::string_view label)>;
 // `accepts` is called from several threads.
 NodeMarks mark_nodes(const Selection& selection, Executor& executor, const LabelPredicate& accepts);
 NodeMarks mark_key(const Selection& selection, Executor& executor, std::string_view key);
+
+LocationMarks locations_with(const NodeMarks& marks, const Selection& selection);
 
 // Drops the samples that have no marked node. The selection's totals stay as they were.
 void keep_samples_with(const NodeMarks& marks, Selection& selection, Executor& executor);

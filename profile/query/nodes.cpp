@@ -23,14 +23,6 @@ struct NodeKey {
   bool operator==(const NodeKey&) const = default;
 };
 
-FramePair pair_of(std::span<const Frame> frames) {
-  constexpr uint32_t kSecondMask = (1U << 30) - 1;
-  if (frames.empty()) return {};
-  const uint32_t second = frames.back().bits();
-  if (frames.size() > 2 || second > kSecondMask) return {frames.front(), 0, FramePair::kMore};
-  return {frames.front(), second & kSecondMask, static_cast<uint32_t>(frames.size()) & 3};
-}
-
 class NodeBuilder {
  public:
   NodeBuilder(const Profile& profile, const Options& options, bool keep_objects)
@@ -42,13 +34,26 @@ class NodeBuilder {
         named_nodes_(profile.strings.size(), kNone<NodeId>),
         function_nodes_(profile.functions.size(), kNone<NodeId>) {
     table_.nodes.reserve(profile.functions.size());
-    table_.frames.items.reserve(profile.lines.size());
-    table_.frames.offsets.reserve(profile.locations.size() + 1);
   }
 
-  void add_frames(LocationId id) {
-    const Location& location = profile_.locations[id];
-    std::span<const Line> lines = profile_.lines_of(id);
+  NodeTable build(const Table<LocationId, uint8_t>& hidden) && {
+    ListTable<LocationId, Frame>& frames = table_.frames;
+    frames.items.reserve(profile_.lines.size());
+    frames.offsets.resize(profile_.locations.size() + 1);
+    table_.pairs.resize(profile_.locations.size());
+    const Line* const lines = profile_.lines.data();
+    size_t index = 0;
+    for (const Location& location : profile_.locations) {
+      const auto id = id_at<LocationId>(index++);
+      if (hidden[id] == 0) add_frames(location, {lines + location.first_line, location.line_count});
+      frames.offsets[index] = static_cast<uint32_t>(frames.items.size());
+      table_.pairs[id] = FramePair(frames[id]);
+    }
+    return std::move(table_);
+  }
+
+ private:
+  void add_frames(const Location& location, std::span<const Line> lines) {
     if (lines.empty()) {
       const NodeKey key{.object = object_of(location), .address = address_of(location)};
       table_.frames.items.emplace_back(intern(key, kNone<FunctionId>), false);
@@ -56,16 +61,13 @@ class NodeBuilder {
       lines = lines.last(1);
     }
     for (const Line& line : lines) {
-      table_.frames.items.emplace_back(node_of(location, line), &line != &lines.back());
+      const NodeId known = function_nodes_[line.function];
+      table_.frames.items.emplace_back(known != kNone<NodeId> ? known : node_of(location, line),
+                                       &line != &lines.back());
     }
   }
 
-  NodeTable& table() { return table_; }
-
- private:
   NodeId node_of(const Location& location, const Line& line) {
-    NodeId& known = function_nodes_[line.function];
-    if (known != kNone<NodeId>) return known;
     const Function& function = profile_.functions[line.function];
     NodeKey key{.name = kept_.function ? function.name : StringId::kEmpty,
                 .file = kept_.file ? shown_file(function.file) : StringId::kEmpty,
@@ -79,7 +81,7 @@ class NodeBuilder {
     }
     const NodeId node = intern(key, line.function);
     // Most lines then skip the hash table: their function alone decides.
-    if (!by_object && !kept_.line) known = node;
+    if (!by_object && !kept_.line) function_nodes_[line.function] = node;
     return node;
   }
 
@@ -132,7 +134,8 @@ class NodeBuilder {
   NodeTable table_;
 };
 
-std::vector<std::string_view> split_path_list(std::string_view list) {
+// Empty entries stay, since they take part in trimming, as in pprof.
+std::vector<std::string_view> folders_of(std::string_view list) {
   return list.empty() ? std::vector<std::string_view>() : split(list, ':');
 }
 
@@ -158,27 +161,20 @@ std::string Node::label() const {
 
 NodeTable build_nodes(const Profile& profile, const Options& options, bool keep_objects,
                       const Table<LocationId, uint8_t>& hidden) {
-  NodeBuilder builder(profile, options, keep_objects);
-  NodeTable& table = builder.table();
-  table.pairs.reserve(profile.locations.size());
-  for (const LocationId id : profile.locations.ids()) {
-    if (hidden[id] == 0) builder.add_frames(id);
-    table.pairs.add(pair_of(table.frames[table.frames.close_row()]));
-  }
-  return std::move(table);
+  return NodeBuilder(profile, options, keep_objects).build(hidden);
 }
 
 std::string trim_source_path(std::string_view path, const Options& options) {
   if (options.trim_path.empty()) {
     // A source folder is taken to be a checkout of the folder with its name in the path.
-    for (const std::string_view folder : split_path_list(options.source_path)) {
+    for (const std::string_view folder : folders_of(options.source_path)) {
       const std::string step = fmt::format("/{}/", folder.empty() ? "." : base_name(folder));
       if (const size_t at = path.find(step); at != std::string_view::npos) {
         return std::string(path.substr(at + step.size()));
       }
     }
   }
-  std::vector<std::string_view> prefixes = split_path_list(options.trim_path);
+  std::vector<std::string_view> prefixes = folders_of(options.trim_path);
   prefixes.insert(prefixes.end(), {"/proc/self/cwd/.", "/proc/self/cwd"});
   for (std::string_view prefix : prefixes) {
     consume_suffix(prefix, "/");

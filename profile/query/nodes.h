@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -36,6 +37,9 @@ class Frame {
   // Whether it was inlined into its caller.
   bool inlined() const { return (bits_ & 1) != 0; }
 
+  // With another frame of the same node: this stays inlined only if that is too.
+  void meet(Frame other) { bits_ &= other.bits_; }
+
   uint32_t bits() const { return bits_; }
   static Frame of_bits(uint32_t bits) { return {id_at<NodeId>(bits >> 1), (bits & 1) != 0}; }
 
@@ -44,12 +48,24 @@ class Frame {
 };
 
 // The frames of a location that has at most two, which is nearly any, in one word.
-struct FramePair {
-  static constexpr uint32_t kMore = 3;
+class FramePair {
+ public:
+  static constexpr size_t kMore = 3;
 
-  Frame first;
-  uint32_t second : 30 = 0;  // a Frame's bits
-  uint32_t count : 2 = 0;
+  FramePair() = default;
+  explicit FramePair(std::span<const Frame> frames) {
+    if (frames.empty()) return;
+    const uint64_t second = frames.back().bits();
+    const bool fits = frames.size() <= 2 && second < 1U << 30;
+    bits_ = frames.front().bits() | second << 32 | uint64_t{fits ? frames.size() : kMore} << 62;
+  }
+
+  size_t count() const { return bits_ >> 62; }
+  Frame first() const { return Frame::of_bits(static_cast<uint32_t>(bits_)); }
+  Frame second() const { return Frame::of_bits(static_cast<uint32_t>(bits_ << 2 >> 34)); }
+
+ private:
+  uint64_t bits_ = 0;
 };
 
 struct NodeTable {

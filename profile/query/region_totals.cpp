@@ -13,7 +13,7 @@ struct RegionTally {
   RegionTotals totals;
   std::vector<std::pair<int64_t, int64_t>> walls;  // a hit's wall time, and how many had it
   std::map<std::string_view, int64_t> sampled;
-  const SelectedSample* last_sample = nullptr;
+  size_t last_sample = 0;
 };
 
 RegionSpread spread_of_walls(std::vector<std::pair<int64_t, int64_t>>& walls) {
@@ -64,6 +64,7 @@ Result<std::vector<RegionTotals>> region_totals(const Query& query) {
   blank.totals.self = blank.totals.total = std::vector<int64_t>(types);
   Table<NodeId, RegionTally> tallies(selection.nodes().size(), blank);
   std::vector<Frame> scratch;
+  size_t serial = 0;
   for (const SelectedPart& part : selection.parts) {
     for (const SelectedSample& sample : part.samples) {
       const std::span<const Frame> frames = selection.frames(sample, scratch);
@@ -74,9 +75,10 @@ Result<std::vector<RegionTotals>> region_totals(const Query& query) {
         tally_hits(leaf, selection.profile, part.labels(sample), hits);
       }
       for (size_t type = 0; type < types; ++type) leaf.totals.self[type] += values[type];
+      ++serial;
       for (const Frame frame : frames) {
         RegionTally& tally = tallies[frame.node()];
-        if (std::exchange(tally.last_sample, &sample) == &sample) continue;
+        if (std::exchange(tally.last_sample, serial) == serial) continue;
         for (size_t type = 0; type < types; ++type) tally.totals.total[type] += values[type];
         if (sampled_type && values[*sampled_type] != 0) {
           tally.sampled[selection.nodes()[frames.front().node()].name] += values[*sampled_type];

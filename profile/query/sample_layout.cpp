@@ -107,7 +107,7 @@ Table<ThreadId, std::vector<LaidSample>> SampleLayout::gather() const {
   for_each_sample([&](ThreadId thread, const SelectedPart& part, const SelectedSample& sample) {
     const int64_t length = length_of(*part.chunk, sample.row);
     const int64_t start = std::min(part.time(sample), kLatestLaidTime) - (time_is_end ? length : 0);
-    gathered[thread].push_back({start, start + length, &sample, part.labels(sample)});
+    gathered[thread].push_back({start, start + length, sample, part.labels(sample)});
   });
   return gathered;
 }

@@ -14,7 +14,7 @@ namespace profscope {
 struct LaidSample {
   int64_t start = 0;
   int64_t end = 0;
-  const SelectedSample* sample = nullptr;
+  SelectedSample sample{};
   LabelSetId labels{};
 };
 

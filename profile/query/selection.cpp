@@ -40,8 +40,8 @@ struct SideSums {
 };
 
 struct PartSums {
-  SideSums whole;
-  SideSums filtered;
+  SideSums kept;
+  SideSums dropped;
 };
 
 struct SampleFilters {
@@ -59,38 +59,41 @@ PartSums select_part(const Selection& selection, const SampleFilters& filters, S
     // Reserved in full, since the samples point into it.
     part.extended_stacks.reserve(chunk.stacks->items.size() + chunk.size() * extra_frames);
   }
+  part.samples = SelectedSamples(chunk, selection.type_index, width);
   if (!selection.census) part.samples.reserve(chunk.size());
   PartSums sums;
   for (uint32_t row = 0; row < chunk.size(); ++row) {
     const std::optional<Sides::Placed> placed = filters.sides.place(chunk, row);
     if (!placed) continue;
     const int64_t divisor = selection.mean ? chunk.values[row * width] : 0;
-    sums.whole.add(*placed, divisor);
-    if (!placed->in_range || filters.label_stays[chunk.labels[row]] == 0) continue;
     std::span<const LocationId> stack = chunk.stack(row);
-    if (extra_frames > 0) {
+    bool stays = placed->in_range && filters.label_stays[chunk.labels[row]] != 0;
+    if (stays && extra_frames > 0) {
       filters.label_frames.extend(stack, chunk.labels[row], part.extended_stacks);
       stack = std::span(part.extended_stacks).last(stack.size() + extra_frames);
     }
-    if (!filters.frames.apply(stack)) continue;
-    sums.filtered.add(*placed, divisor);
-    part.samples.push_back({stack.data(), static_cast<uint32_t>(stack.size()), row & INT32_MAX,
-                            placed->is_base, placed->value});
+    stays = stays && filters.frames.apply(stack);
+    (stays ? sums.kept : sums.dropped).add(*placed, divisor);
+    if (!stays) continue;
+    part.samples.add({stack.data(), static_cast<uint32_t>(stack.size()), row & INT32_MAX,
+                      placed->is_base, placed->value});
   }
   return sums;
 }
 
 SelectionTotals total_up(std::span<const PartSums> parts, bool relative) {
-  PartSums all;
+  SideSums whole;
+  SideSums filtered;
   for (const PartSums& part : parts) {
-    all.whole.add(part.whole);
-    all.filtered.add(part.filtered);
+    whole.add(part.dropped);
+    filtered.add(part.kept);
   }
-  return {.reference = (relative ? all.filtered : all.whole).reference(),
-          .whole = all.whole.net(),
-          .filtered = all.filtered.net(),
-          .before = -all.filtered.sums[1],
-          .after = all.filtered.sums[0]};
+  whole.add(filtered);
+  return {.reference = (relative ? filtered : whole).reference(),
+          .whole = whole.net(),
+          .filtered = filtered.net(),
+          .before = -filtered.sums[1],
+          .after = filtered.sums[0]};
 }
 
 // Drops each immediate repeat of a short cycle: a b a b c becomes a b c. Flat and cumulative
@@ -125,16 +128,16 @@ std::span<const Frame> Selection::frames(const SelectedSample& sample,
   size_t count = 0;
   for (const LocationId location : sample.stack()) {
     const FramePair pair = pairs[index_of(location)];
-    if (pair.count == FramePair::kMore) [[unlikely]] {
+    if (pair.count() == FramePair::kMore) [[unlikely]] {
       const std::span<const Frame> added = node_table.frames[location];
       if (room += added.size(); scratch.size() < room) scratch.resize(2 * room);
       out = scratch.data();
       for (const Frame frame : added) out[count++] = frame;
       continue;
     }
-    out[count] = pair.first;
-    out[count + 1] = Frame::of_bits(pair.second);
-    count += pair.count;
+    out[count] = pair.first();
+    out[count + 1] = pair.second();
+    count += pair.count();
   }
   return {scratch.data(), collapse_recursion ? collapse_cycles(scratch.data(), count) : count};
 }

@@ -11,25 +11,15 @@
 #include "profile/model/profile.h"
 #include "profile/query/nodes.h"
 #include "profile/query/query.h"
+#include "profile/query/selected_samples.h"
 #include "profile/query/time_range.h"
 
 namespace profscope {
 
-struct SelectedSample {
-  const LocationId* leaf;
-  uint32_t depth;
-  uint32_t row : 31;     // in its part's chunk
-  uint32_t is_base : 1;  // it is on the "before" side of a comparison
-  int64_t value;         // may be 0; negated on the "before" side, as in pprof
-
-  // Leaf first. It may hold hidden locations, which have no frames.
-  std::span<const LocationId> stack() const { return {leaf, depth}; }
-};
-
 // The selected samples of one chunk, in order. Parts can be worked on in parallel.
 struct SelectedPart {
   const SampleChunk* chunk = nullptr;
-  std::vector<SelectedSample> samples;
+  SelectedSamples samples;
   std::vector<LocationId> extended_stacks;  // what `leaf` points into under tagroot and tagleaf
 
   LabelSetId labels(const SelectedSample& sample) const { return chunk->labels[sample.row]; }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "profile/base/blocks.h"
 #include "profile/base/hash.h"
 #include "profile/query/flame_chart.h"
 #include "profile/query/pixel_row.h"
@@ -69,22 +70,20 @@ std::vector<TimelineLane> list_lanes(const Lanes& lanes, const TimelineWindow& w
 // This reads every frame, as a top query does, and so is as parallel.
 size_t deepest_stack(const Selection& selection, const Table<LocationId, uint32_t>& frame_counts,
                      std::span<const LaidSample> samples, Executor& executor) {
-  constexpr size_t kBlock = 8192;
-  std::vector<size_t> depths(samples.size() / kBlock + 1);
-  executor.for_each(depths.size(), [&](size_t block, size_t) {
-    const std::span<const LaidSample> rest = samples.subspan(block * kBlock);
+  const auto deepest_of = [&](std::span<const LaidSample> block) {
     size_t deepest = 0;
     std::vector<Frame> scratch;
-    for (const LaidSample& laid : rest.first(std::min(kBlock, rest.size()))) {
+    for (const LaidSample& laid : block) {
       size_t depth = 0;
-      for (const LocationId location : laid.sample->stack()) depth += frame_counts[location];
+      for (const LocationId location : laid.sample.stack()) depth += frame_counts[location];
       if (depth <= deepest) continue;
-      if (selection.collapse_recursion) depth = selection.frames(*laid.sample, scratch).size();
+      if (selection.collapse_recursion) depth = selection.frames(laid.sample, scratch).size();
       deepest = std::max(deepest, depth);
     }
-    depths[block] = deepest;
-  });
-  return *std::max_element(depths.begin(), depths.end());
+    return deepest;
+  };
+  const std::vector<size_t> depths = reduce_blocks(executor, samples, 8192, deepest_of);
+  return depths.empty() ? 0 : *std::max_element(depths.begin(), depths.end());
 }
 
 // Just that one frame, or none.
@@ -183,9 +182,9 @@ class LanePainter {
     std::vector<Frame> scratch;
     row.for_each_item([&](const auto& pixel, bool follows_on) {
       const LaidSample& laid = *pixel.item;
-      leaves.add(running_frame(selection_, *laid.sample), laid.start, laid.end, follows_on);
+      leaves.add(running_frame(selection_, laid.sample), laid.start, laid.end, follows_on);
       if (!shown_.is_open) return;
-      chart.add(selection_.frames(*laid.sample, scratch), laid.start, laid.end, follows_on);
+      chart.add(selection_.frames(laid.sample, scratch), laid.start, laid.end, follows_on);
     });
     if (shows(0)) set_busy(row);
     add_chart(leaves, 0);

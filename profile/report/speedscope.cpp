@@ -50,7 +50,7 @@ class SpeedscopeWriter {
   struct Run {
     std::string name;
     int64_t total = 0;
-    std::vector<std::pair<int64_t, const SelectedSample*>> samples;  // with its time
+    std::vector<std::pair<int64_t, SelectedSample>> samples;  // with its time
   };
 
   // The heaviest first. speedscope refuses negative weights, so those make profiles of their own.
@@ -61,7 +61,7 @@ class SpeedscopeWriter {
         if (sample.value == 0) continue;
         Run& run = groups[{threads_.of_labels[part.labels(sample)], sample.value < 0}];
         add_saturating(run.total, std::abs(sample.value));
-        run.samples.emplace_back(part.time(sample), &sample);
+        run.samples.emplace_back(part.time(sample), sample);
       }
     }
     std::vector<Run> runs;
@@ -88,11 +88,11 @@ class SpeedscopeWriter {
     json_.field("startValue", 0);
     json_.key("endValue").raw(format_fixed(run.total, decimals));
     json_.array("samples", [&] {
-      for (const auto& timed : run.samples) json_.array([&] { write_stack(*timed.second); });
+      for (const auto& timed : run.samples) json_.array([&] { write_stack(timed.second); });
     });
     json_.array("weights", [&] {
       for (const auto& timed : run.samples) {
-        json_.raw(format_fixed(std::abs(timed.second->value), decimals));
+        json_.raw(format_fixed(std::abs(timed.second.value), decimals));
       }
     });
   }

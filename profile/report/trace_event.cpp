@@ -34,7 +34,7 @@ Result<Lanes> lanes_end_to_end(const Query& query) {
       std::vector<LaidSample>& laid = found.lanes[index_of(threads.of_labels[labels])].samples;
       const int64_t start = laid.empty() ? 0 : laid.back().end;
       const double length = std::min(std::abs(static_cast<double>(sample.value)) * scale, 1e18);
-      laid.push_back({start, start, &sample, labels});
+      laid.push_back({start, start, sample, labels});
       add_saturating(laid.back().end, std::llround(length));
     }
   }
@@ -117,7 +117,7 @@ class TraceEventWriter {
     FlameChart chart;
     int64_t last_end = kNoTime;
     for (const LaidSample& laid : lane.samples) {
-      chart.add(selection_.frames(*laid.sample, scratch_), laid.start, laid.end,
+      chart.add(selection_.frames(laid.sample, scratch_), laid.start, laid.end,
                 std::exchange(last_end, laid.end) == laid.start);
     }
     for (const FlameChart::Box& box : chart.boxes()) {

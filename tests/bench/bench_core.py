@@ -41,8 +41,8 @@ def fetch(url: str) -> bytes:
 
 
 def time_request(bench: Bench, url: str, runs: int) -> Measured:
-    """Each filter is new, and keeps nearly every sample."""
-    return bench.call(lambda run: fetch(f"{url}?i=Method1234{run}$"), runs)
+    """Each filter is new. It matches one function, and keeps nearly every sample."""
+    return bench.call(lambda run: fetch(f"{url}?i=Method{1234 + run}$"), runs)
 
 
 def requests(bench: Bench) -> None:
