@@ -8,9 +8,6 @@
 namespace profscope {
 namespace {
 
-// Smaller tables are not worth rebuilding.
-constexpr size_t kWindowSlackRows = 4096;
-
 size_t table_rows(const Profile& profile) {
   return profile.strings.size() + profile.locations.size() + profile.label_sets.size() +
          profile.tracks.size();
@@ -119,13 +116,26 @@ void keep_last_censuses(Profile& profile, size_t count) {
   drop_events_before(profile, censuses.front().time);
 }
 
-void CensusWindow::slide(ProfileBuilder& builder,
-                         const std::function<void(WindowImporter&)>& translate) {
+void CensusWindow::slide(ProfileBuilder& builder, const Translate& translate) {
   if (size_ == 0 || builder.profile().censuses.size() <= size_) return;
   Profile kept = builder.snapshot();
   keep_last_censuses(kept, size_);
+  keep_only(std::move(kept), builder, translate);
+}
+
+void CensusWindow::slide_by_time(ProfileBuilder& builder, int64_t now, const Translate& translate) {
+  constexpr int64_t kSecond = 1'000'000'000;
+  if (size_ == 0 || std::cmp_less(now / kSecond, size_)) return;
+  const int64_t start = now - static_cast<int64_t>(size_) * kSecond;
+  Profile kept = builder.snapshot();
+  drop_samples_before(kept, start);
+  drop_events_before(kept, start);
+  keep_only(std::move(kept), builder, translate);
+}
+
+void CensusWindow::keep_only(Profile kept, ProfileBuilder& builder, const Translate& translate) {
   // Waiting until the tables have doubled keeps the cost in proportion to what was added.
-  if (table_rows(kept) < 2 * rows_after_rebuild_ + kWindowSlackRows) {
+  if (table_rows(kept) < 2 * rows_after_rebuild_ + slack_rows_) {
     builder.profile().censuses = std::move(kept.censuses);
     builder.profile().chunks = std::move(kept.chunks);
     builder.profile().events = std::move(kept.events);

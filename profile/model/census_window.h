@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 #include "profile/model/builder.h"
@@ -28,15 +29,23 @@ void keep_last_censuses(Profile& profile, size_t count);
 // Keeps a growing profile to its last censuses, in bounded memory.
 class CensusWindow {
  public:
-  // A size of 0 keeps everything.
-  explicit CensusWindow(size_t size) : size_(size) {}
+  using Translate = std::function<void(WindowImporter&)>;
+
+  // A size of 0 keeps everything. Tables of fewer than `slack_rows` are not worth rebuilding.
+  explicit CensusWindow(size_t size, size_t slack_rows = 4096)
+      : size_(size), slack_rows_(slack_rows) {}
 
   // Drops what is now too old. Now and then it also rebuilds the tables without their unused rows;
   // `translate` then renews the caller's IDs.
-  void slide(ProfileBuilder& builder, const std::function<void(WindowImporter&)>& translate = {});
+  void slide(ProfileBuilder& builder, const Translate& translate = {});
+  // The same for a profile with no censuses, where the size counts the seconds before `now`.
+  void slide_by_time(ProfileBuilder& builder, int64_t now, const Translate& translate);
 
  private:
+  void keep_only(Profile kept, ProfileBuilder& builder, const Translate& translate);
+
   size_t size_;
+  size_t slack_rows_;
   size_t rows_after_rebuild_ = 0;
 };
 

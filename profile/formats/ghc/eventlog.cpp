@@ -70,12 +70,17 @@ class EventlogStream : public GhcStream {
   void slide(CensusWindow& window) override {
     advance_to_settled_time();
     ordered_.spans.flush(builder_);
-    window.slide(builder_, [&](WindowImporter& copy) {
+    const auto translate = [&](WindowImporter& copy) {
       profiles_.forget_ids();
       ordered_.queue.translate(copy);
       ordered_.scheduler.translate(copy);
       ordered_.spans.translate(copy);
-    });
+    };
+    if (builder_.profile().censuses.empty()) {
+      window.slide_by_time(builder_, end_time_, translate);
+    } else {
+      window.slide(builder_, translate);
+    }
   }
 
  private:

@@ -67,6 +67,21 @@ TEST_CASE("a window keeps the last censuses, in tables that stop growing") {
   CHECK(windowed.strings.size() < 4096);
 }
 
+TEST_CASE("a window keeps the last seconds of an eventlog with no censuses") {
+  std::string script;
+  for (int second = 1; second <= 3000; ++second) {
+    script += fmt::format(
+        "{0}100000000 run {0}\n{0}200000000 marker START job {0}\n"
+        "{0}200000500 marker STOP job {0}\n{0}300000000 stop {0} 5\n",
+        second);
+  }
+  const Profile windowed = followed(eventlog(script), 8000, 1);
+  CHECK(markers_of(windowed) ==
+        "3000200000000 capability 0: START job 3000\n3000200000500 capability 0: STOP job 3000\n");
+  CHECK(windowed.strings.size() < 4096);
+  CHECK(windowed.tracks.size() < 1000);
+}
+
 TEST_CASE("a snapshot does not change when more arrives") {
   const std::string bytes = hp_of_rounds(2);
   const std::unique_ptr<GhcStream> stream = make_hp_stream({});
