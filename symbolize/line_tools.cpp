@@ -1,6 +1,5 @@
 #include "symbolize/line_tools.h"
 
-#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <optional>
@@ -10,6 +9,7 @@
 
 #include "profile/base/text.h"
 #include "profile/host/files.h"
+#include "symbolize/line_answers.h"
 #include "symbolize/paths.h"
 #include "symbolize/tools.h"
 
@@ -21,76 +21,22 @@ namespace {
 constexpr size_t kSmallOutput = 16 << 10;
 constexpr std::chrono::microseconds kOutputPause{150};
 
-StringId known_text(StringTable& strings, std::string_view text) {
-  return strings.intern(text == "??" ? "" : text);
-}
-
-// Reads the line at `index` of one address's answer.
-using AnswerLineReader = void (*)(std::string_view line, size_t index, StringTable& strings,
-                                  ResolvedFrames& frames);
-
-// A function's name, and then its indented fields.
-void read_llvm_line(std::string_view line, size_t /*index*/, StringTable& strings,
-                    ResolvedFrames& frames) {
-  if (line.empty()) return;
-  if (!consume_prefix(line, "  ")) return frames.push_back({known_text(strings, line)});
-  if (frames.empty()) return;
-  ResolvedFrame& frame = frames.back();
-  if (consume_prefix(line, "Filename: ")) {
-    frame.file = known_text(strings, line);
-  } else if (consume_prefix(line, "Function start filename: ")) {
-    frame.starts_elsewhere = line != strings[frame.file];
-  } else if (consume_prefix(line, "Line: ")) {
-    frame.line = parse_int(line).value_or(0);
-  } else if (consume_prefix(line, "Column: ")) {
-    frame.column = parse_int(line).value_or(0);
-  } else if (consume_prefix(line, "Function start line: ")) {
-    frame.start_line = frame.starts_elsewhere ? 0 : parse_int(line).value_or(0);
-  }
-}
-
-// A function's name, and then "FILE:LINE", perhaps with " (discriminator 2)".
-void read_addr2line_line(std::string_view line, size_t index, StringTable& strings,
-                         ResolvedFrames& frames) {
-  if (index % 2 == 0) return frames.push_back({known_text(strings, line)});
-  const size_t colon = std::min(line.rfind(':'), line.size());
-  frames.back().file = known_text(strings, line.substr(0, colon));
-  const std::string_view number = line.substr(std::min(colon + 1, line.size()));
-  frames.back().line = parse_int(number.substr(0, number.find(' '))).value_or(0);
-}
-
-// Both tools echo an address before its answer. The output is parsed while the child works.
+// The output is parsed while the child works.
 Status stream_addresses(std::vector<std::string> arguments, const ObjectFile& object,
-                        std::span<const BinaryAddress> addresses, AnswerLineReader read_line,
+                        std::span<const BinaryAddress> addresses, LineDialect dialect,
                         Resolution& answers) {
   std::string input;
   for (const BinaryAddress address : addresses) {
     input += fmt::format("{:#x}\n", static_cast<uint64_t>(address));
   }
-  size_t begun = 0;
-  size_t line_index = 0;
-  const auto take_line = [&](std::string_view line) {
-    if (begun < addresses.size() && line.starts_with("0x") &&
-        parse_uint(line, 16) == static_cast<uint64_t>(addresses[begun])) {
-      answers.frames.emplace_back();
-      ++begun;
-      line_index = 0;
-    } else if (begun > 0) {
-      read_line(line, line_index++, answers.strings, answers.frames.back());
-    }
-  };
-  std::string pending;
+  LineAnswerParser parser(dialect, addresses, answers);
   const auto take_output = [&](std::string_view output) {
-    pending += output;
-    size_t start = 0;
-    for (size_t end = 0; (end = pending.find('\n', start)) != std::string::npos; start = end + 1) {
-      take_line(std::string_view(pending).substr(start, end - start));
-    }
-    pending.erase(0, start);
+    parser.feed(output);
     if (output.size() < kSmallOutput) std::this_thread::sleep_for(kOutputPause);
   };
   const Result<std::string> done = run_tool(
       {.arguments = std::move(arguments), .input = input, .on_output = take_output}, object.size);
+  const size_t begun = parser.begun();
   if (done && begun == addresses.size()) return {};
   if (begun > 0) answers.frames.pop_back();  // it may be cut off
   return done ? fail("answered {} of {} addresses", begun, addresses.size()) : done.error();
@@ -130,14 +76,15 @@ Status ask_llvm_symbolizer(const std::string& program, const LocatedBinary& bina
   if (binary.code && path_exists(binary.code->path + ".dwp")) {
     arguments.push_back("--dwp=" + binary.code->path + ".dwp");
   }
-  return stream_addresses(std::move(arguments), object, addresses, read_llvm_line, answers);
+  return stream_addresses(std::move(arguments), object, addresses, LineDialect::kLlvmSymbolizer,
+                          answers);
 }
 
 Status ask_addr2line(const std::string& program, const LocatedBinary& binary,
                      std::span<const BinaryAddress> addresses, Resolution& answers) {
   const auto ask = [&](const std::string& path) {
     return stream_addresses({program, "-a", "-i", "-f", "-e", path}, *binary.debug, addresses,
-                            read_addr2line_line, answers);
+                            LineDialect::kAddr2line, answers);
   };
   if (binary.shared_debug_path.empty()) return ask(binary.debug->path);
   TRY_ASSIGN(const TemporaryFolder folder, TemporaryFolder::create());

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "profile/base/result.h"
+#include "server/fetch/channel.h"
 
 namespace profscope {
 
@@ -18,20 +19,19 @@ struct TlsSettings {
   std::string key{};
 };
 
-class Connection {
+class Connection final : public Channel {
  public:
   // `keep_waiting` is asked several times a second; its error ends the operation in progress.
   explicit Connection(std::function<Status()> keep_waiting);
-  ~Connection();
+  ~Connection() override;
 
   Status connect(const std::string& host, const std::string& port);
   Status connect_unix(const std::string& path);
   // From here on everything is encrypted. The server's certificate must name `host`.
   Status start_tls(const std::string& host, const TlsSettings& settings);
 
-  Status send(std::string_view bytes);
-  // Appends what has arrived and returns how much that is: 0 at the end.
-  Result<size_t> receive(std::string& buffer);
+  Status send(std::string_view bytes) override;
+  Result<size_t> receive(std::string& buffer) override;
 
  private:
   struct State;

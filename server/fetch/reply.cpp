@@ -54,7 +54,7 @@ Status end_reply(ReplyParser& parser) {
 }
 
 // `pending` is what has been received and not yet parsed.
-Status parse_message(Connection& connection, std::string& pending, ReplyParser& parser,
+Status parse_message(Channel& connection, std::string& pending, ReplyParser& parser,
                      const ReplyOptions& options) {
   parser.header_limit(kMaxReplyHeaderSize);
   parser.body_limit(static_cast<uint64_t>(options.max_size));
@@ -105,7 +105,7 @@ std::string without_markup(std::string_view html) {
 
 }  // namespace
 
-Result<FetchedReply> read_reply(Connection& connection, const ReplyOptions& options) {
+Result<FetchedReply> read_reply(Channel& connection, const ReplyOptions& options) {
   std::string pending;
   std::optional<ReplyParser> parser;
   do {

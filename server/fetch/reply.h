@@ -6,7 +6,7 @@
 #include <string>
 
 #include "profile/base/result.h"
-#include "server/fetch/connection.h"
+#include "server/fetch/channel.h"
 
 namespace profscope {
 
@@ -26,7 +26,7 @@ struct ReplyOptions {
   std::function<void(double fraction)> on_body = [](double) {};
 };
 
-Result<FetchedReply> read_reply(Connection& connection, const ReplyOptions& options);
+Result<FetchedReply> read_reply(Channel& connection, const ReplyOptions& options);
 
 // "404 Not Found: " and the start of what the server said, without any markup.
 std::string describe_refusal(const FetchedReply& reply);

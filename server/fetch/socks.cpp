@@ -27,7 +27,7 @@ Result<std::string> with_length_byte(const std::string& text) {
 
 class SocksHandshake {
  public:
-  explicit SocksHandshake(Connection& connection) : connection_(connection) {}
+  explicit SocksHandshake(Channel& connection) : connection_(connection) {}
 
   Status log_in(const boost::urls::url& proxy) {
     TRY(connection_.send(proxy.has_userinfo()
@@ -77,13 +77,13 @@ class SocksHandshake {
     return taken;
   }
 
-  Connection& connection_;
+  Channel& connection_;
   std::string pending_;
 };
 
 }  // namespace
 
-Status open_socks_tunnel(Connection& connection, const boost::urls::url& target,
+Status open_socks_tunnel(Channel& connection, const boost::urls::url& target,
                          const boost::urls::url& proxy) {
   SocksHandshake handshake(connection);
   Status opened = handshake.log_in(proxy);

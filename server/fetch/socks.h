@@ -4,12 +4,12 @@
 #include <boost/url/url.hpp>
 
 #include "profile/base/result.h"
-#include "server/fetch/connection.h"
+#include "server/fetch/channel.h"
 
 namespace profscope {
 
 // Asks the proxy at the other end for a connection to the host of `target`, which it resolves.
-Status open_socks_tunnel(Connection& connection, const boost::urls::url& target,
+Status open_socks_tunnel(Channel& connection, const boost::urls::url& target,
                          const boost::urls::url& proxy);
 
 }  // namespace profscope

@@ -38,16 +38,10 @@ std::map<std::string, WantedAddresses> addresses_by_endpoint(const Profile& prof
   return wanted;
 }
 
-// Each line of the reply is "0xADDRESS NAME".
 void apply_symbol_reply(std::string_view reply, const WantedAddresses& wanted,
                         ProfileBuilder& builder) {
-  for (const std::string_view line : split(reply, '\n')) {
-    const size_t gap = line.find_first_of(" \t");
-    if (gap == std::string_view::npos || !line.starts_with("0x")) continue;
-    const std::optional<uint64_t> address = parse_uint(line.substr(0, gap), 16);
-    const std::string_view name = trim(line.substr(gap));
-    if (!address || name.empty()) continue;
-    for (auto [at, end] = wanted.equal_range(*address); at != end; ++at) {
+  for (const auto& [address, name] : parse_symbol_reply(reply)) {
+    for (auto [at, end] = wanted.equal_range(address); at != end; ++at) {
       const StringId text = builder.string(name);
       const Line named{builder.function(Function{.name = text, .system_name = text})};
       Profile& profile = builder.profile();
@@ -66,6 +60,18 @@ std::string symbol_request(const WantedAddresses& wanted) {
 }
 
 }  // namespace
+
+std::vector<RemoteSymbol> parse_symbol_reply(std::string_view reply) {
+  std::vector<RemoteSymbol> symbols;
+  for (const std::string_view line : split(reply, '\n')) {
+    const size_t gap = line.find_first_of(" \t");
+    if (gap == std::string_view::npos || !line.starts_with("0x")) continue;
+    const std::optional<uint64_t> address = parse_uint(line.substr(0, gap), 16);
+    const std::string_view name = trim(line.substr(gap));
+    if (address && !name.empty()) symbols.push_back({*address, name});
+  }
+  return symbols;
+}
 
 void symbolize_remotely(Profile& profile, std::span<const RemoteMapping> servers, bool force,
                         const Flags& flags, const LoadObserver& observer) {

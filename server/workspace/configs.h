@@ -1,20 +1,15 @@
 // Named configurations, kept in pprof's settings file so that both programs see them.
 #pragma once
 
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "profile/base/parameters.h"
 #include "profile/base/result.h"
 #include "profile/query/options.h"
+#include "server/workspace/settings_file.h"
 
 namespace profscope {
-
-struct NamedConfig {
-  std::string name;
-  std::string query;
-};
 
 Result<std::vector<NamedConfig>> read_configs();
 
