@@ -7,6 +7,13 @@
 #include "profile/formats/compression.h"
 #include "profile/formats/utf16.h"
 
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#endif
+
 namespace profscope {
 namespace {
 
@@ -87,6 +94,7 @@ void Input::unwrap() {
 }
 
 void Input::fill(size_t size) {
+  ASAN_UNPOISON_MEMORY_REGION(buffer_.get(), capacity_);
   while (end_ - begin_ < size && !exhausted_) {
     if (end_ == capacity_) make_room();
     // Little is read at first: the bytes that tell the encoding are copied once more.
@@ -101,6 +109,8 @@ void Input::fill(size_t size) {
     }
     exhausted_ = !status_ || *count == 0;
   }
+  // Or the spare room would hide, from the fuzzer, a reader that runs past the data.
+  ASAN_POISON_MEMORY_REGION(buffer_.get() + end_, capacity_ - end_);
 }
 
 void Input::make_room() {

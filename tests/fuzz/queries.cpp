@@ -13,6 +13,7 @@
 #include "profile/model/merge.h"
 #include "profile/page/codec.h"
 #include "profile/report/reports.h"
+#include "tests/fuzz/specimen.h"
 #include "tests/fuzz/targets.h"
 
 namespace profscope {
@@ -29,6 +30,7 @@ constexpr std::pair<std::string_view, ReportWriter*> kFuzzedReports[] = {
     {"series", series_report},   {"trace_event", trace_event_report},
     {"chart", chart_report},     {"hp", hp_report},
     {"spans", spans_report},     {"regions", regions_report},
+    {"disasm", disasm_report},
 };
 
 constexpr auto kFuzzedRequests = std::to_array<std::string_view>({
@@ -53,6 +55,9 @@ constexpr auto kFuzzedRequests = std::to_array<std::string_view>({
     "compare?compare_range=t&t=:1ms",
     "source",
     "list",
+    "weblist",
+    "disasm",
+    "peek",
     "activity",
     "heatmap",
     "timeline",
@@ -66,14 +71,6 @@ constexpr auto kFuzzedRequests = std::to_array<std::string_view>({
     "spans",
     "regions",
 });
-
-// The page's decoder checks every ID, column length and order, so it doubles as a check of the
-// model.
-Status check_model(const Profile& profile) {
-  const Result<Profile> decoded = decode_profile(encode_profile(profile));
-  if (!decoded) return fail("the profile breaks the model: {}", decoded.error().message);
-  return {};
-}
 
 Status check_rewriting(const Profile& profile) {
   if (const Result<Profile> compacted = compact(profile)) TRY(check_model(*compacted));
@@ -89,7 +86,15 @@ Status check_rewriting(const Profile& profile) {
 
 }  // namespace
 
-Status exercise_request(const Profile& profile, std::string_view request) {
+// The page's decoder checks every ID, column length and order, so it doubles as a check of the
+// model.
+Status check_model(const Profile& profile) {
+  const Result<Profile> decoded = decode_profile(encode_profile(profile));
+  if (!decoded) return fail("the profile breaks the model: {}", decoded.error().message);
+  return {};
+}
+
+Status exercise_request(const Profile& profile, std::string_view request, CodeProvider& code) {
   const std::string_view name = request.substr(0, request.find('?'));
   std::string_view encoded = request.substr(name.size());
   consume_prefix(encoded, "?");
@@ -98,7 +103,7 @@ Status exercise_request(const Profile& profile, std::string_view request) {
   const Result<Options> options = with_parameters({}, *parameters);
   if (!options) return {};
 
-  const Query query{profile, *options, {.compile = compile_pattern}};
+  const Query query{profile, *options, {.compile = compile_pattern, .code = &code}};
   for (const auto& [report, write] : kFuzzedReports) {
     if (report == name) (void)write(query, parameters->text("match", "."));
   }
@@ -110,14 +115,17 @@ Status exercise_request(const Profile& profile, std::string_view request) {
 
 Status exercise_profile(const Profile& profile, std::optional<size_t> choice) {
   TRY(check_model(profile));
-  constexpr size_t kShares = 11;
   const auto is_chosen = [&](size_t index) {
-    return !choice || *choice % kShares == index % kShares;
+    return !choice || *choice % (kFuzzedRequests.size() + 1) == index;
   };
   for (size_t index = 0; index < kFuzzedRequests.size(); ++index) {
-    if (is_chosen(index)) TRY(exercise_request(profile, kFuzzedRequests[index]));
+    if (is_chosen(index)) TRY(exercise_request(profile, kFuzzedRequests[index], specimen_code()));
   }
   return is_chosen(kFuzzedRequests.size()) ? check_rewriting(profile) : Status();
+}
+
+Status fuzz_request(std::string_view bytes, std::optional<size_t>) {
+  return exercise_request(specimen_profile(), bytes, specimen_code());
 }
 
 }  // namespace profscope

@@ -4,7 +4,6 @@ An input that fails lands in tests/fuzz/findings/TARGET, where the unit tests re
 """
 
 import argparse
-import base64
 import gzip
 import hashlib
 import os
@@ -18,58 +17,73 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-SEED_FOLDERS = [HERE / "seeds", ROOT / "tests" / "fixtures", ROOT.parent / "shared" / "corpus"]
-# An eventlog's header alone takes 3 kB.
-LONGEST_INPUT = {"ghc_eventlog": 24_000, "object": 24_000, "text": 512, "request": 256}
-USUAL_LONGEST_INPUT = 4096
+PROFILE_FOLDERS = [HERE / "seeds/profiles", ROOT / "tests/fixtures", ROOT.parent / "shared/corpus"]
+# Just room for the seeds: a short input runs faster, and each mutation counts for more.
+USUAL_LONGEST_INPUT = 1024
+LONGEST_INPUT = {
+    "commands": 256,
+    "ghc_eventlog": 2048,
+    "ghc_prof": 4096,
+    "object": 4096,
+    "pprof": 2048,
+    "regions": 2048,
+    "request": 256,
+    "text": 512,
+}
 MOST_SEEDS_OF_A_FOLDER = 40
+# Recording where memory was allocated is slow. Running the fuzzer on a finding shows it.
+SANITIZER_OPTIONS = {
+    "ASAN_OPTIONS": "malloc_context_size=0:quarantine_size_mb=16",
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+}
 
 
-def layers_of(content: bytes) -> Iterator[bytes]:
-    """The content, and what is packed inside it."""
-    yield content
-    if content.startswith(b"\x1f\x8b"):
-        yield from layers_of(gzip.decompress(content))
-    for payload in re.findall(rb'id="profscope-\w+">([\w+/=]+)<', content):
-        yield from layers_of(base64.b64decode(payload))
+def seeds_in(path: Path) -> list[bytes]:
+    content = path.read_bytes()
+    if path.suffix == ".lines":
+        return content.splitlines()
+    return [content, gzip.decompress(content)] if path.suffix == ".gz" else [content]
 
 
-def seed_files() -> Iterator[Path]:
-    for source in SEED_FOLDERS:
+def seed_files(target: str) -> Iterator[Path]:
+    """A reader is offered every profile, and libFuzzer keeps those that reach new code."""
+    own = HERE / "seeds" / target
+    for source in [own] if own.is_dir() else PROFILE_FOLDERS:
         for parent, _, names in os.walk(source):
             yield from (Path(parent, name) for name in sorted(names)[:MOST_SEEDS_OF_A_FOLDER])
 
 
-def collect_seeds(folder: Path) -> None:
-    """Every target gets every seed; libFuzzer keeps those that reach new code."""
+def collect_seeds(target: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for path in seed_files():
-        whole = path.read_bytes()
-        for content in whole.splitlines() if path.suffix == ".lines" else layers_of(whole):
-            head = content[: max(LONGEST_INPUT.values())]
+    for path in seed_files(target):
+        for content in seeds_in(path):
+            head = content[: LONGEST_INPUT.get(target, USUAL_LONGEST_INPUT)]
             (folder / hashlib.sha256(head).hexdigest()[:16]).write_bytes(head)
 
 
 def fuzz(folder: Path, target: str, seconds: int) -> bool:
     grown = folder / "corpus" / target
+    seeds = folder / "seeds" / target
     findings = HERE / "findings" / target
     log = folder / f"{target}.log"
+    collect_seeds(target, seeds)
     grown.mkdir(parents=True, exist_ok=True)
     findings.mkdir(parents=True, exist_ok=True)
     options = {
         "artifact_prefix": f"{findings}/",
         "dict": HERE / "dictionary",
         "entropic": 0,  # with this much code to cover, its bookkeeping took two thirds of the time
+        "malloc_limit_mb": 256,  # no input is long enough to need more
         "max_len": LONGEST_INPUT.get(target, USUAL_LONGEST_INPUT),
-        "max_total_time": seconds,
         "print_final_stats": 1,
         "print_funcs": 0,
-        "report_slow_units": 60,
-        "timeout": 60,
+        "report_slow_units": 1_000_000,
+        "timeout": 0,  # the fuzzer has its own, in CPU time
     }
-    command = [str(folder / "fuzzer"), f"--target={target}", str(grown), str(folder / "seeds")]
+    command = [str(folder / "fuzzer"), f"--target={target}", f"--cpu_seconds={seconds}"]
+    command += [str(grown), str(seeds)]
     command += [f"-{name}={value}" for name, value in options.items()]
-    environment = {"UBSAN_OPTIONS": "print_stacktrace=1"} | dict(os.environ)
+    environment = SANITIZER_OPTIONS | dict(os.environ)
     began, cpu_before = time.monotonic(), children_cpu_time()
     with log.open("wb") as output:
         status = subprocess.run(command, stderr=output, env=environment, check=False).returncode
@@ -92,9 +106,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the build folder that holds the fuzzer")
     parser.add_argument("targets", nargs="*", help="by default, all of them")
-    parser.add_argument("--seconds", type=int, default=300, help="for each target")
+    parser.add_argument("--seconds", type=int, default=300, help="of CPU time, for each target")
     arguments = parser.parse_intermixed_args()
-    collect_seeds(arguments.folder / "seeds")
     listing = subprocess.check_output([arguments.folder / "fuzzer"], text=True)
     targets = arguments.targets or listing.split()
     passed = [fuzz(arguments.folder, target, arguments.seconds) for target in targets]
