@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "profile/formats/checks.h"
 #include "profile/formats/readers.h"
 #include "profile/formats/regions_recording.h"
 #include "profile/model/builder.h"
@@ -25,7 +26,7 @@ namespace {
 class RegionReplay {
  public:
   RegionReplay(const RegionRecording& recording, const Limits& limits, ProfileBuilder& builder)
-      : recording_(recording), limits_(limits), builder_(builder) {}
+      : recording_(recording), limits_(limits), budget_(limits), builder_(builder) {}
 
   Status run() {
     measure_stop_cost();
@@ -36,9 +37,11 @@ class RegionReplay {
       }
     }
     for (auto& [id, lane] : lanes_) {
-      while (!lane.open.empty()) close(lane, lane.open.size() - 1, builder_.string("still open"));
+      while (!lane.open.empty()) {
+        TRY(close(lane, lane.open.size() - 1, builder_.string("still open")));
+      }
     }
-    add_sampled_stacks();
+    TRY(add_sampled_stacks());
     for (const StringId name : recording_.regions) {
       if (seen_.insert(name).second) comment(fmt::format("no hits: {}", text(name)));
     }
@@ -130,9 +133,7 @@ class RegionReplay {
     if (const auto* spent = std::get_if<Recording::Spend>(&event.what)) return spend(lane, *spent);
     const auto& leave = std::get<Recording::Leave>(event.what);
     for (size_t depth = lane.open.size(); depth-- > 0;) {
-      if (lane.open[depth].enter->hit != leave.hit) continue;
-      close(lane, depth, leave.mark);
-      return {};
+      if (lane.open[depth].enter->hit == leave.hit) return close(lane, depth, leave.mark);
     }
     return fail("hit {} is not open", leave.hit);
   }
@@ -145,11 +146,11 @@ class RegionReplay {
     seen_.insert(entered.name);
     if (lane.open.empty()) lane.clock = std::max(lane.clock, entered.at - origin_);
     lane.open.push_back({&entered, nullptr, lane.clock, lane.clock, Values(stop_cost_.size())});
-    set_path(lane, lane.open.size() - 1);
-    return {};
+    return set_path(lane, lane.open.size() - 1);
   }
 
-  static void set_path(Lane& lane, size_t depth) {
+  // Each path ends up as the stack of a sample, so it is paid for here.
+  Status set_path(Lane& lane, size_t depth) {
     OpenHit& hit = lane.open[depth];
     Path path = depth == 0 ? Path() : *lane.open[depth - 1].path;
     const auto is_same = [&](const Recording::Enter* other) {
@@ -159,6 +160,7 @@ class RegionReplay {
     if (path.size() >= kDeepPath) std::erase_if(path, is_same);
     path.push_back(hit.enter);
     hit.path = std::make_shared<const Path>(std::move(path));
+    return budget_.spend(hit.path->size());
   }
 
   Status spend(Lane& lane, const Recording::Spend& spent) {
@@ -179,7 +181,7 @@ class RegionReplay {
     return {};
   }
 
-  void close(Lane& lane, size_t depth, StringId mark) {
+  Status close(Lane& lane, size_t depth, StringId mark) {
     for (size_t inner = lane.open.size() - 1; inner > depth; --inner) {
       add_piece(lane, lane.open[inner], 0, {});
     }
@@ -194,7 +196,8 @@ class RegionReplay {
     }
     add_piece(lane, hit, count, std::move(labels));
     lane.open.erase(lane.open.begin() + static_cast<ptrdiff_t>(depth));
-    for (size_t inner = depth; inner < lane.open.size(); ++inner) set_path(lane, inner);
+    for (size_t inner = depth; inner < lane.open.size(); ++inner) TRY(set_path(lane, inner));
+    return {};
   }
 
   void add_piece(const Lane& lane, OpenHit& hit, int64_t count, std::vector<Label> labels) {
@@ -219,7 +222,7 @@ class RegionReplay {
     duration = std::max(duration, lane.clock);
   }
 
-  void add_sampled_stacks() {
+  Status add_sampled_stacks() {
     const auto ends_before = [](const Window& window, int64_t time) { return window.to < time; };
     for (auto& [tid, windows] : windows_) {
       std::sort(windows.begin(), windows.end(),
@@ -234,9 +237,11 @@ class RegionReplay {
       values.back() = sampled.period;
       const Label tid = builder_.number_label("tid", sampled.tid);
       const int64_t time = window->start + std::min(sampled.time - window->from, window->wall);
-      builder_.add_sample(graft(*window->path, sampled.functions), values,
-                          builder_.labels({&tid, 1}), time);
+      const std::vector<LocationId> stack = graft(*window->path, sampled.functions);
+      TRY(budget_.spend(stack.size()));
+      builder_.add_sample(stack, values, builder_.labels({&tid, 1}), time);
     }
+    return {};
   }
 
   // The sampled stack from the outermost region down, leaf first. Each region stands in for the
@@ -270,6 +275,7 @@ class RegionReplay {
 
   const Recording& recording_;
   const Limits& limits_;
+  StackBudget budget_;
   ProfileBuilder& builder_;
   Values stop_cost_;
   std::vector<size_t> kept_counters_;

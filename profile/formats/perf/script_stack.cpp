@@ -28,8 +28,10 @@ bool PerfStack::add_sampled_frame(std::string_view text) { return add_frame(text
 bool PerfStack::add_frame(std::string_view line, Place place) {
   const std::optional<Frame>& frame = frame_caches_[place].get(
       line, [&](std::string_view text) { return make_frame(text, place); });
-  if (frame) frames_.push_back(*frame);
-  return frame.has_value();
+  if (!frame) return false;
+  const Callee callee = next_callee();
+  frames_.emplace_back(*frame).callee = callee;
+  return true;
 }
 
 bool PerfStack::add_callers(std::string_view lines) {
@@ -54,12 +56,18 @@ PerfStack::Callers PerfStack::read_callers(std::string_view lines) {
   return {first, known_frames_.size() - first};
 }
 
+PerfStack::Callee PerfStack::next_callee() const {
+  if (frames_.empty()) return Callee::kNone;
+  const Frame& last = frames_.back();
+  if (last.is_inlined) return last.callee;
+  return last.is_in_kernel ? Callee::kInKernel : Callee::kInProgram;
+}
+
 PerfStack::Place PerfStack::next_place(std::string_view line) const {
-  const auto is_inlined = [](const Frame& frame) { return frame.is_inlined; };
-  const auto callee = std::find_if_not(frames_.rbegin(), frames_.rend(), is_inlined);
-  if (callee == frames_.rend()) return kLeaf;
+  const Callee callee = next_callee();
+  if (callee == Callee::kNone) return kLeaf;
   // The kernel is entered from the very instruction that the program was at.
-  return callee->is_in_kernel && !trim(line).starts_with("ffff") ? kLeaf : kCaller;
+  return callee == Callee::kInKernel && !trim(line).starts_with("ffff") ? kLeaf : kCaller;
 }
 
 bool PerfStack::add_source_line(std::string_view line) {
@@ -115,7 +123,9 @@ std::optional<PerfStack::Frame> PerfStack::make_frame(std::string_view line, Pla
 MappingId PerfStack::mapping(std::string_view object, bool has_offsets) {
   if (object.empty()) return kNone<MappingId>;
   return mappings_[has_offsets ? 1 : 0].get(object, [&](std::string_view file) {
-    return builder_.add_mapping({.limit = has_offsets ? kPerfOffsetLimit : UINT64_MAX,
+    // With `perf inject --jit` each function is an object: too many to search for a free ID.
+    return builder_.add_mapping({.file_id = builder_.profile().mappings.size() + 1,
+                                 .limit = has_offsets ? kPerfOffsetLimit : UINT64_MAX,
                                  .file = builder_.string(file),
                                  .has_functions = true});
   });

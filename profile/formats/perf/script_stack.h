@@ -32,10 +32,13 @@ class PerfStack {
   std::span<const LocationId> locations();
 
  private:
+  // The nearest frame towards the leaf that is not inlined.
+  enum class Callee : uint8_t { kNone, kInProgram, kInKernel };
   struct Frame {
     LocationId location{};
     bool is_inlined = false;
     bool is_in_kernel = false;
+    Callee callee = Callee::kNone;
   };
   // Where a frame stands says what its address means. In a call graph, that of a program is an
   // offset in its file, and that of a caller is where the call returns to.
@@ -49,6 +52,7 @@ class PerfStack {
 
   Callers read_callers(std::string_view lines);
   bool add_frame(std::string_view line, Place place);
+  Callee next_callee() const;
   Place next_place(std::string_view line) const;
   std::optional<Frame> make_frame(std::string_view line, Place place);
   MappingId mapping(std::string_view object, bool has_offsets);

@@ -59,6 +59,26 @@ TEST_CASE("the stacks that a call tree stands for count towards the size limit")
   CHECK_THAT(limited(tree, {.max_input_size = 1'900'000}), Contains("-max_input_size"));
 }
 
+TEST_CASE("so do the stacks of nested regions") {
+  std::string lines = R"({"profscope_regions":1,"program":"","started":0,"counters":[["wall","ns"]]}
+{"event":"thread","lane":1,"tid":7,"name":"app"}
+)";
+  for (int hit = 0; hit < 1000; ++hit) {
+    lines += fmt::format(R"({{"event":"enter","hit":{0},"name":"r{0}","count":1,"at":0,"lane":1}})",
+                         hit) +
+             "\n";
+  }
+  CHECK(limited(lines, {.max_input_size = 2'100'000}) == "no error");
+  CHECK_THAT(limited(lines, {.max_input_size = 1'900'000}), Contains("-max_input_size"));
+}
+
+TEST_CASE("perf's inlined frames may be as many as a stack may have") {
+  std::string sample = "app 7 1.0: cycles:\n";
+  for (int frame = 1; frame < 1'000'000; ++frame) sample += "\t4005b1 lex (inlined)\n";
+  const Profile profile = must(read_profile(sample + "\t4005b1 main (/bin/app)\n\n"));
+  CHECK(profile.lines_of(profile.chunks[0]->stack(0)[0]).size() == 1'000'000);
+}
+
 TEST_CASE("inlined calls count as frames") {
   const std::string bytes = encode_pprof(from_stacks("main+a+b;c+d 1"));
   CHECK(limited(bytes, {.max_stack_depth = 5}) == "no error");
