@@ -31,10 +31,11 @@ LONGEST_INPUT = {
     "text": 512,
 }
 MOST_SEEDS_OF_A_FOLDER = 40
-# Recording where memory was allocated is slow. Running the fuzzer on a finding shows it.
-SANITIZER_OPTIONS = {
+ENVIRONMENT = {
+    # Recording where memory was allocated is slow. Running the fuzzer on a finding shows it.
     "ASAN_OPTIONS": "malloc_context_size=0:quarantine_size_mb=16",
     "UBSAN_OPTIONS": "print_stacktrace=1",
+    "TMPDIR": "/dev/shm",  # `object` writes each input to a file, and would wait for the disk
 }
 
 
@@ -83,7 +84,7 @@ def fuzz(folder: Path, target: str, seconds: int) -> bool:
     command = [str(folder / "fuzzer"), f"--target={target}", f"--cpu_seconds={seconds}"]
     command += [str(grown), str(seeds)]
     command += [f"-{name}={value}" for name, value in options.items()]
-    environment = SANITIZER_OPTIONS | dict(os.environ)
+    environment = ENVIRONMENT | dict(os.environ)
     began, cpu_before = time.monotonic(), children_cpu_time()
     with log.open("wb") as output:
         status = subprocess.run(command, stderr=output, env=environment, check=False).returncode
