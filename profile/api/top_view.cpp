@@ -51,6 +51,9 @@ void write_top_rows(JsonWriter& json, const Selection& selection, Executor& exec
     }
     return out.take();
   });
+  size_t size = 0;
+  for (const std::string& block : blocks) size += block.size() + 1;
+  json.expect(size);
   json.array("rows", [&] {
     for (const std::string& block : blocks) json.raw(block);
   });

@@ -69,6 +69,8 @@ class JsonWriter {
   // A value that is JSON already, such as "null".
   void raw(std::string_view json);
 
+  // Spares the copies of growing, before this many more bytes and a few fields.
+  void expect(size_t size) { out_.reserve(out_.size() + size + 4096); }
   std::string take() { return std::move(out_); }
 
  private:

@@ -19,6 +19,12 @@ void keep_freed_memory() {
 #endif
 }
 
+void return_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
 void share_memory_if_capped() {
 #ifdef __GLIBC__
   for (const auto resource : {RLIMIT_DATA, RLIMIT_AS}) {

@@ -9,6 +9,9 @@ namespace profscope {
 // which is about a seventh of its time.
 void keep_freed_memory();
 
+// After a load, whose scraps lie between its results and would stay resident.
+void return_freed_memory();
+
 // Under `ulimit -d` or `-v`, has all threads allocate from one heap. Otherwise what a failed load
 // freed would still count against the cap, and be of no use to any other thread.
 void share_memory_if_capped();

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "profile/query/call_walker.h"
 #include "profile/query/graph_drawing.h"
 #include "profile/query/graph_sites.h"
 
@@ -14,8 +15,6 @@ namespace profscope {
 namespace {
 
 constexpr int64_t kDefaultNodeCount = 80;
-constexpr uint8_t kCalledMark = 1;  // as opposed to inlined
-constexpr uint8_t kResidualMark = 2;
 
 bool has_negative_values(const Selection& selection) {
   for (const SelectedPart& part : selection.parts) {
@@ -183,20 +182,18 @@ class GraphBuilder {
     return roles;
   }
 
-  PairTotals total_calls(int64_t edge_cutoff) const {
+  std::vector<PairTotals::Entry> total_calls(int64_t edge_cutoff) const {
     if (listed_.empty()) return {};
     Table<SiteId, SiteRole> roles = site_roles(edge_cutoff);
     if (std::find(roles.begin(), roles.end(), SiteRole::kWatched) == roles.end()) return {};
-    const PathWalker walker(sites_, std::move(roles));
+    const CallWalker walker(sites_, std::move(roles), executor_);
     const auto add_calls = [&](const SelectedPart&, const SelectedSample& sample,
-                               PathWalker::Scratch& scratch, PairTotals& totals) {
-      walker.for_each_arrival(sample, scratch, [&](const Arrival& at) {
-        if (at.caller == kNone<SiteId> || at.caller == at.site) return;
-        const int marks = (at.inlined ? 0 : kCalledMark) | (at.after_gap ? kResidualMark : 0);
-        totals.add(index_of(at.caller), index_of(at.site), static_cast<uint8_t>(marks));
+                               CallWalker::Scratch& scratch, PairTotals& totals) {
+      walker.for_each_call(sample, scratch, [&](SiteId caller, Hop hop) {
+        if (caller != hop.site()) totals.add(index_of(caller), index_of(hop.site()), hop.marks());
       });
     };
-    return total_pairs(selection_, executor_, add_calls);
+    return total_pairs<CallWalker::Scratch>(selection_, executor_, add_calls);
   }
 
   void add_edges(int64_t cutoff) {
@@ -207,10 +204,9 @@ class GraphBuilder {
       if (id == kNone<VertexId>) id = add_vertex(id_at<SiteId>(site_index));
       return id;
     };
-    const PairTotals calls = total_calls(cutoff);
-    for (const PairTotals::Entry& call : calls.entries()) {
-      const Edge edge{vertex(call.first), vertex(call.second), call.weight,
-                      (call.marks & kCalledMark) == 0, (call.marks & kResidualMark) != 0};
+    for (const PairTotals::Entry& call : total_calls(cutoff)) {
+      const Edge edge{vertex(call.first()), vertex(call.second()), call.weight,
+                      (call.marks & Hop::kCalled) == 0, (call.marks & Hop::kAfterGap) != 0};
       if (std::abs(edge.weight.sum) < cutoff && index_of(edge.callee) < listed_.size()) {
         ++graph_.below_edge_fraction;
       } else {

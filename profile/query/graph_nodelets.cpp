@@ -11,6 +11,7 @@
 
 #include "profile/model/units.h"
 #include "profile/query/graph_drawing.h"
+#include "profile/query/node_keys.h"
 
 namespace profscope {
 namespace {
@@ -163,32 +164,36 @@ void add_nodelets(Graph& graph, const Sites& sites, std::span<const SiteId> site
   if (std::none_of(drawn_sets.begin(), drawn_sets.end(), is_drawn)) return;
 
   Table<SiteId, VertexId> vertex_of(sites.size(), kNone<VertexId>);
-  Table<SiteId, SiteRole> roles(sites.size(), SiteRole::kDropped);
-  bool any_by_cum = false;
+  NodeMarks end_nodes(selection.nodes().size());
+  bool has_ends = false;
   for (size_t i = 0; i < sites_listed.size(); ++i) {
     vertex_of[sites_listed[i]] = id_at<VertexId>(i);
     if (ends[sites_listed[i]] == 0) continue;
-    roles[sites_listed[i]] = SiteRole::kWatched;
-    any_by_cum = true;
+    end_nodes[sites.node(sites_listed[i])] = 1;
+    has_ends = true;
   }
-  const PathWalker walker(sites, std::move(roles));
+  const LocationMarks end_locations = locations_with(end_nodes, selection, executor);
 
   const auto add_shares = [&](const SelectedPart& part, const SelectedSample& sample,
-                              PathWalker::Scratch& scratch, PairTotals& totals) {
+                              std::vector<Frame>& scratch, PairTotals& totals) {
     const LabelSetId set = drawn_sets[part.labels(sample)];
-    if (set == LabelSetId::kEmpty) return;
+    if (!is_drawn(set)) return;
     const auto add = [&](SiteId site) {
       if (site == kNone<SiteId> || vertex_of[site] == kNone<VertexId>) return;
       totals.add(index_of(vertex_of[site]), index_of(set));
     };
-    add(walker.leaf(sample, scratch));
-    if (any_by_cum) walker.for_each_watched(sample, scratch, add);
+    add(sites.leaf(sample, scratch));
+    if (!has_ends || !has_mark(sample.stack(), end_locations)) return;
+    for (const Frame frame : sites.frames(sample, scratch)) {
+      if (ends[site_of(frame.node())] != 0) add(site_of(frame.node()));
+    }
   };
-  const PairTotals shares = total_pairs(selection, executor, add_shares);
 
   Table<VertexId, LabelGroups> groups(sites_listed.size());
-  for (const PairTotals::Entry& share : shares.entries()) {
-    maker.add(groups[id_at<VertexId>(share.first)], id_at<LabelSetId>(share.second), share.weight);
+  for (const PairTotals::Entry& share :
+       total_pairs<std::vector<Frame>>(selection, executor, add_shares)) {
+    maker.add(groups[id_at<VertexId>(share.first())], id_at<LabelSetId>(share.second()),
+              share.weight);
   }
   for (const VertexId vertex : groups.ids()) {
     graph.vertices[vertex].nodelets = maker.make(groups[vertex]);

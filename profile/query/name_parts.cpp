@@ -109,21 +109,20 @@ class ScopeReader {
 // Where the class begins in "org.example.Class.method", or nowhere. A Go name such as
 // "main.run.Sort.func1" has the same shape but for its last part.
 size_t java_class_start(std::string_view name) {
-  if (std::count(name.begin(), name.end(), '.') < 3) return kNowhere;
-  const std::vector<std::string_view> parts = split(name, '.');
-  const std::string_view type = parts[parts.size() - 2];
-  const std::string_view method = parts.back();
+  const size_t method_dot = name.rfind('.');
+  const size_t type_dot = name.substr(0, method_dot).rfind('.');
+  if (type_dot == kNowhere || !is_upper(name[type_dot + 1])) return kNowhere;
+  const std::vector<std::string_view> packages = split(name.substr(0, type_dot), '.');
+  const std::string_view method = name.substr(method_dot + 1);
   const auto is_package = [](std::string_view part) {
     return !part.empty() && is_lower(part.front()) &&
            std::all_of(part.begin(), part.end(), is_word_character);
   };
   const bool is_go_closure = !method.empty() && is_digit(method.back()) &&
                              (method.starts_with("func") || contains(method, "wrap"));
-  if (type.empty() || !is_upper(type.front()) || is_go_closure ||
-      !std::all_of(parts.begin(), parts.end() - 2, is_package)) {
-    return kNowhere;
-  }
-  return static_cast<size_t>(type.data() - name.data());
+  const bool is_java = packages.size() >= 2 && !is_go_closure &&
+                       std::all_of(packages.begin(), packages.end(), is_package);
+  return is_java ? type_dot + 1 : kNowhere;
 }
 
 }  // namespace

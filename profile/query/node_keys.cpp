@@ -30,20 +30,23 @@ NodeMarks mark_key(const Selection& selection, Executor& executor, std::string_v
                     [key](std::string_view label) { return node_key(label) == key; });
 }
 
-LocationMarks locations_with(const NodeMarks& marks, const Selection& selection) {
+LocationMarks locations_with(const NodeMarks& marks, const Selection& selection,
+                             Executor& executor) {
   const ListTable<LocationId, Frame>& frames = selection.node_table.frames;
   LocationMarks found(frames.size());
-  for (const LocationId location : frames.ids()) {
-    for (const Frame frame : frames[location]) found[location] |= marks[frame.node()];
-  }
+  for_each_in_blocks(executor, frames.size(), 8192, [&](size_t at) {
+    uint8_t any = 0;
+    for (const Frame frame : frames[id_at<LocationId>(at)]) any |= marks[frame.node()];
+    found[id_at<LocationId>(at)] = any;
+  });
   return found;
 }
 
 void keep_samples_with(const NodeMarks& marks, Selection& selection, Executor& executor) {
-  const LocationMarks wanted = locations_with(marks, selection);
+  const LocationMarks wanted = locations_with(marks, selection, executor);
   executor.for_each(selection.parts.size(), [&](size_t part, size_t) {
-    selection.parts[part].samples.erase_if(
-        [&](const SelectedSample& sample) { return !has_mark(sample.stack(), wanted); });
+    selection.parts[part].samples.keep_if(
+        [&](const SelectedSample& sample) { return has_mark(sample.stack(), wanted); });
   });
 }
 

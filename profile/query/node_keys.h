@@ -23,7 +23,8 @@ using LabelPredicate = std::function<bool(std::string_view label)>;
 NodeMarks mark_nodes(const Selection& selection, Executor& executor, const LabelPredicate& accepts);
 NodeMarks mark_key(const Selection& selection, Executor& executor, std::string_view key);
 
-LocationMarks locations_with(const NodeMarks& marks, const Selection& selection);
+LocationMarks locations_with(const NodeMarks& marks, const Selection& selection,
+                             Executor& executor);
 
 // Drops the samples that have no marked node. The selection's totals stay as they were.
 void keep_samples_with(const NodeMarks& marks, Selection& selection, Executor& executor);

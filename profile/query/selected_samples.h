@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "profile/model/profile.h"
@@ -21,8 +22,8 @@ struct SelectedSample {
   std::span<const LocationId> stack() const { return {leaf, depth}; }
 };
 
-// Most filters only choose among samples. So a sample takes four bytes here, and is read from the
-// chunk again, until one comes whose stack or value was changed.
+// Most filters only choose among samples, so samples are read from the chunk again where they can
+// be. They take no room until one is left out, four bytes until one is changed, and then all 24.
 class SelectedSamples {
  public:
   struct Iterator {
@@ -33,37 +34,45 @@ class SelectedSamples {
     bool operator==(const Iterator&) const = default;
   };
 
+  struct Columns {
+    const Stacks* stacks = nullptr;
+    const int64_t* values = nullptr;
+    size_t type_index = 0;
+    size_t type_count = 0;
+  };
+
   SelectedSamples() = default;
-  SelectedSamples(const SampleChunk& chunk, size_t type_index, size_t type_count)
-      : stacks_(chunk.stacks.get()),
-        values_(chunk.values.data()),
-        type_index_(type_index),
-        type_count_(type_count) {}
+  explicit SelectedSamples(const Columns& columns) : columns_(columns) {}
 
-  void reserve(size_t count) { unchanged_.reserve(count); }
-
+  // In the order of their rows.
   void add(const SelectedSample& sample) {
     const Row row{sample.row, sample.is_base};
     const SelectedSample stored = read(row);
-    if (changed_.empty() && sample.leaf == stored.leaf && sample.depth == stored.depth &&
-        sample.value == stored.value) {
-      unchanged_.push_back(row);
-    } else {
+    if (!changed_.empty() || sample.leaf != stored.leaf || sample.depth != stored.depth ||
+        sample.value != stored.value) {
       changed_.push_back(sample);
+    } else if (row.index == leading_count_ && row.is_base == 0) {
+      ++leading_count_;
+    } else {
+      chosen_.push_back(row);
     }
   }
 
   template <class Predicate>
-  void erase_if(Predicate drops) {
-    std::erase_if(unchanged_, [&](Row row) { return drops(read(row)); });
-    std::erase_if(changed_, drops);
+  void keep_if(Predicate stays) {
+    const SelectedSamples all = std::move(*this);
+    *this = SelectedSamples(all.columns_);
+    for (const SelectedSample& sample : all) {
+      if (stays(sample)) add(sample);
+    }
   }
 
   [[gnu::always_inline]] SelectedSample operator[](size_t index) const {
-    return index < unchanged_.size() ? read(unchanged_[index])
-                                     : changed_[index - unchanged_.size()];
+    if (index < leading_count_) return read({static_cast<uint32_t>(index) & INT32_MAX, 0});
+    index -= leading_count_;
+    return index < chosen_.size() ? read(chosen_[index]) : changed_[index - chosen_.size()];
   }
-  size_t size() const { return unchanged_.size() + changed_.size(); }
+  size_t size() const { return leading_count_ + chosen_.size() + changed_.size(); }
   Iterator begin() const { return {this, 0}; }
   Iterator end() const { return {this, size()}; }
 
@@ -74,17 +83,16 @@ class SelectedSamples {
   };
 
   [[gnu::always_inline]] SelectedSample read(Row row) const {
-    const std::span<const LocationId> stack = (*stacks_)[row.index];
+    const std::span<const LocationId> stack = (*columns_.stacks)[row.index];
     return {stack.data(), static_cast<uint32_t>(stack.size()), row.index, row.is_base,
-            values_[row.index * type_count_ + type_index_]};
+            columns_.values[row.index * columns_.type_count + columns_.type_index]};
   }
 
-  const Stacks* stacks_ = nullptr;
-  const int64_t* values_ = nullptr;
-  size_t type_index_ = 0;
-  size_t type_count_ = 0;
-  std::vector<Row> unchanged_;
-  std::vector<SelectedSample> changed_;  // and all those after the first
+  Columns columns_;
+  // One after the other.
+  size_t leading_count_ = 0;
+  std::vector<Row> chosen_;
+  std::vector<SelectedSample> changed_;
 };
 
 }  // namespace profscope

@@ -59,8 +59,8 @@ PartSums select_part(const Selection& selection, const SampleFilters& filters, S
     // Reserved in full, since the samples point into it.
     part.extended_stacks.reserve(chunk.stacks->items.size() + chunk.size() * extra_frames);
   }
-  part.samples = SelectedSamples(chunk, selection.type_index, width);
-  if (!selection.census) part.samples.reserve(chunk.size());
+  part.samples =
+      SelectedSamples({chunk.stacks.get(), chunk.values.data(), selection.type_index, width});
   PartSums sums;
   for (uint32_t row = 0; row < chunk.size(); ++row) {
     const std::optional<Sides::Placed> placed = filters.sides.place(chunk, row);

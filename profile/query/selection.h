@@ -66,6 +66,14 @@ struct Selection {
   }
   // The sample's frames, leaf first, valid until `scratch` is used again.
   std::span<const Frame> frames(const SelectedSample& sample, std::vector<Frame>& scratch) const;
+  // The node of the first of them; kNone if there is none.
+  NodeId leaf(const SelectedSample& sample) const {
+    for (const LocationId location : sample.stack()) {
+      const FramePair pair = node_table.pairs[location];
+      if (pair.count() != 0) return pair.first().node();
+    }
+    return kNone<NodeId>;
+  }
 };
 
 // What a report needs beyond the user's options.

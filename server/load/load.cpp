@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "profile/base/text.h"
+#include "profile/host/memory.h"
 #include "profile/host/native.h"
 #include "profile/model/census_window.h"
 #include "profile/model/edit.h"
@@ -122,6 +123,7 @@ Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserve
   if (copies_result && profile.lines.size() != lines_before) copy.save(profile);
   if (observer.cancelled()) return cancelled_error();
   if (!flags.all_frames) TRY(drop_uninteresting_frames(profile, compile_pattern));
+  return_freed_memory();
 
   return LoadedProfile{std::make_shared<const Profile>(std::move(profile)),
                        name_of_result(all, request), std::move(searches),

@@ -1,5 +1,7 @@
 """Loading, merging and answering requests, beside pprof."""
 
+import statistics
+import time
 import urllib.request
 from pathlib import Path
 
@@ -9,6 +11,9 @@ from servers import serving
 TOP = ["-top", "-symbolize=none"]
 # Each of our routes, and the page of pprof's that shows the same.
 REQUESTS = {"flame": "flamegraph", "top": "top", "graph": "graph"}
+TURNS = 5
+OUR_RUNS = 7  # in each turn, for one of pprof's
+COLLECTION_SECONDS = 2  # pprof may still be collecting garbage after it has replied
 
 
 def compare_top(bench: Bench, work: str, files: list[Path], runs: int, peer_runs: int) -> Measured:
@@ -40,9 +45,21 @@ def fetch(url: str) -> bytes:
         return bytes(reply.read())
 
 
-def time_request(bench: Bench, url: str, runs: int) -> Measured:
-    """Each filter is new. It matches one function, and keeps nearly every sample."""
-    return bench.call(lambda run: fetch(f"{url}?i=Method{1234 + run}$"), runs)
+def time_request(url: str, number: int) -> float:
+    """Each number is a new filter, which matches one function and keeps nearly every sample."""
+    start = time.perf_counter()
+    fetch(f"{url}?i=Method{1234 + number}$")
+    return time.perf_counter() - start
+
+
+def time_requests(bench: Bench, ours: str, theirs: str) -> tuple[Measured, Measured]:
+    """In turns, so that a change in the machine's speed falls on both."""
+    our_times, their_times = [], []
+    for turn in range(1 if bench.quick else TURNS):
+        our_times += [time_request(ours, OUR_RUNS * turn + run) for run in range(OUR_RUNS)]
+        their_times.append(time_request(theirs, turn))
+        time.sleep(0 if bench.quick else COLLECTION_SECONDS)
+    return Measured(statistics.median(our_times)), Measured(statistics.median(their_times))
 
 
 def requests(bench: Bench) -> None:
@@ -50,12 +67,8 @@ def requests(bench: Bench) -> None:
     with serving([bench.profscope], profile) as ours, serving(bench.pprof(), profile) as theirs:
         size = len(fetch(f"{ours}/api/v1/flame"))
         for view, page in REQUESTS.items():
-            bench.row(
-                f"A {view} request with a new filter, 100,000 samples",
-                time_request(bench, f"{ours}/api/v1/{view}", 21),
-                "pprof",
-                time_request(bench, f"{theirs}/ui/{page}", 3),
-            )
+            mine, peer = time_requests(bench, f"{ours}/api/v1/{view}", f"{theirs}/ui/{page}")
+            bench.row(f"A {view} request with a new filter, 100,000 samples", mine, "pprof", peer)
         bench.note("The flame reply", f"{size / 1e3:.0f} kB")
 
 
