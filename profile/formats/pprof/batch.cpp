@@ -11,7 +11,10 @@ namespace {
 
 class BatchDecoder {
  public:
-  BatchDecoder(size_t size, const Limits& limits) : limits_(limits) {
+  BatchDecoder(size_t size, const Limits& limits, BatchScratch& scratch)
+      : frames_(scratch.frames), limits_(limits), batch_(scratch.batch) {
+    const Batch empty;
+    batch_ = empty;  // a copy, which keeps the capacity
     // Each frame takes at least a byte.
     frames_.resize(std::max(frames_.size(), size + kSmallIdsOverwrite));
     frames_end_ = frames_.data();
@@ -37,15 +40,10 @@ class BatchDecoder {
     }
   }
 
-  Batch finish() && {
-    RawSamples& samples = batch_.samples;
-    samples.stacks.items.assign(frames_.data(), frames_end_);
-    samples.stacks.offsets.shrink_to_fit();
-    samples.values.shrink_to_fit();
-    samples.row_shapes.shrink_to_fit();
-    samples.numbers.shrink_to_fit();
-    batch_.locations.shrink_to_fit();
-    return std::move(batch_);
+  Batch finish() const {
+    Batch exact = batch_;
+    exact.samples.stacks.items.assign(frames_.data(), frames_end_);
+    return exact;
   }
 
  private:
@@ -152,11 +150,11 @@ class BatchDecoder {
     batch_.strings.add(text);
   }
 
-  static inline thread_local std::vector<LocationId> frames_;
+  std::vector<LocationId>& frames_;
   LocationId* frames_end_;
   const SmallIdDecoder decode_small_ids_ = small_id_decoders().front();
   const Limits& limits_;
-  Batch batch_;
+  Batch& batch_;
   std::vector<RawLabel> shape_;
   HashIndex<LabelSetId> shape_index_;
 };
@@ -186,8 +184,9 @@ void decode_label(std::string_view message, std::vector<RawLabel>& labels,
   if (label.has_number != 0 || label.text != 0) labels.push_back(label);
 }
 
-Result<Batch> decode_batch(std::string_view bytes, uint64_t offset, const Limits& limits) {
-  BatchDecoder decoder(bytes.size(), limits);
+Result<Batch> decode_batch(std::string_view bytes, uint64_t offset, const Limits& limits,
+                           BatchScratch& scratch) {
+  BatchDecoder decoder(bytes.size(), limits, scratch);
   std::string_view rest = bytes;
   const auto corrupt = [&](std::string_view cause) {
     return fail("byte {}: corrupt profile: {}", offset + (bytes.size() - rest.size()), cause);
@@ -201,7 +200,7 @@ Result<Batch> decode_batch(std::string_view bytes, uint64_t offset, const Limits
   } catch (const std::runtime_error& problem) {
     return corrupt(problem.what());
   }
-  return std::move(decoder).finish();
+  return decoder.finish();
 }
 
 }  // namespace profscope

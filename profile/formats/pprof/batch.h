@@ -62,10 +62,18 @@ struct Batch {
   std::string header;  // the other fields, still encoded
 };
 
+// Where one worker's batches grow, to be copied out at their exact size. Growing each by itself
+// would leave holes in the heap, between results that stay.
+struct BatchScratch {
+  Batch batch;
+  std::vector<LocationId> frames;
+};
+
 // How many readable bytes must follow those given to decode_batch.
 inline constexpr size_t kBatchPadding = kSmallIdsOverread;
 
 // `offset` is where the bytes are in the input, for errors.
-Result<Batch> decode_batch(std::string_view bytes, uint64_t offset, const Limits& limits);
+Result<Batch> decode_batch(std::string_view bytes, uint64_t offset, const Limits& limits,
+                           BatchScratch& scratch);
 
 }  // namespace profscope

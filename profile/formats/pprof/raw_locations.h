@@ -39,8 +39,6 @@ class NumberQueue {
     return uint64_t{words_[next_ - 2]} << 32 | words_[next_ - 1];
   }
 
-  void shrink_to_fit() { words_.shrink_to_fit(); }
-
  private:
   static constexpr uint32_t kWide = UINT32_MAX;
 
@@ -76,11 +74,6 @@ class RawLocations {
   // Of all that were pushed.
   size_t location_count() const { return location_count_; }
   size_t line_count() const { return line_count_; }
-
-  void shrink_to_fit() {
-    locations_.shrink_to_fit();
-    lines_.shrink_to_fit();
-  }
 
  private:
   NumberQueue locations_;

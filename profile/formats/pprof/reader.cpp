@@ -84,14 +84,16 @@ class BatchPipeline {
   BatchPipeline(Input& input, const Limits& limits) : input_(input), limits_(limits) {}
 
   // False when there is no more to do.
-  bool step(std::string& bytes) {
+  bool step(std::string& bytes, BatchScratch& scratch) {
     std::unique_lock lock(mutex_);
     if (failed_ || input_.at_end()) return false;
     const uint64_t offset = input_.offset();
     const Status taken = take_fields(input_, limits_, bytes);
     Result<Batch>& slot = batches_.emplace_back(taken ? Error() : taken.error());
     lock.unlock();
-    if (taken) slot = decode_batch({bytes.data(), bytes.size() - kBatchPadding}, offset, limits_);
+    if (taken) {
+      slot = decode_batch({bytes.data(), bytes.size() - kBatchPadding}, offset, limits_, scratch);
+    }
     if (slot) return true;
     lock.lock();
     failed_ = true;
@@ -142,7 +144,8 @@ bool is_pprof(std::string_view head) {
 Result<Profile> read_pprof(Input& input, const ReadOptions& options) {
   BatchPipeline pipeline(input, options.limits);
   const auto work = [&](size_t, size_t) {
-    for (std::string bytes; pipeline.step(bytes);) {
+    BatchScratch scratch;
+    for (std::string bytes; pipeline.step(bytes, scratch);) {
     }
   };
   // A small profile is not worth waking a thread for.
