@@ -105,13 +105,14 @@ class RegionReplay {
     for (size_t index = 0; index < recording_.counters.size(); ++index) {
       const Recording::Counter& counter = recording_.counters[index];
       if (counter.read == 0) continue;
+      if (counter.missed != 0) incomplete += (incomplete.empty() ? "" : ", ") + counter.type.type;
+      if (!counter.is_known()) continue;
       kept_counters_.push_back(index);
       profile.sample_types.push_back(counter.type);
-      if (counter.missed != 0) incomplete += (incomplete.empty() ? "" : ", ") + counter.type.type;
     }
     if (!incomplete.empty()) comment("could not be read for some hits: " + incomplete);
     if (!recording_.stacks.empty()) profile.sample_types.push_back({"sampled", "nanoseconds"});
-    profile.default_sample_type = recording_.counters[kWall].read != 0 ? "wall" : "hits";
+    profile.default_sample_type = recording_.counters[kWall].is_known() ? "wall" : "hits";
   }
 
   Status replay(const Recording::Event& event) {

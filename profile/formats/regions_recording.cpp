@@ -92,6 +92,7 @@ class RegionRecordingParser {
     for (size_t i = 0; i < spent.size(); ++i) {
       Recording::Counter& counter = recording_.counters[i];
       ++(given[i].is_null() ? counter.missed : counter.read);
+      counter.has_moved |= spent[i] != 0;
     }
     add(Recording::Spend{number("from"), number("to"), number("stops", 2), std::move(spent)});
     return {};

@@ -19,6 +19,10 @@ struct RegionRecording {
     SampleType type;
     int64_t read = 0;    // in how many stretches it has a value,
     int64_t missed = 0;  // and in how many it has none
+    bool has_moved = false;
+
+    // Zeros beside a gap, such as the last stretch of a killed thread, do not show that it is 0.
+    bool is_known() const { return read != 0 && (missed == 0 || has_moved); }
   };
 
   struct Thread {

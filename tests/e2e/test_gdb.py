@@ -165,6 +165,11 @@ class WithoutPrompt(GdbCase):
                 self.assertEqual(region["marks"], [f"1 {mark}"])
                 self.assertGreater(region["cpu"], 5 * MS)
 
+    def test_what_a_killed_program_wrote_is_unknown_rather_than_zero(self):
+        report = self.output("-region=leave", "-regions", "-json", "--", self.program("c"), "kill")
+        self.assertNotIn("written", by_name(report)["leave"])
+        self.assertRegex(report, r"could not be read for some hits: [^\"]*\bwritten")
+
     def test_overloads_and_exceptions(self):
         lines = f"{at('first', 'regions.cpp')}-{line('last', 'regions.cpp')}"
         found = self.regions(["shop::Cart::add", "shop::pay", "shop::retry", lines], "cpp")
