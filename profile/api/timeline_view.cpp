@@ -1,11 +1,13 @@
 // The `timeline` view of docs/time.md.
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "profile/api/fields.h"
+#include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
 #include "profile/query/label_keys.h"
@@ -51,8 +53,16 @@ class TimelineItems {
     return entry->second;
   }
 
-  void write(JsonWriter& json) const {
-    for (const TimelineBox* box : examples_) json.object([&] { write_item(json, *box); });
+  void write(JsonWriter& json, const LabelPredicate& is_sought) const {
+    for (const TimelineBox* box : examples_) {
+      json.object([&] {
+        write_item(json, *box);
+        const std::optional<std::string> text = event_text(*box);
+        if (!text) return;
+        json.field("short", *text);
+        json.field("found", is_sought(*text));
+      });
+    }
   }
 
  private:
@@ -86,6 +96,27 @@ class TimelineItems {
       json.field("kind", "frame");
       write_node(json, selection_, box.node);
     }
+  }
+
+  // What the box says. Nothing for a frame, which the `search` view finds by its key.
+  std::optional<std::string> event_text(const TimelineBox& box) const {
+    if (box.interval != nullptr) return interval_text(*box.interval);
+    if (box.marker != nullptr) return std::string(profile_.text(box.marker->name));
+    if (box.span == nullptr) return std::nullopt;
+    const std::string endpoint(endpoint_of(profile_, box.labels));
+    const std::string id = label_value_text(profile_, *box.span);
+    return endpoint.empty() ? "span " + id : endpoint + " · " + id;
+  }
+
+  std::string interval_text(const Interval& interval) const {
+    const std::string_view name = profile_.text(interval.name);
+    if (interval.kind == Interval::Kind::kRunning && name == "running") {
+      for (const Label& label : profile_.label_sets[selection_.shown_labels[interval.labels]]) {
+        if (profile_.text(label.key) != "thread") continue;
+        return "thread " + label_value_text(profile_, label);
+      }
+    }
+    return std::string(name);
   }
 
   void write_labels(JsonWriter& json, LabelSetId set) const {
@@ -154,6 +185,7 @@ void write_trace_spans(JsonWriter& json, const Lanes& lanes) {
 
 Status timeline_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
   TRY_ASSIGN(const TimelineWindow window, parse_timeline_window(parameters));
+  TRY_ASSIGN(const LabelPredicate is_sought, search_of(parameters, query.environment));
   TRY_ASSIGN(const Lanes lanes, find_lanes(query));
   const Timeline timeline = draw_timeline(lanes, window, query);
   write_summary(json, lanes.selection);
@@ -167,7 +199,7 @@ Status timeline_view(const Query& query, const Parameters& parameters, JsonWrite
       json.object([&] { write_timeline_lane(json, lanes.selection.profile, lane, items); });
     }
   });
-  json.array("items", [&] { items.write(json); });
+  json.array("items", [&] { items.write(json, is_sought); });
   write_trace_spans(json, lanes);
   return {};
 }

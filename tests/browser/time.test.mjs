@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { drag, expectLines, parameter } from "./heap_parts.mjs";
 import { ROOT, Sandbox, eventually, expectText, settled, testLiveAndSaved } from "./support.mjs";
-import { chips, detailsTitle, downloaded, openTab, press, total } from "./workbench.mjs";
+import { chips, detailsTitle, downloaded, openTab, press, searchBox, total } from "./workbench.mjs";
 
 // Four seconds of 100 ms samples. Thread 1 serves throughout, and thread 2 joins it in the third
 // second, for a request whose ID is negative on the wire.
@@ -133,6 +133,19 @@ testLiveAndSaved("the timeline zooms, pans and narrows to a span", async (open, 
     slices.map(({ name, ts, dur }) => [name, ts, dur]),
     [["spike", 2e6, 1e6]],
   );
+});
+
+testLiveAndSaved("a regular expression dims the spans that it misses", async (open, sandbox) => {
+  const page = await open([sandbox.write("profile", PROFILE)], "timeline?regex=t");
+  await expectText(inView(page), /^2 lanes/);
+  const spanColour = async () => colourAt(timeline(page), await rowPoint(page, 0.74, 3));
+  await page.mouse.move(...(await rowPoint(page, 0.6, 3)));
+  await expectText(tooltip(page), /^GET/);
+  const plain = await spanColour();
+  await searchBox(page).fill("^POST");
+  await eventually(async () => assert.notDeepEqual(await spanColour(), plain));
+  await searchBox(page).fill("^GET.*614$");
+  await eventually(async () => assert.deepEqual(await spanColour(), plain));
 });
 
 test("lanes are fetched as they scroll into view", async (t) => {

@@ -2,6 +2,7 @@
 import { selectRange } from "../activity/time_bins";
 import { Feed } from "../core/feed";
 import { formatDuration } from "../core/format";
+import { currentSearch } from "../core/search";
 import { openNodeMenu, selectNode } from "../core/selection";
 import { navigate, parameter } from "../core/state";
 import { formatSeconds, type TimeRange } from "../core/time_range";
@@ -18,7 +19,7 @@ import { hideTooltip, showTooltip, type Facts } from "../widgets/tooltip";
 import { laneActions, laneName } from "./lane_names";
 import "./timeline.css";
 import { boxEdges, TimelinePainter } from "./timeline_paint";
-import { boxesByRow, itemLabel, type Box, type TimelineReply } from "./timeline_reply";
+import { boxesByRow, type Box, type TimelineReply } from "./timeline_reply";
 
 /** Scrolling asks again after this many rows, and has as many ready above and below. */
 const ROW_STEP = 12;
@@ -107,6 +108,7 @@ export class Timeline implements Component {
     const { clientWidth: width, clientHeight, scrollTop } = this.scroller;
     if (width === 0) return;
     this.feed.load("timeline", {
+      ...currentSearch().terms,
       width,
       window: parameter("window") || null,
       open: parameter("open") || null,
@@ -177,7 +179,7 @@ export class Timeline implements Component {
     style.width = `${right - left}px`;
     const { item } = box;
     const hint = item.kind === "trace" ? "Click to show only this span" : "Double-click to zoom";
-    showTooltip(event, item.kind === "frame" ? item.name : itemLabel(item), this.facts(box), hint);
+    showTooltip(event, item.kind === "frame" ? item.name : item.short, this.facts(box), hint);
   }
 
   private facts({ item, lane, start, end, several }: Box): Facts {
@@ -220,7 +222,7 @@ export class Timeline implements Component {
       });
     }
     if (box.item.kind === "frame") openNodeMenu(box.item, event, actions);
-    else openMenu(event, [actions], itemLabel(box.item));
+    else openMenu(event, [actions], box.item.short);
   }
 
   private onKey(event: KeyboardEvent): void {

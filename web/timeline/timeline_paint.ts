@@ -1,13 +1,11 @@
-import { isOn } from "../core/profile";
 import { currentSearch } from "../core/search";
 import { selectedKey } from "../core/selection";
-import { parameter } from "../core/state";
 import { ROW_HEIGHT } from "../flame/flame_paint";
 import { fitText, snap } from "../widgets/canvas";
 import { categoryColour, mix, nameColour } from "../widgets/colour";
 import { themeToken } from "../widgets/theme";
 import { timeTicks, type TimeScale } from "../widgets/time_axis";
-import { itemLabel, type Box, type Item, type Lane, type TimelineReply } from "./timeline_reply";
+import type { Box, Item, Lane, TimelineReply } from "./timeline_reply";
 
 const NARROWEST_LABEL = 26;
 const NARROWEST_DIVIDED = 5;
@@ -58,8 +56,7 @@ function itemColour(item: Item): string {
 function isFound(item: Item): boolean {
   const { keys } = currentSearch();
   if (!keys) return true;
-  if (item.kind === "frame") return keys.has(item.key);
-  return isOn("regex") || itemLabel(item).toLowerCase().includes(parameter("q").toLowerCase());
+  return item.kind === "frame" ? keys.has(item.key) : item.found;
 }
 
 export class TimelinePainter {
@@ -130,7 +127,7 @@ export class TimelinePainter {
     const { context } = this;
     context.fillStyle = this.style(item)[1];
     context.fillText(
-      fitText(context, itemLabel(item), right - left - 8),
+      fitText(context, item.short, right - left - 8),
       left + 5,
       top + ROW_HEIGHT / 2,
     );

@@ -11,6 +11,8 @@ export interface FrameItem extends NodeName {
 export interface EventItem {
   kind: "trace" | "span" | "running" | "gc" | "blocked" | "idle" | "marker" | "message";
   name: string;
+  short: string;
+  found: boolean;
   id?: string;
   labels?: [string, string][];
 }
@@ -75,16 +77,4 @@ export function boxesByRow({ lanes, items }: TimelineReply): Map<number, Box[]> 
     });
   }
   return rows;
-}
-
-/** The text in its box. */
-export function itemLabel(item: Item): string {
-  if (item.kind === "frame") return item.short;
-  if (item.kind === "trace") return item.name ? `${item.name} · ${item.id}` : `span ${item.id}`;
-  const thread = item.kind === "running" && item.name === "running" && labelOf(item, "thread");
-  return thread ? `thread ${thread}` : item.name;
-}
-
-function labelOf(item: EventItem, key: string): string | undefined {
-  return item.labels?.find(([name]) => name === key)?.[1];
 }
