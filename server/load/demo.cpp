@@ -21,7 +21,7 @@ class DemoCode final : public CodeProvider {
     std::string_view name = path;
     const Asset* file =
         consume_prefix(name, "bookshop/") ? find_asset(fmt::format("demo/{}", name)) : nullptr;
-    if (file == nullptr) return {.tried = {"the demo holds only the source of bookshop itself"}};
+    if (file == nullptr) return {};
     std::string_view content = file->content;
     consume_suffix(content, "\n");
     const std::vector<std::string_view> lines = split(content, '\n');

@@ -42,6 +42,7 @@ std::string workspace_json(std::span<const ProfileStatus> profiles, int64_t revi
           json.field("version", profile.version);
           json.field("live", profile.live);
           json.field("can_recapture", profile.can_recapture);
+          json.field("has_bundled_code", profile.has_bundled_code);
           json.field("summed_snapshots", profile.summed_snapshots);
         });
       }

@@ -18,6 +18,7 @@ struct ProfileStatus {
   int64_t version = 0;  // 0 until it has loaded
   bool live = false;
   bool can_recapture = false;
+  bool has_bundled_code = false;  // then no source folder is searched
   size_t summed_snapshots = 0;
 };
 

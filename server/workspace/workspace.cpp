@@ -163,6 +163,7 @@ Status Workspace::publish(Entry& entry, LoadedProfile loaded, std::shared_ptr<Co
     status.activity = status.error = "";
     status.progress = 1;
     status.summed_snapshots = summed;
+    status.has_bundled_code = entry.current->loaded.bundled_code != nullptr;
     ++status.version;
   });
   return {};

@@ -107,6 +107,11 @@ class Loading(Case):
         listing = self.output("-demo", "-list=main.hasWord")
         self.assertRegex(listing, r"\d+ms +\d+:\tpattern := regexp.MustCompile")
 
+    def test_the_demo_advises_no_flag_that_it_ignores(self):
+        listing = self.output("-demo", "-list=runtime.mallocgc$")
+        self.assertRegex(listing, r"the text of \S+malloc.go is not available")
+        self.assertNotIn("-source_path", listing)
+
     def test_a_terminal_shows_a_slow_load(self):
         os.mkfifo(self.folder / "slow")
         terminal = Terminal(self, "-folded", "slow")

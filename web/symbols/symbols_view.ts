@@ -37,13 +37,9 @@ const COLUMNS = ["", "Binary", "Samples", "Named", "Names from", "Build ID"];
 
 export class SymbolsView implements View {
   private readonly summary = h("span", "spacer");
+  private readonly bar = viewBar(this.summary);
   private readonly content = h("div", "scroller");
-  readonly element = h(
-    "div",
-    "panel symbols",
-    viewBar(this.summary, addDebugFileButton(), addSourceFolderButton()),
-    this.content,
-  );
+  readonly element = h("div", "panel symbols", this.bar, this.content);
   private readonly feed = new Feed<SymbolsReply>(this.content, (reply) => this.draw(reply));
   private binaries: Binary[] = [];
 
@@ -58,6 +54,7 @@ export class SymbolsView implements View {
   }
 
   private draw({ unnamed_share: unnamed, binaries }: SymbolsReply): void {
+    fill(this.bar, this.summary, addDebugFileButton(), addSourceFolderButton());
     this.binaries = binaries;
     this.summary.textContent = `${formatPercent(1 - unnamed, 1)} of the samples have a name`;
     const titles = COLUMNS.map((title) => h("span", "", title));

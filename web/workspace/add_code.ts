@@ -35,7 +35,8 @@ function askForDebugFile(): void {
 }
 
 export function addSourceFolderButton(): Child {
-  return canChange() && button("Add source folder…", askForSourceFolder);
+  const isSearched = !currentProfile()?.has_bundled_code;
+  return canChange() && isSearched && button("Add source folder…", askForSourceFolder);
 }
 
 export function addDebugFileButton(): Child {

@@ -15,6 +15,7 @@ export interface OpenProfile {
   version: number;
   live: boolean;
   can_recapture: boolean;
+  has_bundled_code: boolean;
   summed_snapshots: number;
 }
 
