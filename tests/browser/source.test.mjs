@@ -6,6 +6,7 @@ import path from "node:path";
 import { test } from "node:test";
 
 import { expectText, ROOT, routeOf, Sandbox, testLiveAndSaved } from "./support.mjs";
+import { downloaded } from "./workbench.mjs";
 
 const SHOP = path.join(ROOT, "tests/e2e/programs/shop");
 
@@ -51,6 +52,45 @@ testLiveAndSaved("a line opens into its callees and assembly", async (open, sand
   await expectText(page.locator(".listing h2"), "shop::price");
   await expectText(currentRow(page), /^7\s+7\s+0x\w+\s+call.*<mark>/);
   await expectText(page.locator(".assembly"), /mark\(\); +\/\/ in weigh\s+shop.cpp:10/);
+});
+
+test("a listing's CSV has both sides only in a comparison", async (t) => {
+  const sandbox = new Sandbox(t);
+  profileShop(sandbox);
+  const after = fs.readFileSync(path.join(sandbox.folder, "shop.prof"), "utf8");
+  sandbox.write("before.prof", after.replace("total 7\n7 @", "total 3\n3 @"));
+  const csvOf = async (args, view) => {
+    const page = await sandbox.openLive(args, `${view}?match=price`);
+    await click(page, "Download");
+    const choose = () => page.getByRole("menuitem", { name: "as CSV" }).click();
+    return fs.readFileSync(await downloaded(sandbox, page, choose), "utf8");
+  };
+  assert.match(await csvOf(["shop.prof"], "source"), /^"function",.*,"text"\n/);
+  const compared = ["-diff_base=before.prof", "shop.prof"];
+  const source = await csvOf(compared, "source");
+  assert.match(
+    source,
+    /^"function",.*,"text","before_flat","after_flat","before_cum","after_cum"\n/,
+  );
+  assert.match(source, /,16,0,4,".*",0,0,3,7\n/);
+  assert.match(await csvOf(compared, "disasm"), /"after_cum"\n.*,4,4,"call[^\n]*",3,7,3,7\n/s);
+});
+
+test("peek shows a comparison's calls as changes", async (t) => {
+  const sandbox = new Sandbox(t);
+  sandbox.write("before", "main;parse 5\nmain;render 5\n");
+  sandbox.write("after", "main;parse 9\nmain;render 4\n");
+  const page = await sandbox.openLive(["-diff_base=before", "after"], "peek?match=main");
+  await expectText(page.locator(".peek-call .grew").first(), "+4");
+  await expectText(page.locator(".peek-call .shrank").first(), "-1");
+});
+
+test("the demo offers no source folder, since it would search none", async (t) => {
+  const page = await new Sandbox(t).openLive(["-demo"], "source?match=runtime.mallocgc$");
+  await expectText(page.locator(".listing-problem"), /^the text of \S+ is not available$/i);
+  await page.goto(page.url().replace(/source.*/, "symbols"));
+  await page.getByRole("button", { name: "Add debug file…" }).waitFor();
+  assert.equal(await page.getByRole("button", { name: "Add source folder…" }).count(), 0);
 });
 
 test("the search chooses the functions that are listed", async (t) => {

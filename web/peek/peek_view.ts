@@ -2,7 +2,14 @@
 import type { Costs, NodeName, Totals } from "../core/api";
 import { download } from "../core/download";
 import { Feed } from "../core/feed";
-import { formatCount, formatPercent, formatValue, share } from "../core/format";
+import {
+  changeClass,
+  formatChange,
+  formatCount,
+  formatPercent,
+  formatValue,
+  share,
+} from "../core/format";
 import { query } from "../core/query";
 import { expressionFor, openNodeMenu, showSource } from "../core/selection";
 import { navigate } from "../core/state";
@@ -76,6 +83,9 @@ function section(peeked: Peeked, totals: Totals): HTMLElement {
 }
 
 function callRow(call: Call, { cum }: Peeked, totals: Totals): HTMLElement {
+  const isChange = totals.before !== undefined;
+  const className = `number ${isChange ? changeClass(call.value) : ""}`;
+  const percent = h("span", `${className} bar`, formatPercent(call.value, cum));
   return h(
     "button",
     {
@@ -84,8 +94,8 @@ function callRow(call: Call, { cum }: Peeked, totals: Totals): HTMLElement {
       onclick: () => navigate({ sel: call.key, match: null }),
       oncontextmenu: (event) => openNodeMenu(call, event),
     },
-    h("span", "number", formatValue(call.value, totals)),
-    withShare(h("span", "number bar", formatPercent(call.value, cum)), share(call.value, cum)),
+    h("span", className, (isChange ? formatChange : formatValue)(call.value, totals)),
+    withShare(percent, share(call.value, cum)),
     h("span", "ellipsis", call.short),
     call.inlined && h("span", "muted", "inlined"),
   );

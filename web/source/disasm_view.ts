@@ -8,6 +8,7 @@ import { h } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
 import { addDebugFileButton } from "../workspace/add_code";
 import { instructionRows, type DisasmReply, type Routine } from "./assembly";
+import { sideCells, sideColumns, type SideColumn } from "./cost_columns";
 import { chosenFunctions, costHeader, FunctionList } from "./function_list";
 import { Margin, markRow } from "./margin";
 
@@ -18,6 +19,7 @@ export class DisasmView implements View {
   readonly element = this.list.element;
   private readonly feed = new Feed<DisasmReply>(this.list.body, (reply) => this.draw(reply));
   private routines: Routine[] = [];
+  private sides: readonly SideColumn[] = [];
   /** What the view last scrolled for. */
   private target = "";
 
@@ -30,13 +32,21 @@ export class DisasmView implements View {
   downloads(): MenuItem[] {
     const rows = () =>
       this.routines.flatMap(({ name, instructions }) =>
-        instructions.map(({ address, flat, cum, text }) => [name, address, flat, cum, text]),
+        instructions.map((at) => [
+          name,
+          at.address,
+          at.flat,
+          at.cum,
+          at.text,
+          ...sideCells(at, this.sides),
+        ]),
       );
-    const header = ["routine", "address", "flat", "cum", "instruction"];
+    const header = ["routine", "address", "flat", "cum", "instruction", ...this.sides];
     return [download("Instructions as CSV", "disasm.csv", () => csv([header, ...rows()]))];
   }
 
   private draw(reply: DisasmReply): void {
+    this.sides = sideColumns(reply);
     this.routines = reply.routines;
     const listings = reply.routines.map((routine) => routineListing(routine, reply));
     const sections = [...reply.problems.map(problemBar), ...listings.map(({ element }) => element)];

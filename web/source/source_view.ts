@@ -3,6 +3,7 @@ import { Feed } from "../core/feed";
 import { parameter } from "../core/state";
 import type { View } from "../core/view";
 import type { MenuItem } from "../widgets/menu";
+import { sideCells, sideColumns, type SideColumn } from "./cost_columns";
 import { chosenFunctions, FunctionList, type ChosenReply } from "./function_list";
 import { Listing, type SourceFunction } from "./listing";
 
@@ -13,6 +14,7 @@ export class SourceView implements View {
     this.draw(reply);
   });
   private listings: Listing[] = [];
+  private sides: readonly SideColumn[] = [];
   /** What the listings were drawn for. */
   private drawn = "";
   /** What the view last scrolled for. Other changes leave the scroll position alone. */
@@ -27,13 +29,22 @@ export class SourceView implements View {
   downloads(): MenuItem[] {
     const rows = () =>
       this.listings.flatMap(({ source: { name, file, lines } }) =>
-        lines.map(({ line, flat, cum, text }) => [name, file, line, flat, cum, text ?? ""]),
+        lines.map((at) => [
+          name,
+          file,
+          at.line,
+          at.flat,
+          at.cum,
+          at.text ?? "",
+          ...sideCells(at, this.sides),
+        ]),
       );
-    const header = ["function", "file", "line", "flat", "cum", "text"];
+    const header = ["function", "file", "line", "flat", "cum", "text", ...this.sides];
     return [download("Lines as CSV", "source.csv", () => csv([header, ...rows()]))];
   }
 
   private draw(reply: ChosenReply<SourceFunction>): void {
+    this.sides = sideColumns(reply);
     this.listings = reply.functions.map(
       (source, listing) => new Listing(source, reply, { ...this.list.chosen(), listing }),
     );
