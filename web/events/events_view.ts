@@ -37,7 +37,7 @@ export class EventsView implements View {
       }),
     ),
     this.summary.element,
-    { name: "summary", direction: "row", size: "clamp(340px, 30%, 480px)" },
+    { name: "summary", direction: "row", size: "clamp(380px, 30%, 480px)" },
   );
 
   update(): void {

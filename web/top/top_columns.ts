@@ -58,7 +58,8 @@ function nameColumns(sort?: Column<TopRow>["sort"]): Column<TopRow>[] {
 }
 
 function numberColumn(title: string, width: number, cell: Column<TopRow>["cell"]): Column<TopRow> {
-  return { title, width: `${width}px`, isNumber: true, cell };
+  // In a narrow table the numbers give up some room, to keep the names in view.
+  return { title, width: `minmax(${0.8 * width}px, ${width}px)`, isNumber: true, cell };
 }
 
 export function topColumns(totals: Totals): Column<TopRow>[] {
