@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -141,16 +142,21 @@ class CodeJson {
 };
 
 // All of them if `line` is negative.
-std::vector<size_t> instructions_of_line(const RoutineCosts& listed,
-                                         std::span<const FunctionCosts> functions, int64_t line) {
-  std::vector<size_t> kept;
-  for (size_t index = 0; index < listed.routine.instructions.size(); ++index) {
-    const auto has_it = [&](const FunctionCosts& costs) {
-      return belongs_to_line(listed.routine.instructions[index], costs.function, line);
-    };
-    if (line < 0 || std::any_of(functions.begin(), functions.end(), has_it)) kept.push_back(index);
+std::vector<size_t> shown_instructions(const RoutineCosts& listed,
+                                       std::span<const FunctionCosts> functions, int64_t line) {
+  std::vector<size_t> shown;
+  if (line < 0) {
+    shown.resize(listed.routine.instructions.size());
+    std::iota(shown.begin(), shown.end(), size_t{0});
+    return shown;
   }
-  return kept;
+  for (const FunctionCosts& costs : functions) {
+    const std::vector<size_t> own = instructions_of_line(listed.routine, costs.function, line);
+    shown.insert(shown.end(), own.begin(), own.end());
+  }
+  std::sort(shown.begin(), shown.end());
+  shown.erase(std::unique(shown.begin(), shown.end()), shown.end());
+  return shown;
 }
 
 }  // namespace
@@ -190,7 +196,7 @@ Status disasm_view(const Query& query, const Parameters& parameters, JsonWriter&
   CodeJson writer(json, selection, query);
   json.array("routines", [&] {
     for (const RoutineCosts& listed : listing.routines) {
-      const std::vector<size_t> kept = instructions_of_line(listed, functions, line);
+      const std::vector<size_t> kept = shown_instructions(listed, functions, line);
       if (!kept.empty()) json.object([&] { writer.write_routine(listed, kept); });
     }
   });

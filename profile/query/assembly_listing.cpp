@@ -190,13 +190,26 @@ bool holds_samples_of(const RoutineCosts& routine, const FunctionCosts& function
   });
 }
 
-bool belongs_to_line(const Instruction& instruction, const FunctionInFile& function, int64_t line) {
+std::vector<size_t> instructions_of_line(const Routine& routine, const FunctionInFile& function,
+                                         int64_t line) {
+  const auto has_position = [](const Instruction& instruction, auto fits) {
+    return std::any_of(instruction.positions.begin(), instruction.positions.end(), fits);
+  };
+  const auto is_named = [&](const SourcePosition& at) { return at.function == function.name; };
   // The profile may have been symbolized elsewhere, with other folders and other forms of names.
-  return std::any_of(instruction.positions.begin(), instruction.positions.end(),
-                     [&](const SourcePosition& position) {
-                       return position.line == line &&
-                              file_name_of(position.file) == file_name_of(function.written_file);
-                     });
+  // Where the names agree, they keep out the lines of a neighbour that was inlined.
+  const bool names_agree = std::any_of(
+      routine.instructions.begin(), routine.instructions.end(),
+      [&](const Instruction& instruction) { return has_position(instruction, is_named); });
+  const auto is_on_line = [&](const SourcePosition& at) {
+    return at.line == line && (!names_agree || is_named(at)) &&
+           file_name_of(at.file) == file_name_of(function.written_file);
+  };
+  std::vector<size_t> found;
+  for (size_t index = 0; index < routine.instructions.size(); ++index) {
+    if (has_position(routine.instructions[index], is_on_line)) found.push_back(index);
+  }
+  return found;
 }
 
 }  // namespace profscope

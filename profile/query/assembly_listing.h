@@ -49,7 +49,8 @@ Result<AssemblyListing> list_assembly(const Selection& selection, const Query& q
 // Whether any of the function's samples lie in the routine.
 bool holds_samples_of(const RoutineCosts& routine, const FunctionCosts& function);
 
-// Whether it was compiled from that line, or from code inlined there.
-bool belongs_to_line(const Instruction& instruction, const FunctionInFile& function, int64_t line);
+// The indexes of the instructions that were compiled from that line, or from code inlined there.
+std::vector<size_t> instructions_of_line(const Routine& routine, const FunctionInFile& function,
+                                         int64_t line);
 
 }  // namespace profscope

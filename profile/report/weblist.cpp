@@ -113,8 +113,8 @@ class WeblistWriter {
     std::string text;
     for (const RoutineCosts* listed : routines) {
       const std::vector<Instruction>& instructions = listed->routine.instructions;
-      for (size_t index = 0, next = SIZE_MAX; index < instructions.size(); ++index) {
-        if (!belongs_to_line(instructions[index], costs.function, row.number)) continue;
+      size_t next = SIZE_MAX;
+      for (const size_t index : instructions_of_line(listed->routine, costs.function, row.number)) {
         if (std::exchange(next, index + 1) != index && !text.empty()) {
           text += fmt::format("{:>32}\n", "...");
         }

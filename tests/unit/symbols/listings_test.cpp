@@ -8,6 +8,7 @@
 
 #include "profile/api/views.h"
 #include "profile/base/text.h"
+#include "profile/query/assembly_listing.h"
 #include "profile/query/code_excerpts.h"
 #include "profile/query/code_provider.h"
 #include "profile/report/reports.h"
@@ -145,6 +146,20 @@ TEST_CASE("a line holds the tree of what was inlined there") {
                         at["flat"].dump(), at["cum"].dump(), at["text"].dump());
   }
   CHECK(tree == "1 \"g\" 2 7 \"text 3\"\n2 \"h\" 5 5 \"text 4\"\n");
+}
+
+TEST_CASE("an inlined neighbour's instructions belong to the line that calls it") {
+  Routine routine;
+  routine.instructions = {{0, "imul", {{"mix", "/b/w.go", 3}, {"work", "/b/w.go", 7}}},
+                          {4, "inc", {{"work", "/b/w.go", 6}}}};
+  const auto of_line = [&](std::string_view function, int64_t line) {
+    return instructions_of_line(routine, {function, "w.go", "/a/w.go"}, line);
+  };
+  CHECK(of_line("work", 7) == std::vector<size_t>{0});
+  CHECK(of_line("work", 3).empty());
+  CHECK(of_line("mix", 3) == std::vector<size_t>{0});
+  CHECK(of_line("mix", 6).empty());
+  CHECK(of_line("work(int)", 6) == std::vector<size_t>{1});
 }
 
 TEST_CASE("overloads share a listing, without the code between them") {
