@@ -17,7 +17,7 @@
 #include "profile/formats/readers.h"
 #include "profile/formats/regions_recording.h"
 #include "profile/model/builder.h"
-#include "profile/model/edit.h"
+#include "profile/model/drop_frames.h"
 #include "profile/model/units.h"
 
 namespace profscope {

@@ -26,7 +26,8 @@ class WindowImporter : public Importer {
 // Drops older censuses, and all that came before the first one left. A count of 0 keeps everything.
 void keep_last_censuses(Profile& profile, size_t count);
 
-// Keeps a growing profile to its last censuses, in bounded memory.
+// Keeps a growing profile to its last censuses, or failing any to its last seconds, in bounded
+// memory.
 class CensusWindow {
  public:
   using Translate = std::function<void(WindowImporter&)>;

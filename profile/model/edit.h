@@ -6,7 +6,6 @@
 #include <span>
 #include <string_view>
 
-#include "profile/base/pattern.h"
 #include "profile/base/result.h"
 #include "profile/model/profile.h"
 
@@ -27,12 +26,6 @@ Status scale_values(Profile& profile, std::span<const double> factors);
 // Puts the label that the times were read from back among the others, for the reports that
 // show labels as the file had them. The time column stays.
 void restore_time_label(Profile& profile);
-
-// Applies `drop_frames` and `keep_frames`: a matching frame goes, with all that it called.
-Status drop_uninteresting_frames(Profile& profile, PatternCompiler compile);
-
-// A function's name up to its argument list: what `drop_frames` and `prune_from` match.
-std::string_view name_without_arguments(std::string_view name);
 
 // Fails if the magnitudes of a sample type add up to more than 64 bits hold. A profile that
 // passes cannot overflow any sum of a query.

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <string>
+#include <type_traits>
 
 #include "profile/base/blocks.h"
-#include "profile/model/edit.h"
+#include "profile/model/drop_frames.h"
 #include "profile/query/names.h"
 #include "profile/query/pseudo_frames.h"
 
@@ -64,10 +65,12 @@ class FrameFilter::Builder {
   // The order is pprof's: each step sees the lines that the steps before it left.
   Status build() {
     const Options& options = query_.options;
-    if (options.focus.expressions.size() + options.show_from.expressions.size() +
-            options.prune_from.expressions.size() >
-        kMostSeparateExpressions) {
-      return fail("too many focus, show_from and prune_from expressions");
+    const size_t separate = options.focus.expressions.size() +
+                            options.show_from.expressions.size() +
+                            options.prune_from.expressions.size();
+    if (separate > kMostSeparateExpressions) {
+      return fail("too many focus, show_from and prune_from expressions: the limit is {}",
+                  kMostSeparateExpressions);
     }
     const auto add_to = [](std::vector<LocationMarks>& list) {
       return [&list](const LocationMarks& marks) { list.push_back(marks); };
@@ -91,11 +94,9 @@ class FrameFilter::Builder {
   }
 
  private:
-  // Applies one expression to one location, and says whether it matched.
-  using Step = bool (Builder::*)(const FrameMatch&, LocationId);
-
-  // Gives `take` the locations that each expression of the filter matched.
-  template <Step kStep, class Take>
+  // Gives `take` the locations that each expression of the filter matched. The step applies one
+  // expression to one location, and says whether it matched. A const step runs in parallel.
+  template <auto kStep, class Take>
   Status each(std::string_view flag, std::string_view title, const Filter& filter, Take take,
               MatchScope scope = MatchScope::kNamesAndFiles) {
     Executor& executor = *query_.environment.executor;
@@ -105,12 +106,13 @@ class FrameFilter::Builder {
       filter_.active_ = true;
       const FrameMatch match = match_frames(profile_, **pattern, scope, executor);
       LocationMarks marks(profile_.locations.size());
-      const bool only_reads = kStep == &Builder::matches;
-      for_each_in_blocks(only_reads ? executor : serial_executor(), marks.size(), 8192,
-                         [&](size_t at) {
-                           const auto id = id_at<LocationId>(at);
-                           marks[id] = filter_.hidden_[id] == 0 && (this->*kStep)(match, id);
-                         });
+      constexpr bool kOnlyReads =
+          std::is_invocable_v<decltype(kStep), const Builder&, const FrameMatch&, LocationId>;
+      const auto apply_to = [&](size_t at) {
+        const auto id = id_at<LocationId>(at);
+        marks[id] = filter_.hidden_[id] == 0 && (this->*kStep)(match, id);
+      };
+      for_each_in_blocks(kOnlyReads ? executor : serial_executor(), marks.size(), 8192, apply_to);
       if (std::find(marks.begin(), marks.end(), 1) == marks.end()) {
         query_.environment.warn(fmt::format("{} expression matched no samples", title));
       }
@@ -186,7 +188,7 @@ class FrameFilter::Builder {
     filter_.hidden_.resize(profile_.locations.size());
   }
 
-  bool matches(const FrameMatch& match, LocationId id) {
+  bool matches(const FrameMatch& match, LocationId id) const {
     const std::span<const Line> lines = profile_.lines_of(id);
     bool found = match.mapping(profile_.locations[id]);
     for (const Line& line : lines) found |= match.line(line);

@@ -8,7 +8,7 @@
 #include "profile/host/memory.h"
 #include "profile/host/native.h"
 #include "profile/model/census_window.h"
-#include "profile/model/edit.h"
+#include "profile/model/drop_frames.h"
 #include "profile/model/merge.h"
 #include "server/fetch/fetch.h"
 #include "server/load/download.h"

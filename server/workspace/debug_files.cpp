@@ -6,7 +6,7 @@
 
 #include "profile/base/text.h"
 #include "profile/host/native.h"
-#include "profile/model/edit.h"
+#include "profile/model/drop_frames.h"
 #include "server/load/naming.h"
 
 namespace profscope {

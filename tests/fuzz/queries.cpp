@@ -9,7 +9,7 @@
 #include "profile/formats/pprof/writer.h"
 #include "profile/formats/read.h"
 #include "profile/host/native.h"
-#include "profile/model/edit.h"
+#include "profile/model/drop_frames.h"
 #include "profile/model/merge.h"
 #include "profile/page/codec.h"
 #include "profile/report/reports.h"

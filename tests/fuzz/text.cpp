@@ -6,6 +6,7 @@
 #include "profile/base/text.h"
 #include "profile/formats/base64.h"
 #include "profile/formats/text/lines.h"
+#include "profile/model/drop_frames.h"
 #include "profile/model/units.h"
 #include "profile/query/names.h"
 #include "profile/query/nodes.h"

@@ -55,6 +55,17 @@ TEST_CASE("own_code folds libraries into their caller, and loses no sample") {
   CHECK(stacks(profile, "own_code=t") == "[library code] 2\nmain.load 3\nmain.load;main.less 5\n");
 }
 
+TEST_CASE("repeated filters all apply, up to a stated limit") {
+  const Profile profile = from_stacks("main;a;b 1\nmain;a;c 2\nmain;b 4\nmain;d 8");
+  CHECK(stacks(profile, "focus=^a&focus=b") == "main;a;b 1\n");
+  CHECK(stacks(profile, "ignore=b&ignore=d") == "main;a;c 2\n");
+  std::string many = "focus=d";
+  for (int count = 1; count < 64; ++count) many += "&focus=main|" + std::to_string(count);
+  CHECK(stacks(profile, many) == "main;d 8\n");
+  CHECK_THAT(error_of(select_samples(query_of(profile, many + "&show_from=d"))),
+             Catch::EndsWith("the limit is 64"));
+}
+
 TEST_CASE("a bad option names itself") {
   const Profile profile = from_stacks("main 1");
   CHECK_THAT(error_of(select_samples(query_of(profile, "focus=("))), Catch::StartsWith("focus: "));
