@@ -25,7 +25,7 @@ bool has_negative_values(const Selection& selection) {
   return false;
 }
 
-// Each end of an edge's place among them by label. Equal labels have the same.
+// Numbers the vertices that have edges in the order of their labels. Equal labels share a number.
 Table<VertexId, uint32_t> label_ranks(const Graph& graph) {
   Table<VertexId, uint32_t> ranks(graph.vertices.size());
   std::vector<VertexId> ends;
@@ -199,12 +199,17 @@ class GraphBuilder {
   void add_edges(int64_t cutoff) {
     Table<SiteId, VertexId> vertex_of(sites_.size(), kNone<VertexId>);
     for (size_t i = 0; i < listed_.size(); ++i) vertex_of[listed_[i]] = id_at<VertexId>(i);
-    const auto vertex = [&](uint32_t site_index) {
-      VertexId& id = vertex_of[id_at<SiteId>(site_index)];
-      if (id == kNone<VertexId>) id = add_vertex(id_at<SiteId>(site_index));
-      return id;
-    };
-    for (const PairTotals::Entry& call : total_calls(cutoff)) {
+    const std::vector<PairTotals::Entry> calls = total_calls(cutoff);
+    Table<SiteId, uint8_t> has_edge(sites_.size());
+    for (const PairTotals::Entry& call : calls) {
+      has_edge[id_at<SiteId>(call.first())] = has_edge[id_at<SiteId>(call.second())] = 1;
+    }
+    // By site, since the order of the calls depends on the threads.
+    for (const SiteId site : sites_.ids()) {
+      if (has_edge[site] && vertex_of[site] == kNone<VertexId>) vertex_of[site] = add_vertex(site);
+    }
+    const auto vertex = [&](uint32_t site) { return vertex_of[id_at<SiteId>(site)]; };
+    for (const PairTotals::Entry& call : calls) {
       const Edge edge{vertex(call.first()), vertex(call.second()), call.weight,
                       (call.marks & Hop::kCalled) == 0, (call.marks & Hop::kAfterGap) != 0};
       if (std::abs(edge.weight.sum) < cutoff && index_of(edge.callee) < listed_.size()) {

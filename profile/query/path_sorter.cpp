@@ -63,19 +63,20 @@ inline PathSorter::ForkId PathSorter::fork_at(uint32_t level, Frame frame) {
 
 void PathSorter::follow_spine(std::span<Path> paths) {
   if (turns_.size() < paths.size()) turns_.resize(paths.size());
+  // Each block has its own copy of the spine, to note in it which frames were not inlined.
   const auto follow = [&](std::span<Path> block) {
     const PathReader reader = reader_;
     std::vector<Frame> spine = spine_;
-    Turn* turn = turns_.data() + (block.data() - paths.data());
-    for (Path& path : block) {
-      if (&path + kPrefetchDistance <= &block.back())
-        reader.prefetch((&path)[kPrefetchDistance].cursor);
-      Cursor cursor = path.cursor;
+    Turn* const turns = turns_.data() + (block.data() - paths.data());
+    for (size_t i = 0; i < block.size(); ++i) {
+      if (i + kPrefetchDistance < block.size())
+        reader.prefetch(block[i + kPrefetchDistance].cursor);
+      Cursor cursor = block[i].cursor;
       Frame* along = spine.data();
       Frame frame = reader.take(cursor);
       for (; frame.node() == along->node(); frame = reader.take(cursor)) along++->meet(frame);
-      path.cursor = cursor;
-      *turn++ = {static_cast<uint32_t>(along - spine.data()), frame};
+      block[i].cursor = cursor;
+      turns[i] = {static_cast<uint32_t>(along - spine.data()), frame, kNone<ForkId>};
     }
     return spine;
   };
@@ -88,12 +89,12 @@ std::span<Fork* const> PathSorter::find_forks(std::span<Path> paths, size_t long
   elect_spine(paths, longest_spine);
   follow_spine(paths);
   forks_.clear();
-  Turn* turn = turns_.data();
-  for (const Path& path : paths) {
-    turn->place = index_of(fork_at(turn->place, turn->frame));
-    Fork& fork = forks_[turn->place].fork;
-    fork.frame.meet(turn++->frame);
-    fork.sums.add(path);
+  for (size_t i = 0; i < paths.size(); ++i) {
+    Turn& turn = turns_[i];
+    turn.fork = fork_at(turn.level, turn.frame);
+    Fork& fork = forks_[index_of(turn.fork)].fork;
+    fork.frame.meet(turn.frame);
+    fork.sums.add(paths[i]);
   }
 
   by_level_.clear();
@@ -112,7 +113,7 @@ void PathSorter::move(std::span<const Path> paths) {
   Path dropped{};
   for (const Path& path : paths) {
     // Without a branch: which forks are drawn is not to be foreseen.
-    Path*& destination = forks[turn++->place].fork.destination;
+    Path*& destination = forks[index_of(turn++->fork)].fork.destination;
     const bool is_moved = destination != nullptr;
     *(is_moved ? destination : &dropped) = path;
     destination += is_moved ? 1 : 0;

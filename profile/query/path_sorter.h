@@ -53,9 +53,11 @@ class PathSorter {
 
  private:
   enum class ForkId : uint32_t {};
+  // Where one path leaves the spine.
   struct Turn {
-    uint32_t place;  // the level at first, and then the ForkId
+    uint32_t level;
     Frame frame;
+    ForkId fork;
   };
   struct LinkedFork {
     Fork fork;

@@ -28,7 +28,7 @@ Steps steps_of_locations(const ListTable<LocationId, Frame>& locations, bool fro
   return steps;
 }
 
-// Cycles do not keep to the bounds of locations. So each frame there can be becomes a location.
+// A cycle may end inside a location, so collapsed stacks hold frames, and each frame is one step.
 Steps steps_of_frames(size_t node_count) {
   Steps steps = uninitialized_array<PathReader::Step>(2 * node_count);
   for (uint32_t bits = 0; bits < 2 * node_count; ++bits) steps[bits] = {bits, kNone<StepId>};

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "profile/base/executor.h"
+#include "profile/base/uninitialized.h"
 #include "profile/query/node_keys.h"
 #include "profile/query/selection.h"
 
@@ -61,12 +62,6 @@ struct PathReader {
     __builtin_prefetch(cursor.last + (cursor.unread - (cursor.unread > 0 ? 1 : 0)) * stride);
   }
 };
-
-// Zeroing it would cost as much as filling it.
-template <class Item>
-std::unique_ptr<Item[]> uninitialized_array(size_t size) {
-  return std::unique_ptr<Item[]>(new Item[size]);
-}
 
 // Move-only: the paths point into its own storage.
 class Paths {
