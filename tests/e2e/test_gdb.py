@@ -193,6 +193,13 @@ class WithoutPrompt(GdbCase):
         self.assertRegex(folded, r"(?m)^outer;spin \d+$")
         self.assertNotIn("main", folded)
 
+    @needs_perf
+    def test_a_stop_is_not_sampled(self):
+        """Some ten samples fall while the kernel stops the thread, half of them in the caller."""
+        table = self.output("-region=empty", "-regions", "--", self.program("c"), "many", 500)
+        self.assertRegex(table, r"(?m)^ *500 .* empty$")
+        self.assertNotIn("many", table)
+
     def test_exact_hits_of_a_short_function_and_the_cost_of_a_stop(self):
         flags = ["-region=empty", "-region=nap", "-regions"]
         table = self.output(*flags, "--", self.program("c"), "many", 200)

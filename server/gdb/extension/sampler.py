@@ -1,6 +1,7 @@
 """Samples call stacks with `perf record`, which is switched on only inside regions."""
 
 import os
+import platform
 import re
 import select
 import shutil
@@ -13,7 +14,12 @@ from .recording import Recording
 
 PERIOD_NS = 1_000_000
 PATIENCE_SECONDS = 30
-SAMPLE = re.compile(r"^ *(\d+) +(\d+)\.(\d{9}): *\n((?:\t.*\n)*)", re.MULTILINE)
+IS_X86 = platform.machine() in ("x86_64", "i686")
+PC_REGISTER = "ip" if IS_X86 else "pc"
+PAST_TRAP = 1 if IS_X86 else 0  # Where a thread is, from a trap, until GDB moves it back.
+SAMPLE = re.compile(
+    r"^ *(\d+) +(\w*) +(\d+)\.(\d{9}): *\n((?:\t.*\n)*)(?: ABI:.* (?:IP|pc):(\w+))?", re.MULTILINE
+)
 FRAME = re.compile(r"\t *[0-9a-f]+ (.*?)(?:@@?GLIBC\S*)? \(([/\[].*)\)")
 
 
@@ -37,6 +43,7 @@ class Sampler:
         self.unwinder = "dwarf"
         self.perf: subprocess.Popen[bytes] | None = None
         self.sampling = False
+        self.traps: set[int] = set()  # All that were set while it sampled.
 
     def enable(self, pid: int) -> None:
         if self.sampling or self.unwinder == "off":
@@ -70,7 +77,7 @@ class Sampler:
         if self.perf is None:
             return
         self.stop()
-        fields = "tid,time,ip,sym,dso"
+        fields = "tid,misc,time,ip,sym,dso,uregs"
         command = ["perf", "script", "--ns", "--no-inline", "-F", fields, "-i", self.data]
         script = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL)
         said = " ".join(script.stderr.decode(errors="replace").split())
@@ -78,20 +85,29 @@ class Sampler:
             self.recording.note(f"call stacks are missing: perf script failed: {said}")
         elif " lost " in said:
             self.recording.note("perf lost some call stacks; `profile stacks fp` is lighter")
-        for tid, seconds, nanos, frames in SAMPLE.findall(script.stdout.decode(errors="replace")):
-            time, functions = int(seconds) * 10**9 + int(nanos), functions_in(frames)
-            if functions[-1:] == ["_start"]:
-                continue  # GDB steps over a trap by running its instruction there.
-            self.recording.write(
-                "stack", tid=int(tid), time=time, period=PERIOD_NS, functions=functions
-            )
+        for sample in SAMPLE.findall(script.stdout.decode(errors="replace")):
+            self.record(*sample)
+        self.traps.clear()
         with suppress(FileNotFoundError):
             os.remove(self.data)
+
+    def record(self, tid: str, mode: str, seconds: str, nanos: str, frames: str, pc: str) -> None:
+        functions = functions_in(frames)
+        if functions[-1:] == ["_start"]:
+            return  # GDB steps over a trap by running its instruction there.
+        if "K" in mode and pc and self.traps & {int(pc, 16), int(pc, 16) - PAST_TRAP}:
+            return  # The kernel is stopping the thread for GDB, perhaps already outside the region.
+        time = int(seconds) * 10**9 + int(nanos)
+        self.recording.write(
+            "stack", tid=int(tid), time=time, period=PERIOD_NS, functions=functions
+        )
 
     def start(self, pid: int) -> "subprocess.Popen[bytes]":
         command = ["perf", "record", f"--pid={pid}", f"--output={self.data}"]
         command += ["--event=cpu-clock", f"--count={PERIOD_NS}", "--clockid=monotonic"]
         command += [f"--call-graph={self.unwinder}", "--user-callchains"]
+        if self.unwinder != "dwarf":  # which takes every register
+            command.append(f"--user-regs={PC_REGISTER}")
         command += ["--delay=-1", "--control=fd:0,1", "--no-buildid", "--no-bpf-event"]
         pipe = subprocess.PIPE
         # In a session of its own, so that Ctrl-C at GDB's prompt leaves it alone.

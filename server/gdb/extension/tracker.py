@@ -199,6 +199,7 @@ class Tracker:
 
     def update_sampler(self) -> None:
         if self.any_open():
+            self.sampler.traps |= self.traps.enabled
             self.sampler.enable(gdb.selected_inferior().pid)
         else:
             self.sampler.disable()
