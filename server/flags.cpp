@@ -67,7 +67,8 @@ std::vector<FlagGroup> flag_groups(Flags& flags) {
       {"follow", "", &flags.follow, "", "Watch a growing .hp file or eventlog"},
       {"every", "", &flags.every, "DURATION", "Fetch the source again at this interval"},
       {"snapshots", "", &flags.snapshots, "", "Read each source as one instant of a series"},
-      {"window", "", &flags.window, "N", "Keep only the last N censuses, or with none N seconds"},
+      {"window", "", &flags.window, "N", "Keep only the last N censuses"},
+      {"window_seconds", "", &flags.window_seconds, "N", "Follow only the last N seconds of an eventlog with no censuses"},
     }},
     {"GDB", {
       {"gdb", "", &flags.gdb, "", "Start GDB, with the profile commands, on the program after --"},

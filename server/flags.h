@@ -49,6 +49,7 @@ struct Flags {
   std::string every;
   bool snapshots = false;
   int64_t window = 0;
+  int64_t window_seconds = 0;
 
   bool gdb = false;
   bool gdb_script = false;

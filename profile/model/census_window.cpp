@@ -117,16 +117,16 @@ void keep_last_censuses(Profile& profile, size_t count) {
 }
 
 void CensusWindow::slide(ProfileBuilder& builder, const Translate& translate) {
-  if (size_ == 0 || builder.profile().censuses.size() <= size_) return;
+  if (size_.censuses == 0 || builder.profile().censuses.size() <= size_.censuses) return;
   Profile kept = builder.snapshot();
-  keep_last_censuses(kept, size_);
+  keep_last_censuses(kept, size_.censuses);
   keep_only(std::move(kept), builder, translate);
 }
 
 void CensusWindow::slide_by_time(ProfileBuilder& builder, int64_t now, const Translate& translate) {
   constexpr int64_t kSecond = 1'000'000'000;
-  if (size_ == 0 || std::cmp_less(now / kSecond, size_)) return;
-  const int64_t start = now - static_cast<int64_t>(size_) * kSecond;
+  if (size_.seconds == 0 || now / kSecond < size_.seconds) return;
+  const int64_t start = now - size_.seconds * kSecond;
   Profile kept = builder.snapshot();
   drop_samples_before(kept, start);
   drop_events_before(kept, start);

@@ -223,7 +223,7 @@ Status check_flags(Invocation& invocation) {
   }
   for (const Option& option : flag_table(flags)) {
     int64_t* const* number = std::get_if<int64_t*>(&option.field);
-    const bool is_count = option.flag.starts_with("max_") || option.flag == "window";
+    const bool is_count = option.flag.starts_with("max_") || option.flag.starts_with("window");
     if (number != nullptr && is_count && **number < 0) {
       return fail("-{} cannot be negative", option.flag);
     }

@@ -46,7 +46,7 @@ class Repeater {
   Repeater(const LoadRequest& request, const LoadObserver& observer)
       : request_(request_for_one_census(request)),
         observer_(observer),
-        window_(request.flags.window) {
+        window_({.censuses = static_cast<size_t>(request.flags.window)}) {
     const auto now = std::chrono::system_clock::now().time_since_epoch();
     series_.profile().time_nanos = std::chrono::nanoseconds(now).count();
   }

@@ -71,7 +71,7 @@ class Follower {
     if (std::unique_ptr<GhcStream> fresh = make_ghc_stream(head_, options_)) {
       if (stream_) observer_.inform(name_ + " has begun again");
       stream_ = std::move(fresh);
-      window_ = CensusWindow(flags_.window);
+      window_ = CensusWindow({static_cast<size_t>(flags_.window), flags_.window_seconds});
       damage_.clear();
     }
     if (!stream_) return not_followable();
@@ -86,7 +86,7 @@ class Follower {
       damage_ = fmt::format("{}: {}; nothing more is read until it begins again", name_,
                             fed.error().message);
       observer_.inform(damage_);
-    } else if (flags_.window > 0) {
+    } else if (flags_.window > 0 || flags_.window_seconds > 0) {
       stream_->slide(window_);
     }
   }
@@ -133,7 +133,7 @@ class Follower {
   bool is_at_break_ = true;
   std::string head_;  // the bytes since the break, until there are enough to tell
   std::unique_ptr<GhcStream> stream_;
-  CensusWindow window_{0};
+  CensusWindow window_{WindowSize()};
   std::string damage_;
   bool has_news_ = false;
   FollowClock::time_point next_update_ = FollowClock::now();

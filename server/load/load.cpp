@@ -77,6 +77,7 @@ LoadRequest request_for(const Invocation& invocation) {
 Status check_series_request(const LoadRequest& request) {
   const Flags& flags = request.flags;
   const int modes = int{flags.follow} + int{!flags.every.empty()} + int{flags.snapshots};
+  if (flags.window_seconds > 0 && !flags.follow) return fail("-window_seconds needs -follow");
   if (modes == 0) return {};
   if (modes > 1) return fail("only one of -follow, -every and -snapshots can be given");
   const std::string_view flag = flags.follow ? "follow" : flags.snapshots ? "snapshots" : "every";

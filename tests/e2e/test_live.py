@@ -128,6 +128,7 @@ class FollowTest(LiveCase):
             (["-follow", "127.0.0.1:1/debug/pprof/heap"], "-every=10s fetches a URL"),
             (["-follow", "-every=1s", "a.hp"], "only one of -follow, -every and -snapshots"),
             (["-follow", "-diff_base=a.hp", "b.hp"], "-base_census compares two censuses"),
+            (["-window_seconds=5", "a.folded"], "-window_seconds needs -follow"),
             (["-every=often", "a.folded"], 'invalid -every "often"'),
         ):
             self.assertIn(message, self.error("-http=127.0.0.1:0", "-no_browser", *arguments))

@@ -28,7 +28,7 @@ ReadOptions options_for_reading(std::string_view bytes) {
 Status follow(std::string_view bytes, std::optional<size_t> choice) {
   const std::unique_ptr<GhcStream> stream = make_ghc_stream(bytes, options_for_reading(bytes));
   if (!stream) return {};
-  CensusWindow window(2, 0);
+  CensusWindow window({.censuses = 2, .seconds = 2}, 0);
   const size_t piece_size = bytes.size() / 5 + 1;
   for (size_t at = 0; at < bytes.size(); at += piece_size) {
     if (!stream->feed(bytes.substr(at, piece_size))) break;

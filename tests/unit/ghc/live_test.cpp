@@ -37,7 +37,7 @@ std::string everything_in(const Profile& profile) {
 }
 
 // Feeds pieces of up to `longest` bytes, and takes a snapshot after each as -follow would.
-Profile followed(std::string_view bytes, size_t longest, size_t window_size = 0) {
+Profile followed(std::string_view bytes, size_t longest, WindowSize window_size = {}) {
   std::mt19937 random(1);
   const std::unique_ptr<GhcStream> stream = make_ghc_stream(bytes, {});
   CensusWindow window(window_size);
@@ -60,7 +60,7 @@ TEST_CASE("a window keeps the last censuses, in tables that stop growing") {
   const std::string bytes = GENERATE(hp_of_rounds(6000), log_of_rounds(3000));
   Profile whole = read_ghc(bytes);
   keep_last_censuses(whole, 3);
-  const Profile windowed = followed(bytes, 8000, 3);
+  const Profile windowed = followed(bytes, 8000, {.censuses = 3});
   CHECK(windowed.censuses.size() == 3);
   CHECK(everything_in(windowed) == everything_in(whole));
   CHECK(whole.strings.size() > 12'000);
@@ -75,11 +75,12 @@ TEST_CASE("a window keeps the last seconds of an eventlog with no censuses") {
         "{0}200000500 marker STOP job {0}\n{0}300000000 stop {0} 5\n",
         second);
   }
-  const Profile windowed = followed(eventlog(script), 8000, 1);
+  const Profile windowed = followed(eventlog(script), 8000, {.seconds = 1});
   CHECK(markers_of(windowed) ==
         "3000200000000 capability 0: START job 3000\n3000200000500 capability 0: STOP job 3000\n");
   CHECK(windowed.strings.size() < 4096);
   CHECK(windowed.tracks.size() < 1000);
+  CHECK(followed(eventlog(script), 80'000, {.censuses = 1}).tracks.size() > 3000);
 }
 
 TEST_CASE("a snapshot does not change when more arrives") {
