@@ -10,7 +10,7 @@ namespace profscope {
 
 // Weights by pairs of IDs, where a sample counts once however often the pair recurs in it.
 // A call graph adds a pair for nearly every frame, so here, unlike in HashIndex, the slots are the
-// rows themselves: that halves the work.
+// rows themselves: one look-up, not two.
 class PairTotals {
  public:
   struct Entry {

@@ -1,7 +1,6 @@
 """Samples call stacks with `perf record`, which is switched on only inside regions."""
 
 import os
-import platform
 import re
 import select
 import shutil
@@ -11,10 +10,10 @@ from contextlib import suppress
 
 from .meter import PERF_REMEDY
 from .recording import Recording
+from .support import IS_X86
 
 PERIOD_NS = 1_000_000
 PATIENCE_SECONDS = 30
-IS_X86 = platform.machine() in ("x86_64", "i686")
 PC_REGISTER = "ip" if IS_X86 else "pc"
 PAST_TRAP = 1 if IS_X86 else 0  # Where a thread is, from a trap, until GDB moves it back.
 SAMPLE = re.compile(

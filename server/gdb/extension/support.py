@@ -1,9 +1,12 @@
 """Small conveniences on top of GDB's Python API."""
 
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import gdb
+
+IS_X86 = platform.machine() in ("x86_64", "i686")
 
 
 def say(message: str) -> None:

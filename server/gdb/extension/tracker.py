@@ -1,6 +1,5 @@
 """Opens and closes hits as one process runs into traps."""
 
-import platform
 from collections import Counter, defaultdict
 
 import gdb
@@ -10,7 +9,7 @@ from .lane import Hit, Lane
 from .places import Place, Region
 from .recording import Recording
 from .sampler import Sampler
-from .support import caller_of, has_process, register, say, tid_of
+from .support import IS_X86, caller_of, has_process, register, say, tid_of
 from .traps import Traps
 
 # Some hits measure what a stop costs, by stopping again two instructions after their start.
@@ -20,7 +19,7 @@ MANY_HITS = 10_000  # By now the user wonders why the program is so slow.
 # Of regions that begin at one address, which is the outer.
 NESTING = ("whole", "function", "region", "count")
 # On x86 a live frame has at least this much on the stack; elsewhere it may have nothing.
-LEAST_FRAME = 4 if platform.machine() in ("x86_64", "i686") else 0
+LEAST_FRAME = 4 if IS_X86 else 0
 
 
 class Tracker:
