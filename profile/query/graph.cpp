@@ -302,9 +302,4 @@ Result<Graph> build_graph(const Query& query, const Selection& selection, const 
   return GraphBuilder(query, selection, shape).build();
 }
 
-int64_t fraction_of(int64_t total, double fraction) {
-  const double part = std::abs(static_cast<double>(total) * fraction);
-  return part < 0x1p63 ? static_cast<int64_t>(part) : INT64_MAX;
-}
-
 }  // namespace profscope

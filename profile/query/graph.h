@@ -78,7 +78,4 @@ struct GraphShape {
 
 Result<Graph> build_graph(const Query& query, const Selection& selection, const GraphShape& shape);
 
-// The magnitude of `fraction` of `total`, rounded down.
-int64_t fraction_of(int64_t total, double fraction);
-
 }  // namespace profscope

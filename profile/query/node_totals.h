@@ -4,21 +4,9 @@
 
 #include "profile/base/table.h"
 #include "profile/query/selection.h"
+#include "profile/query/weight.h"
 
 namespace profscope {
-
-// A sum, and what -mean divides it by.
-struct Weight {
-  int64_t sum = 0;
-  int64_t divisor = 0;
-
-  int64_t value() const { return divisor == 0 ? sum : sum / divisor; }
-  Weight& operator+=(const Weight& other) {
-    sum += other.sum;
-    divisor += other.divisor;
-    return *this;
-  }
-};
 
 struct NodeTotal {
   Weight flat;

@@ -8,9 +8,9 @@
 #include "profile/model/edit.h"
 #include "profile/query/frame_filter.h"
 #include "profile/query/label_filter.h"
-#include "profile/query/node_totals.h"
 #include "profile/query/pseudo_frames.h"
 #include "profile/query/sides.h"
+#include "profile/query/weight.h"
 
 namespace profscope {
 namespace {

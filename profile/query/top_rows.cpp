@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "profile/query/graph.h"
 #include "profile/query/node_totals.h"
 
 namespace profscope {
