@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "profile/base/limits.h"
-#include "profile/query/option_table.h"
-#include "profile/query/options.h"
+#include "profile/query/options/option_table.h"
+#include "profile/query/options/options.h"
 #include "symbolize/symbolize.h"
 
 namespace profscope {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "profile/query/code_provider.h"
+#include "profile/query/options/code_provider.h"
 #include "symbolize/object_file.h"
 #include "symbolize/symbol_table.h"
 

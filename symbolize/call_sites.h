@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "profile/query/code_provider.h"
+#include "profile/query/options/code_provider.h"
 #include "symbolize/object_file.h"
 
 namespace profscope {

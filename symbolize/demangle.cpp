@@ -7,7 +7,7 @@
 #include <csetjmp>
 
 #include "profile/base/text.h"
-#include "profile/query/name_parts.h"
+#include "profile/query/names/name_parts.h"
 #include "symbolize/symbolize.h"
 
 namespace profscope {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "profile/base/result.h"
-#include "profile/query/code_provider.h"
+#include "profile/query/options/code_provider.h"
 #include "symbolize/locate.h"
 #include "symbolize/tools.h"
 

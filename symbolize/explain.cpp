@@ -9,7 +9,7 @@
 
 #include "profile/base/json_writer.h"
 #include "profile/base/text.h"
-#include "profile/query/selection.h"
+#include "profile/query/select/selection.h"
 #include "symbolize/addresses.h"
 #include "symbolize/locate.h"
 #include "symbolize/location_names.h"

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "profile/base/text.h"
-#include "profile/query/code_provider.h"
+#include "profile/query/options/code_provider.h"
 #include "symbolize/addresses.h"
 #include "symbolize/demangle.h"
 #include "symbolize/disassemble.h"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "profile/base/result.h"
-#include "profile/query/query.h"
+#include "profile/query/options/query.h"
 #include "symbolize/symbolize.h"
 
 namespace profscope {

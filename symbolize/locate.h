@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "profile/query/code_provider.h"
+#include "profile/query/options/code_provider.h"
 #include "symbolize/object_file.h"
 #include "symbolize/symbolize.h"
 

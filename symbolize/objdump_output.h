@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "profile/query/code_provider.h"
+#include "profile/query/options/code_provider.h"
 
 namespace profscope {
 

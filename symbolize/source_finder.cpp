@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "profile/base/text.h"
-#include "profile/query/nodes.h"
+#include "profile/query/names/nodes.h"
 #include "symbolize/mapped_bytes.h"
 #include "symbolize/paths.h"
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "profile/query/code_provider.h"
-#include "profile/query/options.h"
+#include "profile/query/options/code_provider.h"
+#include "profile/query/options/options.h"
 #include "symbolize/local_code.h"
 #include "symbolize/package_sources.h"
 #include "symbolize/source_index.h"

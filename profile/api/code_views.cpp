@@ -12,8 +12,8 @@
 #include "profile/api/fields.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
-#include "profile/query/assembly_listing.h"
-#include "profile/query/source_listing.h"
+#include "profile/query/code/assembly_listing.h"
+#include "profile/query/code/source_listing.h"
 
 namespace profscope {
 namespace {

@@ -5,7 +5,7 @@
 #include "profile/api/fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
-#include "profile/query/comparison.h"
+#include "profile/query/totals/comparison.h"
 
 namespace profscope {
 

@@ -9,10 +9,10 @@
 #include "profile/api/fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
-#include "profile/query/code_provider.h"
-#include "profile/query/label_totals.h"
-#include "profile/query/node_details.h"
-#include "profile/query/source_listing.h"
+#include "profile/query/code/source_listing.h"
+#include "profile/query/options/code_provider.h"
+#include "profile/query/totals/label_totals.h"
+#include "profile/query/totals/node_details.h"
 
 namespace profscope {
 namespace {

@@ -7,8 +7,8 @@
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
-#include "profile/query/event_summary.h"
-#include "profile/query/span_totals.h"
+#include "profile/query/time/event_summary.h"
+#include "profile/query/time/span_totals.h"
 
 namespace profscope {
 namespace {

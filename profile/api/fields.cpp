@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "profile/query/comparison.h"
+#include "profile/query/totals/comparison.h"
 #include "profile/report/table.h"
 
 namespace profscope {

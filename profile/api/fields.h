@@ -4,10 +4,10 @@
 #include <string_view>
 
 #include "profile/base/json_writer.h"
-#include "profile/query/costs.h"
-#include "profile/query/names.h"
-#include "profile/query/node_keys.h"
-#include "profile/query/selection.h"
+#include "profile/query/names/names.h"
+#include "profile/query/select/node_keys.h"
+#include "profile/query/select/selection.h"
+#include "profile/query/totals/costs.h"
 
 namespace profscope {
 

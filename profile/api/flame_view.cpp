@@ -6,8 +6,8 @@
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/base/blocks.h"
-#include "profile/query/comparison.h"
-#include "profile/query/flame.h"
+#include "profile/query/flame/flame.h"
+#include "profile/query/totals/comparison.h"
 
 namespace profscope {
 namespace {

@@ -12,8 +12,8 @@
 #include "profile/base/escape.h"
 #include "profile/base/text.h"
 #include "profile/model/event_names.h"
-#include "profile/query/label_totals.h"
-#include "profile/query/series.h"
+#include "profile/query/heap/series.h"
+#include "profile/query/totals/label_totals.h"
 
 namespace profscope {
 namespace {

@@ -11,7 +11,7 @@
 #include "profile/api/fields.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
-#include "profile/query/series.h"
+#include "profile/query/heap/series.h"
 
 namespace profscope {
 namespace {

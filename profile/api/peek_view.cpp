@@ -7,7 +7,7 @@
 #include "profile/api/fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
-#include "profile/query/graph.h"
+#include "profile/query/graph/graph.h"
 #include "profile/report/reports.h"
 
 namespace profscope {

@@ -7,7 +7,7 @@
 #include "profile/base/text.h"
 #include "profile/model/event_names.h"
 #include "profile/model/units.h"
-#include "profile/query/time_bins.h"
+#include "profile/query/time/time_bins.h"
 
 namespace profscope {
 namespace {

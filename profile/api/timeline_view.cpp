@@ -10,10 +10,10 @@
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
-#include "profile/query/label_keys.h"
-#include "profile/query/label_totals.h"
-#include "profile/query/timeline.h"
-#include "profile/query/trace_spans.h"
+#include "profile/query/names/label_keys.h"
+#include "profile/query/time/timeline.h"
+#include "profile/query/time/trace_spans.h"
+#include "profile/query/totals/label_totals.h"
 
 namespace profscope {
 namespace {

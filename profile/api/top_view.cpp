@@ -10,7 +10,7 @@
 #include "profile/api/views.h"
 #include "profile/base/blocks.h"
 #include "profile/base/text.h"
-#include "profile/query/top_rows.h"
+#include "profile/query/totals/top_rows.h"
 
 namespace profscope {
 namespace {

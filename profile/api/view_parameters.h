@@ -10,9 +10,9 @@
 
 #include "profile/base/parameters.h"
 #include "profile/base/result.h"
-#include "profile/query/flame.h"
-#include "profile/query/node_keys.h"
-#include "profile/query/query.h"
+#include "profile/query/flame/flame.h"
+#include "profile/query/options/query.h"
+#include "profile/query/select/node_keys.h"
 
 namespace profscope {
 

@@ -7,7 +7,7 @@
 #include "profile/base/json_writer.h"
 #include "profile/base/parameters.h"
 #include "profile/base/result.h"
-#include "profile/query/query.h"
+#include "profile/query/options/query.h"
 
 namespace profscope {
 

@@ -6,7 +6,7 @@
 
 #include "profile/base/executor.h"
 #include "profile/base/pattern.h"
-#include "profile/query/query.h"
+#include "profile/query/options/query.h"
 
 namespace profscope {
 

@@ -12,7 +12,7 @@
 
 #include "profile/api/views.h"
 #include "profile/page/codec.h"
-#include "profile/query/code_excerpts.h"
+#include "profile/query/code/code_excerpts.h"
 
 #define FROM_WORKER(name) __attribute__((import_module("worker"), import_name(name))) extern "C"
 #define TO_WORKER(name) __attribute__((export_name(name))) extern "C"

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "profile/base/text.h"
-#include "profile/query/comparison.h"
-#include "profile/query/graph.h"
-#include "profile/query/selection.h"
+#include "profile/query/graph/graph.h"
+#include "profile/query/select/selection.h"
+#include "profile/query/totals/comparison.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
 #include "profile/report/table.h"

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "profile/base/text.h"
-#include "profile/query/names.h"
+#include "profile/query/names/names.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
 

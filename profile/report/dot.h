@@ -5,7 +5,7 @@
 #include <string>
 
 #include "profile/base/result.h"
-#include "profile/query/query.h"
+#include "profile/query/options/query.h"
 #include "profile/report/graph_report.h"
 
 namespace profscope {

@@ -11,7 +11,7 @@
 #include "profile/base/escape.h"
 #include "profile/base/hash.h"
 #include "profile/base/text.h"
-#include "profile/query/names.h"
+#include "profile/query/names/names.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
 #include "profile/report/table.h"

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "profile/base/result.h"
-#include "profile/query/flame.h"
-#include "profile/query/query.h"
+#include "profile/query/flame/flame.h"
+#include "profile/query/options/query.h"
 
 namespace profscope {
 

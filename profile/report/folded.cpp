@@ -10,8 +10,8 @@
 #include "profile/base/text.h"
 #include "profile/model/strings.h"
 #include "profile/model/units.h"
-#include "profile/query/node_totals.h"
-#include "profile/query/selection.h"
+#include "profile/query/select/selection.h"
+#include "profile/query/totals/node_totals.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
 

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "profile/base/result.h"
-#include "profile/query/graph.h"
-#include "profile/query/query.h"
-#include "profile/query/selection.h"
+#include "profile/query/graph/graph.h"
+#include "profile/query/options/query.h"
+#include "profile/query/select/selection.h"
 #include "profile/report/value_format.h"
 
 namespace profscope {

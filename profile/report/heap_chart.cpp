@@ -9,7 +9,7 @@
 
 #include "profile/base/escape.h"
 #include "profile/model/units.h"
-#include "profile/query/series.h"
+#include "profile/query/heap/series.h"
 #include "profile/report/reports.h"
 #include "profile/report/time_plot.h"
 #include "profile/report/value_format.h"

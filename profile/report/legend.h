@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "profile/query/options.h"
-#include "profile/query/selection.h"
+#include "profile/query/options/options.h"
+#include "profile/query/select/selection.h"
 #include "profile/report/value_format.h"
 
 namespace profscope {

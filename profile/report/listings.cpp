@@ -6,8 +6,8 @@
 
 #include "profile/base/text.h"
 #include "profile/model/units.h"
-#include "profile/query/assembly_listing.h"
-#include "profile/query/source_listing.h"
+#include "profile/query/code/assembly_listing.h"
+#include "profile/query/code/source_listing.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
 

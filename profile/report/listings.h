@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "profile/base/result.h"
-#include "profile/query/line_costs.h"
+#include "profile/query/code/line_costs.h"
 #include "profile/report/value_format.h"
 
 namespace profscope {

@@ -11,7 +11,7 @@
 
 #include "profile/base/text.h"
 #include "profile/model/units.h"
-#include "profile/query/selection.h"
+#include "profile/query/select/selection.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
 

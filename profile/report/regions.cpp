@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "profile/model/units.h"
-#include "profile/query/names.h"
-#include "profile/query/region_totals.h"
+#include "profile/query/names/names.h"
+#include "profile/query/totals/region_totals.h"
 #include "profile/report/reports.h"
 #include "profile/report/table.h"
 

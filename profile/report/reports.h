@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "profile/base/result.h"
-#include "profile/query/query.h"
+#include "profile/query/options/query.h"
 
 namespace profscope {
 

@@ -1,5 +1,5 @@
 // -series and -hp: a heap over time, as data.
-#include "profile/query/series.h"
+#include "profile/query/heap/series.h"
 
 #include <fmt/core.h>
 

@@ -8,7 +8,7 @@
 
 #include "profile/base/escape.h"
 #include "profile/model/event_names.h"
-#include "profile/query/span_totals.h"
+#include "profile/query/time/span_totals.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
 #include "profile/report/table.h"

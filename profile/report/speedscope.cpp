@@ -8,9 +8,9 @@
 
 #include "profile/base/json_writer.h"
 #include "profile/model/units.h"
-#include "profile/query/durations.h"
-#include "profile/query/selection.h"
-#include "profile/query/threads.h"
+#include "profile/query/names/threads.h"
+#include "profile/query/options/durations.h"
+#include "profile/query/select/selection.h"
 #include "profile/report/reports.h"
 
 namespace profscope {

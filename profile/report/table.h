@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "profile/base/json_writer.h"
-#include "profile/query/options.h"
-#include "profile/query/selection.h"
+#include "profile/query/options/options.h"
+#include "profile/query/select/selection.h"
 
 namespace profscope {
 

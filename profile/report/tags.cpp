@@ -13,9 +13,9 @@
 
 #include "profile/base/text.h"
 #include "profile/model/units.h"
-#include "profile/query/label_keys.h"
-#include "profile/query/label_totals.h"
-#include "profile/query/selection.h"
+#include "profile/query/names/label_keys.h"
+#include "profile/query/select/selection.h"
+#include "profile/query/totals/label_totals.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
 #include "profile/report/table.h"

@@ -8,10 +8,10 @@
 
 #include "profile/base/json_writer.h"
 #include "profile/model/units.h"
-#include "profile/query/durations.h"
-#include "profile/query/flame_chart.h"
-#include "profile/query/label_keys.h"
-#include "profile/query/lanes.h"
+#include "profile/query/names/label_keys.h"
+#include "profile/query/options/durations.h"
+#include "profile/query/time/flame_chart.h"
+#include "profile/query/time/lanes.h"
 #include "profile/report/reports.h"
 
 namespace profscope {

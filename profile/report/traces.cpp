@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "profile/base/text.h"
-#include "profile/query/label_keys.h"
-#include "profile/query/node_totals.h"
-#include "profile/query/selection.h"
+#include "profile/query/names/label_keys.h"
+#include "profile/query/select/selection.h"
+#include "profile/query/totals/node_totals.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
 #include "profile/report/table.h"

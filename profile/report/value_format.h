@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "profile/model/profile.h"
-#include "profile/query/options.h"
+#include "profile/query/options/options.h"
 
 namespace profscope {
 

@@ -9,8 +9,8 @@
 
 #include "profile/base/escape.h"
 #include "profile/base/text.h"
-#include "profile/query/assembly_listing.h"
-#include "profile/query/source_listing.h"
+#include "profile/query/code/assembly_listing.h"
+#include "profile/query/code/source_listing.h"
 #include "profile/report/legend.h"
 #include "profile/report/listings.h"
 #include "profile/report/reports.h"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "profile/base/result.h"
-#include "profile/query/query.h"
+#include "profile/query/options/query.h"
 #include "server/flags.h"
 #include "server/load/load.h"
 

@@ -7,7 +7,7 @@
 #include "profile/formats/compression.h"
 #include "profile/formats/pprof/writer.h"
 #include "profile/model/edit.h"
-#include "profile/query/selection.h"
+#include "profile/query/select/selection.h"
 #include "profile/report/legend.h"
 
 namespace profscope {

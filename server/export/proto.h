@@ -3,7 +3,7 @@
 #include <string>
 
 #include "profile/base/result.h"
-#include "profile/query/query.h"
+#include "profile/query/options/query.h"
 
 namespace profscope {
 

@@ -9,7 +9,7 @@
 #include "profile/base/limits.h"
 #include "profile/base/text.h"
 #include "profile/formats/base64.h"
-#include "profile/query/query.h"
+#include "profile/query/options/query.h"
 #include "server/fetch/connection.h"
 #include "server/fetch/proxy.h"
 #include "server/fetch/reply.h"

@@ -6,7 +6,7 @@
 #include "profile/api/views.h"
 #include "profile/base/json_writer.h"
 #include "profile/host/native.h"
-#include "profile/query/code_excerpts.h"
+#include "profile/query/code/code_excerpts.h"
 #include "server/export/page.h"
 #include "server/export/proto.h"
 #include "server/http/routes.h"

@@ -9,7 +9,7 @@
 
 #include "profile/base/text.h"
 #include "profile/formats/read.h"
-#include "profile/query/code_provider.h"
+#include "profile/query/options/code_provider.h"
 #include "server/assets.h"
 
 namespace profscope {

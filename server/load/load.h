@@ -7,7 +7,7 @@
 
 #include "profile/base/result.h"
 #include "profile/model/profile.h"
-#include "profile/query/query.h"
+#include "profile/query/options/query.h"
 #include "server/flags.h"
 #include "server/load_observer.h"
 #include "symbolize/symbolize.h"

@@ -17,7 +17,7 @@
 #include "profile/formats/saved_page.h"
 #include "profile/host/files.h"
 #include "profile/host/native.h"
-#include "profile/query/code_excerpts.h"
+#include "profile/query/code/code_excerpts.h"
 #include "server/load/demo.h"
 #include "server/load/perf_data.h"
 

@@ -6,7 +6,7 @@
 
 #include "profile/base/escape.h"
 #include "profile/base/text.h"
-#include "profile/query/options.h"
+#include "profile/query/options/options.h"
 #include "server/cli/manual_content.h"
 
 namespace profscope {

@@ -1,7 +1,7 @@
 #include "server/shell/greeting.h"
 
 #include "profile/host/native.h"
-#include "profile/query/selection.h"
+#include "profile/query/select/selection.h"
 #include "profile/report/legend.h"
 #include "profile/report/value_format.h"
 

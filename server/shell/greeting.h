@@ -4,7 +4,7 @@
 
 #include "profile/base/result.h"
 #include "profile/model/profile.h"
-#include "profile/query/options.h"
+#include "profile/query/options/options.h"
 
 namespace profscope {
 

@@ -6,7 +6,7 @@
 
 #include "profile/base/parameters.h"
 #include "profile/base/text.h"
-#include "profile/query/selection.h"
+#include "profile/query/select/selection.h"
 #include "server/cli/shortcuts.h"
 
 namespace profscope {

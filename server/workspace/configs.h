@@ -6,7 +6,7 @@
 
 #include "profile/base/parameters.h"
 #include "profile/base/result.h"
-#include "profile/query/options.h"
+#include "profile/query/options/options.h"
 #include "server/workspace/settings_file.h"
 
 namespace profscope {

@@ -7,7 +7,7 @@
 
 #include "profile/base/parameters.h"
 #include "profile/base/result.h"
-#include "profile/query/options.h"
+#include "profile/query/options/options.h"
 
 namespace profscope {
 

@@ -7,7 +7,7 @@
 #include "profile/formats/readers.h"
 #include "profile/formats/saved_page.h"
 #include "profile/page/codec.h"
-#include "profile/query/code_excerpts.h"
+#include "profile/query/code/code_excerpts.h"
 #include "tests/fuzz/specimen.h"
 #include "tests/fuzz/targets.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/model/profile.h"
-#include "profile/query/code_provider.h"
+#include "profile/query/options/code_provider.h"
 
 namespace profscope {
 

@@ -8,7 +8,7 @@
 
 #include "profile/base/result.h"
 #include "profile/model/profile.h"
-#include "profile/query/code_provider.h"
+#include "profile/query/options/code_provider.h"
 
 namespace profscope {
 

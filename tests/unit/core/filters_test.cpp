@@ -1,4 +1,4 @@
-#include "profile/query/selection.h"
+#include "profile/query/select/selection.h"
 #include "tests/unit/support/support.h"
 
 namespace profscope {

@@ -1,5 +1,5 @@
 // The flame graph, against a tree that is built frame by frame.
-#include "profile/query/flame.h"
+#include "profile/query/flame/flame.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "profile/query/names.h"
+#include "profile/query/names/names.h"
 
 #include <string>
 #include <utility>

@@ -10,7 +10,7 @@
 #include "profile/api/views.h"
 #include "profile/formats/read.h"
 #include "profile/model/merge.h"
-#include "profile/query/node_keys.h"
+#include "profile/query/select/node_keys.h"
 #include "profile/report/reports.h"
 #include "tests/unit/support/support.h"
 

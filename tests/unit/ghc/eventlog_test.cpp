@@ -1,5 +1,5 @@
 #include "profile/base/text.h"
-#include "profile/query/event_summary.h"
+#include "profile/query/time/event_summary.h"
 #include "tests/unit/ghc/logs.h"
 
 namespace profscope {

@@ -1,4 +1,4 @@
-#include "profile/query/graph.h"
+#include "profile/query/graph/graph.h"
 
 #include <fmt/core.h>
 

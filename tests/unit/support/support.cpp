@@ -11,8 +11,8 @@
 #include "profile/host/files.h"
 #include "profile/host/native.h"
 #include "profile/model/builder.h"
-#include "profile/query/node_totals.h"
-#include "profile/query/selection.h"
+#include "profile/query/select/selection.h"
+#include "profile/query/totals/node_totals.h"
 
 namespace profscope {
 namespace {

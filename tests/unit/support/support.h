@@ -8,7 +8,7 @@
 
 #include "profile/base/result.h"
 #include "profile/model/profile.h"
-#include "profile/query/query.h"
+#include "profile/query/options/query.h"
 
 namespace profscope {
 

@@ -8,9 +8,9 @@
 
 #include "profile/api/views.h"
 #include "profile/base/text.h"
-#include "profile/query/assembly_listing.h"
-#include "profile/query/code_excerpts.h"
-#include "profile/query/code_provider.h"
+#include "profile/query/code/assembly_listing.h"
+#include "profile/query/code/code_excerpts.h"
+#include "profile/query/options/code_provider.h"
 #include "profile/report/reports.h"
 #include "tests/unit/reports/report_text.h"
 #include "tests/unit/support/support.h"

@@ -1,0 +1,223 @@
+#include "profile/query/time/span_totals.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "profile/base/hash.h"
+#include "profile/model/builder.h"
+#include "profile/model/event_names.h"
+#include "profile/query/names/label_keys.h"
+#include "profile/query/select/pseudo_frames.h"
+#include "profile/query/select/selection.h"
+
+namespace profscope {
+namespace {
+
+constexpr uint32_t kNoSpanGroup = UINT32_MAX;
+// Filters see this many enclosing spans, which bounds the work when spans are never stopped.
+constexpr size_t kDeepestSpanStack = 256;
+
+// The spans with one name and set of labels, inside those of one other group.
+struct SpanGroup {
+  uint32_t parent = kNoSpanGroup;
+  StringId name{};
+  LabelSetId labels{};
+  bool is_recursive = false;
+  bool is_in_range = false;
+  SpanTimes times{};
+  std::vector<SpanRow::Stretch> stretches{};
+};
+
+class SpanGrouper {
+ public:
+  SpanGrouper(TimeRange range, bool with_stretches)
+      : range_(range), with_stretches_(with_stretches) {}
+
+  void add_intervals(const Profile& profile) {
+    Table<TrackId, std::vector<const Interval*>> tracks(profile.tracks.size());
+    for (const auto& chunk : profile.events) {
+      for (const Interval& interval : chunk->intervals) {
+        if (interval.kind == Interval::Kind::kSpan) tracks[interval.track].push_back(&interval);
+      }
+    }
+    for (std::vector<const Interval*>& spans : tracks) add_track(spans);
+  }
+
+  // The reader knows where each log ended, and left this time as samples.
+  void add_time_outside(const Profile& profile) {
+    const Result<size_t> type = find_sample_type(profile, kSpanType);
+    const StringId outside = profile.strings.find(kOutsideSpans);
+    if (!type || outside == kNone<StringId>) return;
+    for (const auto& chunk : profile.chunks) {
+      for (uint32_t row = 0; row < chunk->size(); ++row) {
+        const int64_t value = chunk->row_values(row, profile.sample_types.size())[*type];
+        if (value == 0 || chunk->stack(row).size() != 1 || chunk->time(row) < 0) continue;
+        const std::span<const Line> lines = profile.lines_of(chunk->stack(row)[0]);
+        if (lines.empty() || profile.functions[lines[0].function].name != outside) continue;
+        int64_t end = chunk->time(row);
+        add_saturating(end, value < 0 ? -value : value);
+        add_time(group_of(kNoSpanGroup, outside, chunk->labels[row]), chunk->time(row), end);
+      }
+    }
+  }
+
+  // Calls `visit` on the names of a group and of those around it, from the inside.
+  template <class Visit>
+  void for_each_name(uint32_t group, Visit visit) const {
+    for (size_t depth = 0; group != kNoSpanGroup && depth < kDeepestSpanStack; ++depth) {
+      visit(groups[group].name);
+      group = groups[group].parent;
+    }
+  }
+
+  std::vector<SpanGroup> groups;
+
+ private:
+  // A reader records a span when it ends. So going backwards in time meets each before those inside
+  // it, and seldom needs a sort, which took a quarter of the time for a large log.
+  void add_track(std::vector<const Interval*>& spans) {
+    const auto encloses_or_follows = [](const Interval* a, const Interval* b) {
+      return std::tie(b->end, a->start) < std::tie(a->end, b->start);
+    };
+    std::reverse(spans.begin(), spans.end());
+    if (!std::is_sorted(spans.begin(), spans.end(), encloses_or_follows)) {
+      std::stable_sort(spans.begin(), spans.end(), encloses_or_follows);
+    }
+    std::vector<std::pair<const Interval*, uint32_t>> open;  // with its group
+    for (const Interval* span : spans) {
+      while (!open.empty() && open.back().first->start > span->start) open.pop_back();
+      const uint32_t parent = open.empty() ? kNoSpanGroup : open.back().second;
+      open.emplace_back(span, group_of(parent, span->name, span->labels));
+      const std::optional<int64_t> length = add_time(open.back().second, span->start, span->end);
+      if (!length) continue;
+      groups[open.back().second].times.lengths.add(*length);
+      if (parent != kNoSpanGroup) add_saturating(groups[parent].times.self, -*length);
+    }
+  }
+
+  uint32_t group_of(uint32_t parent, StringId name, LabelSetId labels) {
+    const auto equals = [&](uint32_t at) {
+      return groups[at].parent == parent && groups[at].name == name && groups[at].labels == labels;
+    };
+    return index_.find_or_add(hash_fields(parent, name, labels), equals, [&] {
+      SpanGroup group{parent, name, labels};
+      for_each_name(parent, [&](StringId outer) { group.is_recursive |= outer == name; });
+      groups.push_back(group);
+      return static_cast<uint32_t>(groups.size() - 1);
+    });
+  }
+
+  std::optional<int64_t> add_time(uint32_t at, int64_t start, int64_t end) {
+    const std::optional<int64_t> length = length_within(start, end, range_);
+    if (!length) return length;
+    SpanGroup& group = groups[at];
+    group.is_in_range = true;
+    add_saturating(group.times.self, *length);
+    if (!group.is_recursive) add_saturating(group.times.total, *length);
+    if (with_stretches_) {
+      group.stretches.push_back({std::max(start, range_.start), std::min(end, range_.end)});
+    }
+    return length;
+  }
+
+  TimeRange range_;
+  bool with_stretches_;
+  HashIndex<uint32_t> index_;
+};
+
+// One sample for each group, so that the filters can do their usual work.
+Profile profile_of_groups(Profile profile, const SpanGrouper& grouper) {
+  profile.chunks.clear();
+  profile.events.clear();
+  profile.censuses.clear();
+  profile.sample_types = {{std::string(kSpanType), "count"}};
+  ProfileBuilder builder(std::move(profile));
+  std::vector<LocationId> stack;
+  for (uint32_t group = 0; group < grouper.groups.size(); ++group) {
+    stack.clear();
+    grouper.for_each_name(group, [&](StringId name) {
+      stack.push_back(builder.frame(builder.profile().text(name)));
+    });
+    const int64_t one = 1;
+    builder.add_sample(stack, {&one, 1}, grouper.groups[group].labels);
+  }
+  return std::move(builder).finish();
+}
+
+std::string span_row_label(const Profile& profile, const SpanGroup& group, const Options& options) {
+  std::string text(profile.text(group.name));
+  for (const std::string* keys : {&options.tagroot, &options.tagleaf}) {
+    for (const std::string_view key : split_keys(*keys)) {
+      const Label* label = profile.label_sets.find(group.labels, profile.strings.find(key));
+      if (label != nullptr) text += " [" + label_value_text(profile, *label) + "]";
+    }
+  }
+  return text;
+}
+
+void add_group_to_row(const Profile& profile, const SpanGroup& group, bool is_base, SpanRow& row) {
+  row.name = profile.text(group.name);
+  SpanTimes& times = is_base ? row.before : row.times;
+  times.lengths.add(group.times.lengths);
+  add_saturating(times.total, group.times.total);
+  add_saturating(times.self, group.times.self);
+  if (!is_base)
+    row.stretches.insert(row.stretches.end(), group.stretches.begin(), group.stretches.end());
+  if (const Label* index =
+          profile.label_sets.find(group.labels, profile.strings.find(kSortIndexKey))) {
+    row.sort_index = std::min(row.sort_index.value_or(INT64_MAX), index->number);
+  }
+}
+
+// Whether the filters left the sample's own span, and not only those around it.
+bool keeps_own_span(const Selection& selection, const SelectedPart& part,
+                    const SelectedSample& sample) {
+  const std::span<const LocationId> stack = sample.stack();
+  const std::span<const LocationId> whole = part.chunk->stack(sample.row);
+  return stack.data() == whole.data() && selection.hidden[whole.front()] == 0;
+}
+
+}  // namespace
+
+Result<SpanTotals> total_spans(const Query& query, bool with_stretches) {
+  const Profile& profile = query.profile;
+  TRY_ASSIGN(const TimeRange range, parse_time_range(query.options.time_range));
+  SpanGrouper grouper(range, with_stretches);
+  grouper.add_intervals(profile);
+  grouper.add_time_outside(profile);
+
+  const Profile groups = profile_of_groups(profile, grouper);
+  Query filters{groups, query.options, query.environment};
+  Options& options = filters.options;
+  options.sample_index = options.time_range = options.tagroot = options.tagleaf = "";
+  TRY_ASSIGN(const Selection selection, select_samples(filters, {.nodes = false}));
+
+  std::map<std::string, SpanRow> rows;
+  size_t first_group = 0;
+  for (const SelectedPart& part : selection.parts) {
+    for (const SelectedSample& sample : part.samples) {
+      const SpanGroup& group = grouper.groups[first_group + sample.row];
+      if (!group.is_in_range || !keeps_own_span(selection, part, sample)) continue;
+      add_group_to_row(profile, group, sample.is_base,
+                       rows[span_row_label(profile, group, query.options)]);
+    }
+    first_group += part.chunk->size();
+  }
+
+  SpanTotals totals{{}, selection.is_comparison};
+  for (auto& [label, row] : rows) {
+    row.label = label;
+    totals.rows.push_back(std::move(row));
+  }
+  const auto rank = [](const SpanRow& row) {
+    return std::tuple(row.label.starts_with(kOutsideSpans), row.sort_index.value_or(INT64_MAX),
+                      -row.times.total, -row.before.total);
+  };
+  std::stable_sort(totals.rows.begin(), totals.rows.end(),
+                   [&](const SpanRow& a, const SpanRow& b) { return rank(a) < rank(b); });
+  return totals;
+}
+
+}  // namespace profscope

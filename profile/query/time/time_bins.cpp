@@ -1,0 +1,78 @@
+#include "profile/query/time/time_bins.h"
+
+#include <algorithm>
+
+#include "profile/query/options/durations.h"
+
+namespace profscope {
+
+Result<Selection> select_all_times(const Query& query) {
+  if (!query.profile.has_times()) return no_times_error();
+  Query whole = query;
+  whole.options.time_range.clear();
+  TRY_ASSIGN(Selection selection, select_samples(whole, {.every_census = true, .nodes = false}));
+  if (selection.type().is_gauge) {
+    return fail(
+        "{} is measured in censuses, which do not add up over time; choose another "
+        "sample type, or the heap view",
+        selection.type().type);
+  }
+  return selection;
+}
+
+TimeBins bin_samples(const Selection& selection, int64_t step, size_t count, Executor& executor) {
+  const TimeBins empty{step, std::vector<int64_t>(count),
+                       std::vector<int64_t>(selection.is_comparison ? count : 0)};
+  std::vector<TimeBins> workers(executor.workers(), empty);
+  executor.for_each(selection.parts.size(), [&](size_t index, size_t worker) {
+    TimeBins& bins = workers[worker];
+    const SelectedPart& part = selection.parts[index];
+    for (const SelectedSample& sample : part.samples) {
+      const int64_t time = part.time(sample);
+      if (time < 0) {
+        bins.untimed += sample.value;
+        continue;
+      }
+      const size_t bin = std::min(static_cast<size_t>(time / step), count - 1);
+      if (sample.is_base != 0) {
+        bins.before[bin] -= sample.value;
+      } else {
+        bins.values[bin] += sample.value;
+      }
+    }
+  });
+  TimeBins sums = empty;
+  for (const TimeBins& bins : workers) {
+    for (size_t bin = 0; bin < count; ++bin) sums.values[bin] += bins.values[bin];
+    for (size_t bin = 0; bin < sums.before.size(); ++bin) sums.before[bin] += bins.before[bin];
+    sums.untimed += bins.untimed;
+  }
+  return sums;
+}
+
+TimeBins bin_running_time(const Profile& profile, int64_t step, size_t count) {
+  TimeBins bins{step, std::vector<int64_t>(count), {}};
+  for (const auto& chunk : profile.events) {
+    for (const Interval& interval : chunk->intervals) {
+      if (interval.kind != Interval::Kind::kRunning) continue;
+      for (int64_t time = std::max<int64_t>(interval.start, 0); time < interval.end;) {
+        const int64_t length = std::min(interval.end - time, step - time % step);
+        add_saturating(bins.values[static_cast<size_t>(time / step)], length);
+        time += length;
+      }
+    }
+  }
+  return bins;
+}
+
+int64_t round_step(int64_t length, int64_t pieces) {
+  const int64_t least = (length - 1) / pieces + 1;
+  for (int64_t power = 1;; power *= 10) {
+    for (const int64_t factor : {1, 2, 5}) {
+      if (factor * power >= least) return factor * power;
+    }
+    if (power > INT64_MAX / 10) return least;
+  }
+}
+
+}  // namespace profscope

@@ -1,0 +1,61 @@
+// Each node before and after, and whether the difference means anything.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "profile/base/result.h"
+#include "profile/query/options/query.h"
+#include "profile/query/select/selection.h"
+
+namespace profscope {
+
+struct Change {
+  int64_t before = 0;
+  int64_t after = 0;
+
+  int64_t amount() const { return after - before; }
+  // Infinite for something new.
+  double percent() const;
+};
+
+// How far two runs of the same work would differ, where the number of samples is known.
+class SamplingNoise {
+ public:
+  explicit SamplingNoise(const Selection& selection);
+  bool is_known() const { return tick_ > 0; }
+  bool explains(const Change& change) const;
+
+ private:
+  double tick_;
+};
+
+struct ComparisonRow {
+  NodeId node{};
+  std::string label;
+  Change flat;
+  Change cum;
+  bool is_noise = false;  // the change in the sorted column is within sampling noise
+};
+
+struct Comparison {
+  Change total;
+  bool by_cum = false;
+  bool knows_noise = false;
+  // The largest change first. Memory that did not change has no row.
+  std::vector<ComparisonRow> rows;
+
+  const Change& sorted_column(const ComparisonRow& row) const {
+    return by_cum ? row.cum : row.flat;
+  }
+};
+
+// In a comparison of memory, what did not change is left out.
+bool measures_memory(const SampleType& type);
+
+// Each fails unless the selection has two sides.
+Result<Change> compare_totals(const Selection& selection);
+Result<Comparison> compare_nodes(const Query& query, const Selection& selection);
+
+}  // namespace profscope

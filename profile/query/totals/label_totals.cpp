@@ -1,0 +1,108 @@
+#include "profile/query/totals/label_totals.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "profile/base/escape.h"
+#include "profile/base/hash.h"
+#include "profile/base/text.h"
+#include "profile/model/units.h"
+#include "profile/query/names/label_keys.h"
+
+namespace profscope {
+namespace {
+
+// Labels that differ only in their unit are one value, as for the filters.
+std::vector<LabelValueTotal> sum_label_values(const Selection& selection) {
+  const LabelSetTable& sets = selection.profile.label_sets;
+  const auto sums = label_set_totals(selection);
+  std::vector<LabelValueTotal> values;
+  HashIndex<uint32_t> index;
+  for (const LabelSetId set : sets.ids()) {
+    const int64_t sum = sums[set].value_or(0);
+    if (sum == 0) continue;
+    for (Label label : sets[set]) {
+      label.unit = StringId::kEmpty;
+      const uint32_t row = index.find_or_add(
+          hash_fields(label.key, label.text, label.number),
+          [&](uint32_t known) { return values[known].label == label; },
+          [&] {
+            values.push_back({label});
+            return static_cast<uint32_t>(values.size() - 1);
+          });
+      values[row].value += sum;
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+Table<LabelSetId, std::optional<int64_t>> label_set_totals(const Selection& selection) {
+  Table<LabelSetId, std::optional<int64_t>> totals(selection.profile.label_sets.size());
+  for (const SelectedPart& part : selection.parts) {
+    for (const SelectedSample& sample : part.samples) {
+      std::optional<int64_t>& total = totals[selection.shown_labels[part.labels(sample)]];
+      total = total.value_or(0) + sample.value;
+    }
+  }
+  return totals;
+}
+
+// A label filter is split at commas and at the first equals sign, even inside an expression.
+std::string exact_label_pattern(std::string_view text) {
+  std::string pattern = "^";
+  for (const char c : text) {
+    pattern += c == ',' ? "\\x2c" : c == '=' ? "\\x3d" : escape_pattern({&c, 1});
+  }
+  return pattern + '$';
+}
+
+std::string LabelKeyTotals::text(const Profile& profile, const Label& label) const {
+  if (!label.is_number() || unit.empty()) return label_value_text(profile, label);
+  return format_value(static_cast<double>(label.number), unit);
+}
+
+std::string LabelKeyTotals::filter(const Profile& profile, const Label& label) const {
+  const std::string value = label_value_text(profile, label);
+  if (label.is_number()) return fmt::format("{}={}{}", key, value, unit);
+  if (contains(key, "=")) return exact_label_pattern(fmt::format("{}:{}", key, value));
+  return fmt::format("{}={}", key, exact_label_pattern(value));
+}
+
+std::vector<LabelKeyTotals> label_totals(const Selection& selection) {
+  const Profile& profile = selection.profile;
+  std::vector<LabelValueTotal> values = sum_label_values(selection);
+  std::sort(values.begin(), values.end(), [&](const LabelValueTotal& a, const LabelValueTotal& b) {
+    if (std::abs(a.value) != std::abs(b.value)) return std::abs(a.value) > std::abs(b.value);
+    return std::pair(profile.text(a.label.text), a.label.number) <
+           std::pair(profile.text(b.label.text), b.label.number);
+  });
+  std::map<std::string_view, LabelKeyTotals> by_key;
+  for (const LabelValueTotal& value : values) {
+    if (value.value == 0) continue;
+    LabelKeyTotals& totals = by_key[profile.text(value.label.key)];
+    totals.total += value.value;
+    totals.values.push_back(value);
+  }
+  by_key.erase(kBaseLabelKey);
+
+  const auto units = numeric_label_units(profile);
+  std::vector<LabelKeyTotals> keys;
+  for (auto& [key, totals] : by_key) {
+    totals.key = key;
+    const auto unit = units.find(totals.values.front().label.key);
+    if (unit != units.end() && !scale_value(1, unit->second, "auto").unit.empty()) {
+      totals.unit = unit->second;
+    }
+    keys.push_back(std::move(totals));
+  }
+  return keys;
+}
+
+}  // namespace profscope

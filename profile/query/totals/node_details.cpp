@@ -1,0 +1,108 @@
+#include "profile/query/totals/node_details.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <span>
+#include <utility>
+
+#include "profile/query/options/code_provider.h"
+
+namespace profscope {
+namespace {
+
+// One worker's sums for the callers, or for the callees.
+struct NeighbourSums {
+  Table<NodeId, Weight> weights;
+  Table<NodeId, uint64_t> last_sample;
+
+  void add(NodeId node, uint64_t sample, const Weight& weight) {
+    if (std::exchange(last_sample[node], sample) != sample) weights[node] += weight;
+  }
+};
+
+std::vector<NodeDetails::Neighbour> heaviest_neighbours(std::span<const NeighbourSums> workers) {
+  std::vector<NodeDetails::Neighbour> neighbours;
+  for (const NodeId node : workers.front().weights.ids()) {
+    Weight weight;
+    for (const NeighbourSums& sums : workers) weight += sums.weights[node];
+    if (weight.sum != 0) neighbours.push_back({node, weight.value()});
+  }
+  std::stable_sort(neighbours.begin(), neighbours.end(), [](const auto& a, const auto& b) {
+    return std::abs(a.value) > std::abs(b.value);
+  });
+  return neighbours;
+}
+
+void find_neighbours(const Selection& selection, const NodeMarks& marks, Executor& executor,
+                     NodeDetails& details) {
+  const NeighbourSums none{Table<NodeId, Weight>(marks.size()),
+                           Table<NodeId, uint64_t>(marks.size(), UINT64_MAX)};
+  std::vector<NeighbourSums> callers(executor.workers(), none);
+  std::vector<NeighbourSums> callees(executor.workers(), none);
+  executor.for_each(selection.parts.size(), [&](size_t index, size_t worker) {
+    const SelectedPart& part = selection.parts[index];
+    std::vector<Frame> scratch;
+    for (const SelectedSample& sample : part.samples) {
+      const uint64_t serial = uint64_t{index} << 32 | sample.row;
+      const Weight weight{sample.value, selection.divisor(part, sample)};
+      const std::span<const Frame> frames = selection.frames(sample, scratch);
+      for (size_t i = 1; i < frames.size(); ++i) {
+        const NodeId callee = frames[i - 1].node();
+        const NodeId caller = frames[i].node();
+        if (marks[callee] > marks[caller]) callers[worker].add(caller, serial, weight);
+        if (marks[caller] > marks[callee]) callees[worker].add(callee, serial, weight);
+      }
+    }
+  });
+  details.callers = heaviest_neighbours(callers);
+  details.callees = heaviest_neighbours(callees);
+}
+
+Status find_costs(const Selection& selection, const NodeMarks& marks,
+                  const Environment& environment, NodeDetails& details) {
+  const Profile& profile = selection.profile;
+  ChargeTable table;
+  const CounterId whole = table.add_counter();
+  std::map<std::pair<std::string_view, int64_t>, CounterId> line_counters;
+  for (const LocationId location : selection.node_table.frames.ids()) {
+    const std::span<const Frame> frames = selection.node_table.frames[location];
+    const std::span<const Line> lines = profile.lines_of(location);
+    for (size_t i = 0; i < frames.size(); ++i) {
+      if (marks[frames[i].node()] == 0) continue;
+      table.charges.items.push_back({whole, i == 0});
+      if (lines.empty()) continue;
+      const Line& line = lines.last(frames.size())[i];  // under noinlines, only the outermost
+      if (line.line == 0) continue;
+      const std::string_view file = profile.text(profile.functions[line.function].file);
+      const auto [entry, is_new] = line_counters.try_emplace({file, line.line});
+      if (is_new) {
+        entry->second = table.add_counter();
+        const MappingId mapping = profile.locations[location].mapping;
+        details.lines.push_back({file, line.line, MappedFile::of(profile, mapping).build_id});
+      }
+      table.charges.items.push_back({entry->second, i == 0});
+    }
+    table.charges.close_row();
+  }
+  TRY_ASSIGN(const auto costs, add_up_costs(selection, table, environment));
+  details.cost = costs[whole];
+  for (auto& line : details.lines) line.cost = costs[line_counters[{line.file, line.line}]];
+  std::erase_if(details.lines, [](const auto& line) { return line.cost.is_zero(); });
+  std::stable_sort(details.lines.begin(), details.lines.end(), [](const auto& a, const auto& b) {
+    return std::abs(a.cost.cum()) > std::abs(b.cost.cum());
+  });
+  return {};
+}
+
+}  // namespace
+
+Result<NodeDetails> node_details(const Selection& selection, const NodeMarks& marks,
+                                 const Environment& environment) {
+  NodeDetails details;
+  TRY(find_costs(selection, marks, environment, details));
+  find_neighbours(selection, marks, *environment.executor, details);
+  return details;
+}
+
+}  // namespace profscope
