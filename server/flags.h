@@ -9,7 +9,7 @@
 #include "profile/base/limits.h"
 #include "profile/query/options/option_table.h"
 #include "profile/query/options/options.h"
-#include "symbolize/symbolize.h"
+#include "symbolize/resolve/symbolize.h"
 
 namespace profscope {
 

@@ -11,7 +11,7 @@
 #include <string>
 
 #include "profile/host/files.h"
-#include "symbolize/symbolize.h"
+#include "symbolize/resolve/symbolize.h"
 
 namespace profscope {
 namespace {

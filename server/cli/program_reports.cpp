@@ -9,7 +9,7 @@
 #include "server/assets.h"
 #include "server/export/page.h"
 #include "server/export/proto.h"
-#include "symbolize/symbolize.h"
+#include "symbolize/resolve/symbolize.h"
 
 namespace profscope {
 namespace {

@@ -19,7 +19,7 @@
 #include "server/export/base85.h"
 #include "server/export/document.h"
 #include "server/workspace/status.h"
-#include "symbolize/symbolize.h"
+#include "symbolize/resolve/symbolize.h"
 
 namespace profscope {
 namespace {

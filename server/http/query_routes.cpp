@@ -10,7 +10,7 @@
 #include "server/export/page.h"
 #include "server/export/proto.h"
 #include "server/http/routes.h"
-#include "symbolize/symbolize.h"
+#include "symbolize/resolve/symbolize.h"
 
 namespace profscope {
 namespace {

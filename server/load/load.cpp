@@ -16,7 +16,7 @@
 #include "server/load/merge_sources.h"
 #include "server/load/naming.h"
 #include "server/load/snapshots.h"
-#include "symbolize/local_code.h"
+#include "symbolize/code/local_code.h"
 
 namespace profscope {
 namespace {

@@ -10,7 +10,7 @@
 #include "profile/query/options/query.h"
 #include "server/flags.h"
 #include "server/load_observer.h"
-#include "symbolize/symbolize.h"
+#include "symbolize/resolve/symbolize.h"
 
 namespace profscope {
 

@@ -5,7 +5,7 @@
 #include "profile/base/text.h"
 #include "profile/host/native.h"
 #include "server/load/remote_symbols.h"
-#include "symbolize/symbolize.h"
+#include "symbolize/resolve/symbolize.h"
 
 namespace profscope {
 namespace {

@@ -6,13 +6,13 @@
 
 #include "profile/host/files.h"
 #include "server/load/remote_symbols.h"
-#include "symbolize/addresses.h"
-#include "symbolize/call_sites.h"
-#include "symbolize/elf_file.h"
-#include "symbolize/line_answers.h"
-#include "symbolize/objdump_output.h"
-#include "symbolize/object_file.h"
-#include "symbolize/symbol_table.h"
+#include "symbolize/code/objdump_output.h"
+#include "symbolize/object/addresses.h"
+#include "symbolize/object/call_sites.h"
+#include "symbolize/object/elf_file.h"
+#include "symbolize/object/object_file.h"
+#include "symbolize/object/symbol_table.h"
+#include "symbolize/resolve/line_answers.h"
 #include "tests/fuzz/targets.h"
 
 namespace profscope {

@@ -15,8 +15,8 @@
 #include "server/fetch/proxy.h"
 #include "server/fetch/url.h"
 #include "server/workspace/pprof_index.h"
-#include "symbolize/demangle.h"
-#include "symbolize/package_sources.h"
+#include "symbolize/code/package_sources.h"
+#include "symbolize/support/demangle.h"
 #include "tests/fuzz/targets.h"
 
 namespace profscope {

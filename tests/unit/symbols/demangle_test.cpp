@@ -1,10 +1,10 @@
-#include "symbolize/demangle.h"
+#include "symbolize/support/demangle.h"
 
 #include <string>
 #include <string_view>
 
 #include "profile/model/builder.h"
-#include "symbolize/symbolize.h"
+#include "symbolize/resolve/symbolize.h"
 #include "tests/unit/support/support.h"
 
 namespace profscope {

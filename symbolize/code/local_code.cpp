@@ -1,0 +1,105 @@
+#include "symbolize/code/local_code.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "profile/base/text.h"
+#include "profile/query/options/code_provider.h"
+#include "symbolize/code/disassemble.h"
+#include "symbolize/code/source_finder.h"
+#include "symbolize/object/addresses.h"
+#include "symbolize/resolve/locate.h"
+#include "symbolize/resolve/resolve.h"
+#include "symbolize/support/demangle.h"
+#include "symbolize/support/paths.h"
+
+namespace profscope {
+namespace {
+
+std::vector<Routine> routines_holding(std::span<const uint64_t> addresses,
+                                      const AddressTranslator& translator,
+                                      const SymbolTable& symbols) {
+  std::map<uint64_t, Routine> by_start;
+  for (const uint64_t sampled : addresses) {
+    const std::optional<BinaryAddress> address = translator.translate(sampled);
+    const Symbol* symbol = address ? symbols.find(static_cast<uint64_t>(*address)) : nullptr;
+    if (symbol == nullptr || by_start.contains(symbol->address)) continue;
+    by_start[symbol->address] = {
+        .name = demangle(symbol->name, NameDetail::kSimple).value_or(symbol->name),
+        .start = symbol->address,
+        .end = symbol->address + symbol->size,
+        .bias = sampled - static_cast<uint64_t>(*address)};
+  }
+  std::vector<Routine> routines;
+  routines.reserve(by_start.size());
+  for (auto& [start, routine] : by_start) routines.push_back(std::move(routine));
+  return routines;
+}
+
+class LocalCode final : public CodeProvider {
+ public:
+  LocalCode(SourceSearchOptions options, SymbolSearches searches)
+      : options_(std::move(options)), searches_(std::move(searches)) {}
+
+  SourceText source(std::string_view path, std::string_view build_id) override {
+    std::call_once(finder_made_, [&] { finder_.emplace(options_); });
+    return finder_->find(path, build_id);
+  }
+
+  Result<std::vector<Routine>> routines(const MappedFile& mapping,
+                                        std::span<const uint64_t> addresses,
+                                        AssemblySyntax syntax) override {
+    const std::string name = mapping.file.empty() ? "the binary" : printable(mapping.file);
+    TRY_ASSIGN(const LocatedBinary binary, locate(mapping, addresses, name));
+    const Tools tools(options_.symbols.tools);
+    std::vector<Routine> found = routines_holding(
+        addresses, AddressTranslator(mapping, *binary.code), load_symbols(binary, tools));
+    if (found.empty()) return fail("{} has no symbol for that code; see -symbols", name);
+    if (const Status status = disassemble(binary, tools, syntax, found); !status) {
+      return fail("{}: {}", name, status.error().message);
+    }
+    return found;
+  }
+
+ private:
+  // The files are checked again, since they may have been rebuilt while the server ran.
+  Result<LocatedBinary> locate(const MappedFile& mapping, std::span<const uint64_t> addresses,
+                               std::string_view name) const {
+    BinaryWanted wanted{.mapping = mapping, .addresses = addresses, .may_download = true};
+    for (const BinarySearch& search : searches_) {
+      if (search.file != mapping.file || search.build_id != mapping.build_id) continue;
+      for (const std::string& path : {search.code_path, search.debug_path}) {
+        if (!path.empty()) wanted.given.push_back(path);
+      }
+    }
+    std::vector<BinarySearch::Attempt> attempts;
+    LocatedBinary binary = locate_binary(wanted, options_.symbols, attempts);
+    if (binary.code) return binary;
+    for (const BinarySearch::Attempt& attempt : attempts) {
+      if (attempt.refused) return fail("{}: {}", printable(attempt.path), attempt.outcome);
+    }
+    return fail("{} was not found; pass it as the first argument", name);
+  }
+
+  const SourceSearchOptions options_;
+  const SymbolSearches searches_;
+  std::once_flag finder_made_;
+  std::optional<SourceFinder> finder_;
+};
+
+}  // namespace
+
+Result<std::shared_ptr<CodeProvider>> local_code(const SourceSearchOptions& options,
+                                                 SymbolSearches searches) {
+  for (const std::string& rule : options.source_map) {
+    if (rule.starts_with('=') || !contains(rule, "=")) {
+      return fail("-source_map: {} is not FROM=TO", quote(rule));
+    }
+  }
+  return std::shared_ptr<CodeProvider>(std::make_shared<LocalCode>(options, std::move(searches)));
+}
+
+}  // namespace profscope

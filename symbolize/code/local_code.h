@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "profile/base/result.h"
+#include "profile/query/options/query.h"
+#include "symbolize/resolve/symbolize.h"
+
+namespace profscope {
+
+struct SourceSearchOptions {
+  std::string source_path;              // colon-separated folders
+  std::string trim_path;                // colon-separated prefixes
+  std::vector<std::string> source_map;  // FROM=TO
+  SymbolOptions symbols;
+};
+
+// Source files and machine code from this machine. Cheap to make, and safe to use from several
+// threads. Fails on a malformed option.
+Result<std::shared_ptr<CodeProvider>> local_code(const SourceSearchOptions& options,
+                                                 SymbolSearches searches);
+
+}  // namespace profscope
