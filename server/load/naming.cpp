@@ -6,6 +6,7 @@
 #include "profile/host/native.h"
 #include "server/load/remote_symbols.h"
 #include "symbolize/resolve/symbolize.h"
+#include "symbolize/support/demangle.h"
 
 namespace profscope {
 namespace {

@@ -52,9 +52,6 @@ using SymbolSearches = std::vector<BinarySearch>;
 Result<SymbolSearches> symbolize(Profile& profile, const SymbolOptions& options,
                                  Executor& executor);
 
-// `mode` is pprof's: "" (simplified), "templates", "full" or "none".
-void demangle_names(Profile& profile, std::string_view mode, bool force);
-
 // For -symbols, and for the panel of the web UI.
 std::string symbols_text(const Profile& profile, const SymbolSearches& searches);
 std::string symbols_json(const Profile& profile, const SymbolSearches& searches);

@@ -8,7 +8,6 @@
 
 #include "profile/base/text.h"
 #include "profile/query/names/name_parts.h"
-#include "symbolize/resolve/symbolize.h"
 
 namespace profscope {
 namespace {
