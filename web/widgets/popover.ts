@@ -1,4 +1,3 @@
-import { iconButton } from "./controls";
 import { clamp, h, type Child } from "./dom";
 import "./overlay.css";
 import { hideTooltip } from "./tooltip";
@@ -66,20 +65,4 @@ function place(popover: HTMLElement, anchor: Anchor): void {
   const x = clamp(left, MARGIN, innerWidth - popover.offsetWidth - MARGIN);
   const y = clamp(bottom + 4, MARGIN, innerHeight - popover.offsetHeight - MARGIN);
   popover.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
-}
-
-export function openDialog(title: string, ...children: Child[]): HTMLDialogElement {
-  closePopover();
-  document.querySelector("dialog")?.remove();
-  const close = iconButton("close", "Close", () => dialog.close());
-  const content = h("div", "stack", h("header", "", h("h2", "", title), close), ...children);
-  const dialog = h("dialog", { className: "dialog", ariaLabel: title, tabIndex: -1 }, content);
-  dialog.onclose = () => dialog.remove();
-  dialog.onpointerdown = (event) => {
-    if (event.target === dialog) dialog.close();
-  };
-  document.body.append(dialog);
-  dialog.showModal();
-  dialog.focus();
-  return dialog;
 }

@@ -1,8 +1,8 @@
 // Giving a running server the sources or symbols that it did not find.
 import { command } from "../core/query";
 import { button, chooseFile, form, submitButton, textField } from "../widgets/controls";
+import { openDialog } from "../widgets/dialog";
 import { h, type Child } from "../widgets/dom";
-import { openDialog } from "../widgets/popover";
 import { failurePlace, reportFailure, showToast } from "../widgets/toast";
 import { canChange, currentProfile, reloadViews } from "./workspace";
 

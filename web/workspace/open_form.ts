@@ -1,8 +1,8 @@
 // The drop zone and the URL box.
 import { button, form, submitButton, textField } from "../widgets/controls";
+import { openDialog } from "../widgets/dialog";
 import { fill, h } from "../widgets/dom";
 import { icon } from "../widgets/icons";
-import { openDialog } from "../widgets/popover";
 import { failurePlace, reportFailure } from "../widgets/toast";
 import { openFiles, openUrl } from "./opening";
 import { canChange } from "./workspace";

@@ -5,8 +5,8 @@ import { profileChoice } from "../core/profile";
 import { apiUrl, fetchOk, queryAlone } from "../core/query";
 import { route, withChanges, type Changes } from "../core/state";
 import { form, submitButton } from "../widgets/controls";
+import { openDialog } from "../widgets/dialog";
 import { fill, h } from "../widgets/dom";
-import { openDialog } from "../widgets/popover";
 import { failurePlace, reportFailure } from "../widgets/toast";
 import { currentProfile } from "./workspace";
 
