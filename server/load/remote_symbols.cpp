@@ -51,12 +51,31 @@ void apply_symbol_reply(std::string_view reply, const WantedAddresses& wanted,
   }
 }
 
-std::string symbol_request(const WantedAddresses& wanted) {
-  std::vector<std::string> addresses;
+// "0x1000+0x2000", as several lists if there are more than `most_in_list` addresses.
+std::vector<std::string> address_lists(const WantedAddresses& wanted, size_t most_in_list) {
+  std::vector<std::string> lists;
+  size_t listed = 0;
   for (auto at = wanted.begin(); at != wanted.end(); at = wanted.upper_bound(at->first)) {
-    addresses.push_back(fmt::format("{:#x}", at->first));
+    if (listed++ % most_in_list == 0) lists.emplace_back();
+    lists.back() += fmt::format("{}{:#x}", lists.back().empty() ? "" : "+", at->first);
   }
-  return join(addresses, "+");
+  return lists;
+}
+
+// The protocol is a POST. Since Go 1.22, net/http/pprof refuses that and reads the URL's query.
+Result<std::string> ask_for_symbols(const std::string& endpoint, const WantedAddresses& wanted,
+                                    const Flags& flags, const LoadObserver& observer) {
+  Result<std::string> posted =
+      fetch_url(endpoint, flags, observer, address_lists(wanted, wanted.size()).front());
+  if (posted || !contains(posted.error().message, "server response: 405")) return posted;
+  constexpr size_t kMostInUrl = 400;  // within the 8 KB that proxies commonly allow
+  std::string replies;
+  for (const std::string& list : address_lists(wanted, kMostInUrl)) {
+    TRY_ASSIGN(const std::string reply,
+               fetch_url(fmt::format("{}?{}", endpoint, list), flags, observer));
+    replies.append(reply).push_back('\n');
+  }
+  return replies;
 }
 
 }  // namespace
@@ -77,7 +96,7 @@ void symbolize_remotely(Profile& profile, std::span<const RemoteMapping> servers
                         const Flags& flags, const LoadObserver& observer) {
   for (const auto& [endpoint, wanted] : addresses_by_endpoint(profile, servers, force)) {
     if (wanted.empty()) continue;
-    const Result<std::string> reply = fetch_url(endpoint, flags, observer, symbol_request(wanted));
+    const Result<std::string> reply = ask_for_symbols(endpoint, wanted, flags, observer);
     if (!reply) {
       profile.notes.push_back("no remote symbols: " + reply.error().message);
       continue;

@@ -142,6 +142,26 @@ class Saving(FetchCase):
         self.assertEqual((asked.path, asked.body), ("/app/symbolz", b"0x1000+0x2000"))
         self.assertEqual(self.output("-folded", *self.saved()), "root;leaf 3\n")
 
+    def test_a_server_that_refuses_post_is_asked_for_symbols_in_short_urls(self):
+        addresses = [0x7F0000000000 + 16 * n for n in range(1000)]
+        profile = "goroutine profile: total 1000\n" + "".join(
+            f"1 @ {a + 1:#x}\n" for a in addresses
+        )
+
+        def respond(request):
+            path, _, query = request.path.partition("?")
+            if request.command == "POST":
+                request.reply(status=405)
+            elif len(request.path) > 8000:
+                request.reply(status=414)
+            elif path.endswith("/symbol"):
+                request.reply("\n".join(f"{a} f{a}" for a in query.split("+")).encode())
+            else:
+                request.reply(profile.encode())
+
+        folded = self.output("-folded", start_server(self, respond).address + "/debug/pprof/p")
+        self.assertCountEqual(folded.splitlines(), [f"f{a:#x} 1" for a in addresses])
+
     def test_a_failed_symbol_request_costs_only_the_names(self):
         server = start_server(self, lambda r: r.reply(NAMELESS, 200 if r.command == "GET" else 404))
         done = self.run_profscope("-top", server.address + "/p")
