@@ -246,24 +246,35 @@ class RegionReplay {
   }
 
   // The sampled stack from the outermost region down, leaf first. Each region stands in for the
-  // function that holds it.
+  // function that holds it. A tail call, or unwinding by frame pointers, can leave that function
+  // out of the stack; the region then goes below its caller.
   std::vector<LocationId> graft(const Path& path, const std::vector<StringId>& functions) {
     std::vector<LocationId> stack;
     auto next = functions.begin();
-    const auto add_until = [&](auto end) {
+    const auto advance_to = [&](auto end) {
+      if (stack.empty()) next = end;  // these are outside every region
       for (; next != end; ++next) stack.push_back(builder_.frame(text(*next)));
     };
+    const auto find = [&](StringId function) {
+      return std::find_if(next, functions.end(),
+                          [&](StringId name) { return bare(name) == bare(function); });
+    };
+    const auto was_last = [&](StringId function) {
+      return next != functions.begin() && bare(*std::prev(next)) == bare(function);
+    };
     for (const Recording::Enter* region : path) {
-      const auto holds = [&](StringId name) { return bare(name) == bare(region->function); };
-      const bool shares_frame = next != functions.begin() && holds(*std::prev(next));
-      const auto holder = std::find_if(next, functions.end(), holds);
-      if (!shares_frame && holder != functions.end()) {
-        if (!stack.empty()) add_until(holder);
-        next = std::next(holder);
+      if (!was_last(region->function)) {
+        if (const auto holder = find(region->function); holder != functions.end()) {
+          advance_to(holder);
+          ++next;
+        } else if (const auto caller = find(region->caller);
+                   caller != functions.end() && !was_last(region->caller)) {
+          advance_to(std::next(caller));
+        }
       }
       stack.push_back(region->frame);
     }
-    add_until(functions.end());
+    advance_to(functions.end());
     std::reverse(stack.begin(), stack.end());
     return stack;
   }

@@ -82,7 +82,8 @@ class RegionRecordingParser {
                     has_source ? number("line") : 0};
     add(Recording::Enter{number("hit"), number("count"), number("at"), string("name"),
                          builder_.location(program_, 0, {&line, 1}),
-                         has_source ? string("function") : StringId::kEmpty});
+                         has_source ? string("function") : StringId::kEmpty,
+                         object_.contains("caller") ? string("caller") : StringId::kEmpty});
   }
 
   Status spend() {

@@ -36,6 +36,7 @@ struct RegionRecording {
     StringId name{};
     LocationId frame{};
     StringId function{};  // that holds the region's code; may be empty
+    StringId caller{};    // to which that function returns; may be empty
   };
   // What a thread spent between two stops.
   struct Spend {

@@ -1,7 +1,7 @@
 """Profiles programs with known work under the real GDB.
 
-A slow machine stretches every time, so none has a fixed upper bound. What a region covers is told
-by the bytes that the programs write there.
+No assertion depends on the machine's speed. What a region covers is told by the bytes that the
+programs write there, and a time is compared only with another measure of the same work.
 """
 
 import json
@@ -9,15 +9,14 @@ import re
 import shutil
 import subprocess
 import tempfile
-import time
 import unittest
+from mmap import PAGESIZE
 from pathlib import Path
 
 from support import PROFSCOPE, Case, get, stop
 from terminal import Terminal
 
 SOURCES = Path(__file__).parent / "programs"
-MS = 1_000_000
 BUILDS = {
     "c": ["gcc", "-g", "-pthread", SOURCES / "regions.c"],
     "optimized": ["gcc", "-g", "-O2", "-pthread", SOURCES / "regions.c"],
@@ -92,9 +91,14 @@ class GdbCase(Case):
         self.assertIn("Saved out.pb.gz", said)
         return said, by_name(self.output("-regions", "-json", "out.pb.gz"))
 
+    def sampled_stacks(self):
+        """The distinct stacks in the profile that `session` saved."""
+        folded = self.output("-folded", "-sample_index=sampled", "out.pb.gz")
+        return {row.rpartition(" ")[0] for row in folded.splitlines()}
+
     def assert_spun(self, region, milliseconds):
         self.assertEqual(region["written"], milliseconds)
-        self.assertGreater(region["cpu"], milliseconds * MS / 2)
+        self.assertGreater(region["cpu"], 0)
 
 
 class WithoutPrompt(GdbCase):
@@ -107,17 +111,18 @@ class WithoutPrompt(GdbCase):
                 self.assert_spun(outer, 100)
                 self.assertEqual(outer["cpu_self"], outer["cpu"] - inner["cpu"])
                 self.assert_spun(inner, 60)
-                self.assertTrue(5 * MS < inner["min"] <= inner["median"] <= inner["max"])
+                self.assertTrue(0 < inner["min"] <= inner["median"] <= inner["max"])
+                self.assertTrue(6 * inner["min"] <= inner["wall"] <= 6 * inner["max"])
 
     @needs_perf
-    def test_pages_output_and_sleep(self):
-        found = self.regions(["touch", "emit", "nap"], "c", "resources")
-        touch, emit, nap = (found[name] for name in ("touch", "emit", "nap"))
-        self.assertAlmostEqual(touch["page_faults"], 1000, delta=3)
-        self.assertAlmostEqual(touch["rss"], 1000 * 4096, delta=500_000)
+    def test_pages_output_and_blocking(self):
+        names = ["touch", "retouch", "emit", "nap"]
+        found = self.regions(names, "c", "resources")
+        touch, retouch, emit, nap = map(found.get, names)
+        # Only the first write to a page faults. The kernel may add faults of its own.
+        self.assertEqual([round(r["page_faults"] / 1000) for r in (touch, retouch)], [1, 0])
+        self.assertEqual([round(r["rss"] / (1000 * PAGESIZE)) for r in (touch, retouch)], [1, 0])
         self.assertEqual((emit["written"], touch["written"]), (5000, 0))
-        self.assertGreater(nap["wall"], 50 * MS)
-        self.assertLess(nap["cpu"], nap["wall"] / 2)
         self.assertGreaterEqual(nap["voluntary_switches"], 1)
 
     def test_recursion_counts_each_entry_and_its_time_once(self):
@@ -163,7 +168,9 @@ class WithoutPrompt(GdbCase):
             with self.subTest(how):
                 region = self.regions(["leave"], "c", how)["leave"]
                 self.assertEqual(region["marks"], [f"1 {mark}"])
-                self.assertGreater(region["cpu"], 5 * MS)
+                self.assertGreater(region["cpu"], 0)
+                if how != "kill":
+                    self.assertEqual(region["written"], 10)
 
     def test_what_a_killed_program_wrote_is_unknown_rather_than_zero(self):
         report = self.output("-region=leave", "-regions", "-json", "--", self.program("c"), "kill")
@@ -194,11 +201,36 @@ class WithoutPrompt(GdbCase):
         self.assertNotIn("main", folded)
 
     @needs_perf
-    def test_a_stop_is_not_sampled(self):
-        """Some ten samples fall while the kernel stops the thread, half of them in the caller."""
-        table = self.output("-region=empty", "-regions", "--", self.program("c"), "many", 500)
-        self.assertRegex(table, r"(?m)^ *500 .* empty$")
-        self.assertNotIn("many", table)
+    def test_callers_stay_outside_a_function_that_ends_in_a_tail_call(self):
+        self.session(["profile function task", "run"], "optimized", "threads")
+        stacks = self.sampled_stacks()
+        self.assertIn("task;spin", stacks)
+        self.assertEqual([stack for stack in stacks if "worker" in stack], [])
+
+    @needs_perf
+    def test_a_step_over_a_call_is_not_sampled(self):
+        """For a moment, such a step leaves the thread in a function that it never called."""
+        for unwinder in ("dwarf", "fp"):
+            with self.subTest(unwinder):
+                commands = [f"profile function {name}" for name in ("calls", "empty", "inner")]
+                commands += [f"profile stacks {unwinder}", "run"]
+                commands += [
+                    "run nest"
+                ]  # `inner` is sure to be sampled, which shows that perf ran.
+                self.session(commands, "c", "calls", "150")
+                stacks = {stack for stack in self.sampled_stacks() if stack.startswith("calls")}
+                self.assertLessEqual(stacks, {"calls", "calls;empty"})
+
+    @needs_perf
+    def test_thousands_of_stops_are_not_sampled_and_do_not_block_perf(self):
+        """At a hit's last stop the thread is in the caller. perf reports each hit in 31 bytes."""
+        commands = ["profile function empty", "profile function inner", "run", "run nest"]
+        said, found = self.session(commands, "c", "many", "2200")
+        self.assertEqual(found["empty"]["hits"], 2200)
+        self.assertNotIn("no call stacks", said)
+        stacks = self.sampled_stacks()
+        self.assertIn("inner;spin", stacks)
+        self.assertEqual([stack for stack in stacks if stack.startswith("empty;")], [])
 
     def test_exact_hits_of_a_short_function_and_the_cost_of_a_stop(self):
         flags = ["-region=empty", "-region=nap", "-regions"]
@@ -236,22 +268,17 @@ class AtThePrompt(GdbCase):
         self.assertRegex(said, r"(?m)^ *6 .* inner$")
 
     def test_breakpoints_still_stop_and_stopped_time_is_left_out(self):
-        commands = [
-            "profile function outer",
-            "tbreak inner",
-            "run",
-            "profile info",
-            "shell sleep 2",
-        ]
-        self.program("c")
-        start = time.monotonic_ns()
-        said, found = self.session([*commands, "call spin(50)", "next", "continue"], "c", "nest")
-        awake = time.monotonic_ns() - start - 2000 * MS
+        clock = "python import time; print('clock', time.monotonic_ns())"
+        commands = ["profile function outer", "tbreak inner", clock, "run", clock]
+        commands += ["profile info", "shell sleep 2", "call spin(50)"]
+        commands += [clock, "next", "continue", clock]
+        said, found = self.session(commands, "c", "nest")
+        started, stopped, resumed, ended = map(int, re.findall(r"(?m)^clock (\d+)$", said))
         self.assertIn("Temporary breakpoint 1, inner", said)
         self.assertIn("marked hits of outer: 1 still open", said)
         self.assertEqual((found["outer"]["hits"], found["outer"]["marks"]), (2, []))
         self.assert_spun(found["outer"], 100)
-        self.assertLess(found["outer"]["wall"], awake)
+        self.assertLess(found["outer"]["wall"], (stopped - started) + (ended - resumed))
 
     @needs_perf
     def test_stacks_are_there_at_a_stop_inside_a_region(self):
@@ -259,6 +286,16 @@ class AtThePrompt(GdbCase):
             ["profile function outer", "break inner", "run", "profile info"], "c", "nest"
         )
         self.assertRegex(said, r"sampled in outer:\n +\d+ms  spin")
+
+    def test_times_cover_what_the_program_waited_for_on_its_own_clocks(self):
+        """`profile start` takes no cost of a stop out, so these bounds are exact."""
+        to_its_end = ["finish", "profile stop", "continue"]
+        commands = ["tbreak outer", "run nest", "profile start spin", *to_its_end]
+        commands += ["tbreak nap", "run resources", "profile start sleep", *to_its_end]
+        _, found = self.session(commands, "c")
+        spin, sleep = found["spin"], found["sleep"]
+        self.assertTrue(0 < spin["written"] * 10**6 <= spin["cpu"] <= spin["wall"], spin)
+        self.assertLess(sleep["cpu"], sleep["wall"])
 
     def test_start_stop_addresses_reset_and_delete(self):
         commands = ["profile region *outer *inner", "profile count inner", f"break {at('between')}"]

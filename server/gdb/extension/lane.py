@@ -25,6 +25,7 @@ class Hit:
     # For a hit that ends with its frame: the caller's pc and stack pointer.
     return_pc: int | None = None
     return_sp: int | None = None
+    caller: str = ""  # The function that it returns to.
     count: int = 1  # 0 for a thread that only takes part in another thread's hit.
     serial: int = 0
 
@@ -68,6 +69,7 @@ class Lane:
             name=hit.name,
             count=hit.count,
             at=at,
+            caller=hit.caller,
             **where,
         )
 

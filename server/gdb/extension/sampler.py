@@ -1,12 +1,16 @@
 """Samples call stacks with `perf record`, which is switched on only inside regions."""
 
+import bisect
 import os
 import re
 import select
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 from .meter import PERF_REMEDY
 from .recording import Recording
@@ -14,11 +18,11 @@ from .support import IS_X86
 
 PERIOD_NS = 1_000_000
 PATIENCE_SECONDS = 30
-PC_REGISTER = "ip" if IS_X86 else "pc"
+REGISTERS = "ip,flags" if IS_X86 else "pc"
 PAST_TRAP = 1 if IS_X86 else 0  # Where a thread is, from a trap, until GDB moves it back.
-SAMPLE = re.compile(
-    r"^ *(\d+) +(\w*) +(\d+)\.(\d{9}): *\n((?:\t.*\n)*)(?: ABI:.* (?:IP|pc):(\w+))?", re.MULTILINE
-)
+X86_SINGLE_STEP_FLAG = 0x100
+SAMPLE = re.compile(r"^ *(\d+) +(\w*) +(\d+)\.(\d{9}): *\n((?:\t.*\n)*)( ABI:.*)?", re.MULTILINE)
+REGISTER = re.compile(r"(\w+):(0x[0-9a-f]+)")
 FRAME = re.compile(r"\t *[0-9a-f]+ (.*?)(?:@@?GLIBC\S*)? \(([/\[].*)\)")
 
 
@@ -35,14 +39,59 @@ def functions_in(frames: str) -> list[str]:
     return functions[::-1]
 
 
+class Sample(NamedTuple):
+    tid: int
+    time: int
+    in_kernel: bool
+    functions: list[str]
+    registers: dict[str, int]  # In user code, also for a sample in the kernel.
+
+    def is_stopping(self, traps: frozenset[int]) -> bool:
+        """A trap at the end of a hit is already outside the region."""
+        pc = self.registers.get("IP" if IS_X86 else "pc", 0)
+        return pc in traps or (self.in_kernel and pc - PAST_TRAP in traps)
+
+    def is_stepping(self) -> bool:
+        """GDB steps over a trap by running a copy of its instruction in `_start`.
+
+        On x86 the copy of a relative call or jump lands in some unrelated function, and the thread
+        stays there until GDB corrects its address.
+        """
+        if IS_X86:
+            return bool(self.registers.get("FLAGS", 0) & X86_SINGLE_STEP_FLAG)
+        return self.functions[-1:] == ["_start"]
+
+
+def samples_in(script: str) -> list[Sample]:
+    return [
+        Sample(
+            tid=int(tid),
+            time=int(seconds) * 10**9 + int(nanos),
+            in_kernel="K" in mode,
+            functions=functions_in(frames),
+            registers={name: int(value, 16) for name, value in REGISTER.findall(registers)},
+        )
+        for tid, mode, seconds, nanos, frames, registers in SAMPLE.findall(script)
+    ]
+
+
 class Sampler:
     def __init__(self, recording: Recording, folder: str) -> None:
         self.recording = recording
         self.data = os.path.join(folder, "perf.data")
+        # Not a pipe: perf writes a line for each `enable`, and would block once the pipe was full.
+        self.messages = Path(folder, "perf.log")
         self.unwinder = "dwarf"
         self.perf: subprocess.Popen[bytes] | None = None
         self.sampling = False
-        self.traps: set[int] = set()  # All that were set while it sampled.
+        # The traps that were set, and from when. A former trap's address is ordinary code again.
+        self.traps: list[frozenset[int]] = [frozenset()]
+        self.traps_since = [0]
+
+    def note_traps(self, addresses: set[int]) -> None:
+        if addresses != self.traps[-1]:
+            self.traps.append(frozenset(addresses))
+            self.traps_since.append(time.monotonic_ns())
 
     def enable(self, pid: int) -> None:
         if self.sampling or self.unwinder == "off":
@@ -54,7 +103,8 @@ class Sampler:
         self.sampling = self.tell("enable")
         if not self.sampling:
             self.perf.kill()
-            said = " ".join(self.perf.communicate()[1].decode(errors="replace").split())
+            self.perf.communicate()
+            said = " ".join(self.messages.read_text(errors="replace").split())
             denied = "paranoid" in said or "ermission" in said
             self.give_up(f"perf events are denied; {PERF_REMEDY}" if denied else f"perf: {said}")
 
@@ -84,35 +134,31 @@ class Sampler:
             self.recording.note(f"call stacks are missing: perf script failed: {said}")
         elif " lost " in said:
             self.recording.note("perf lost some call stacks; `profile stacks fp` is lighter")
-        for sample in SAMPLE.findall(script.stdout.decode(errors="replace")):
-            self.record(*sample)
-        self.traps.clear()
+        for sample in samples_in(script.stdout.decode(errors="replace")):
+            self.record(sample)
+        self.traps, self.traps_since = self.traps[-1:], [0]
         with suppress(FileNotFoundError):
             os.remove(self.data)
 
-    def record(self, tid: str, mode: str, seconds: str, nanos: str, frames: str, pc: str) -> None:
-        functions = functions_in(frames)
-        if functions[-1:] == ["_start"]:
-            return  # GDB steps over a trap by running its instruction there.
-        if "K" in mode and pc and self.traps & {int(pc, 16), int(pc, 16) - PAST_TRAP}:
-            return  # The kernel is stopping the thread for GDB, perhaps already outside the region.
-        time = int(seconds) * 10**9 + int(nanos)
-        self.recording.write(
-            "stack", tid=int(tid), time=time, period=PERIOD_NS, functions=functions
-        )
+    def record(self, sample: Sample) -> None:
+        traps = self.traps[bisect.bisect_right(self.traps_since, sample.time) - 1]
+        if not sample.is_stopping(traps) and not sample.is_stepping():
+            where = {"tid": sample.tid, "time": sample.time}
+            self.recording.write("stack", **where, period=PERIOD_NS, functions=sample.functions)
 
     def start(self, pid: int) -> "subprocess.Popen[bytes]":
         command = ["perf", "record", f"--pid={pid}", f"--output={self.data}"]
         command += ["--event=cpu-clock", f"--count={PERIOD_NS}", "--clockid=monotonic"]
         command += [f"--call-graph={self.unwinder}", "--user-callchains"]
         if self.unwinder != "dwarf":  # which takes every register
-            command.append(f"--user-regs={PC_REGISTER}")
+            command.append(f"--user-regs={REGISTERS}")
         command += ["--delay=-1", "--control=fd:0,1", "--no-buildid", "--no-bpf-event"]
         pipe = subprocess.PIPE
         # In a session of its own, so that Ctrl-C at GDB's prompt leaves it alone.
-        return subprocess.Popen(
-            command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+        with self.messages.open("wb") as messages:
+            return subprocess.Popen(
+                command, bufsize=0, stdin=pipe, stdout=pipe, stderr=messages, start_new_session=True
+            )
 
     def tell(self, order: str) -> bool:
         assert self.perf and self.perf.stdin and self.perf.stdout

@@ -44,10 +44,23 @@ def register(frame: gdb.Frame, name: str) -> int:
     return int(frame.read_register(name)) % 2**64
 
 
-def caller_of(frame: gdb.Frame) -> gdb.Frame | None:
-    """The frame to which the machine returns from `frame`."""
+def breakpoint_addresses() -> set[int]:
+    """Of the user's enabled breakpoints. GDB 12 does not tell."""
+    points = [point for point in gdb.breakpoints() if point.enabled]
+    locations = [location for point in points for location in getattr(point, "locations", ())]
+    return {location.address for location in locations if location.enabled}
+
+
+def host_of(frame: gdb.Frame) -> gdb.Frame:
+    """`frame` itself, or the frame of the function into which it was inlined."""
     while frame.type() == gdb.INLINE_FRAME and (host := frame.older()):
         frame = host
+    return frame
+
+
+def caller_of(frame: gdb.Frame) -> gdb.Frame | None:
+    """The frame to which the machine returns from `frame`."""
+    frame = host_of(frame)
     caller = frame.older()
     if caller is None:
         with switched_on("backtrace past-main"):

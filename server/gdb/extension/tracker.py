@@ -9,7 +9,16 @@ from .lane import Hit, Lane
 from .places import Place, Region
 from .recording import Recording
 from .sampler import Sampler
-from .support import IS_X86, caller_of, has_process, register, say, tid_of
+from .support import (
+    IS_X86,
+    breakpoint_addresses,
+    caller_of,
+    has_process,
+    host_of,
+    register,
+    say,
+    tid_of,
+)
 from .traps import Traps
 
 # Some hits measure what a stop costs, by stopping again two instructions after their start.
@@ -100,6 +109,7 @@ class Tracker:
         hit.ends = place.ends
         if place.within_frame and (caller := caller_of(frame)):
             hit.return_pc, hit.return_sp = int(caller.pc()), register(caller, "sp")
+            hit.caller = host_of(caller).name() or ""
         # A loop that jumps back to a region's first instruction has not entered it again.
         for other in reversed(lane.hits):
             if other.return_sp != hit.return_sp:
@@ -194,11 +204,18 @@ class Tracker:
         selected = gdb.selected_thread()
         for lane in self.lanes.values():
             if lane.hits and lane.resumed_at is None and lane.tid != self.calling:
-                lane.resume(steps_over_breakpoint=lane.thread == selected)
+                lane.resume(steps_over_breakpoint=lane.thread == selected and self.at_breakpoint())
+
+    def at_breakpoint(self) -> bool:
+        """Counting a step that GDB does not take would hide a time that the thread slept."""
+        try:
+            return int(gdb.newest_frame().pc()) in self.traps.enabled | breakpoint_addresses()
+        except gdb.error:  # In non-stop mode the thread may be running already.
+            return False
 
     def update_sampler(self) -> None:
+        self.sampler.note_traps(self.traps.enabled)
         if self.any_open():
-            self.sampler.traps |= self.traps.enabled
             self.sampler.enable(gdb.selected_inferior().pid)
         else:
             self.sampler.disable()

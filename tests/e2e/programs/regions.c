@@ -17,6 +17,16 @@ jmp_buf landing;
 
 OPAQUE void empty(void) { sink = 0; }
 
+// Each call but the last returns to a call, which GDB then has to step over.
+OPAQUE void calls(int rounds) {
+  for (int i = 0; i < rounds; i++) {
+    empty();
+    empty();
+    empty();
+    empty();
+  }
+}
+
 // Also writes a byte for each millisecond, which counts the work exactly on any machine.
 OPAQUE void spin(long milliseconds) {
   static const char tally[1000];
@@ -47,6 +57,10 @@ OPAQUE void nap(void) { usleep(100000); }
 
 OPAQUE void touch(char* memory, long pages) {
   for (long i = 0; i < pages; i++) memory[i * getpagesize()] = 1;
+}
+
+OPAQUE void retouch(char* memory, long pages) {
+  for (long i = 0; i < pages; i++) memory[i * getpagesize()] = 2;
 }
 
 OPAQUE void emit(int file) {
@@ -83,6 +97,7 @@ OPAQUE void inlines(void) {
   spin(30);
 }
 
+// When optimized, this is a tail call: `task` is not on the stack while it spins.
 OPAQUE void task(void) { spin(5); }
 
 OPAQUE void* worker(void* unused) {
@@ -119,6 +134,8 @@ int main(int argc, char** argv) {
   sink = a + b - 5;  // @ready
   if (!strcmp(work, "many")) {
     many(atoi(argv[2]));
+  } else if (!strcmp(work, "calls")) {
+    calls(atoi(argv[2]));
   } else if (!strcmp(work, "forever")) {
     many(100);
     puts("under way");
@@ -131,6 +148,7 @@ int main(int argc, char** argv) {
     char* memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise(memory, size, MADV_NOHUGEPAGE);
     touch(memory, 1000);
+    retouch(memory, 1000);
     emit(open("/dev/null", O_WRONLY));
     nap();
   } else if (!strcmp(work, "recurse")) {
