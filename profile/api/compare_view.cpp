@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -13,9 +14,11 @@ Status compare_view(const Query& query, const Parameters& parameters, JsonWriter
   TRY_ASSIGN(const Paging paging, Paging::of(parameters));
   TRY_ASSIGN(const LabelPredicate search, search_of(parameters, query.environment));
   TRY_ASSIGN(const Selection selection, select_samples(query));
-  TRY_ASSIGN(Comparison comparison, compare_nodes(query, selection));
-  std::vector<ComparisonRow>& rows = comparison.rows;
-  std::erase_if(rows, [&](const ComparisonRow& row) { return !search(row.label); });
+  TRY_ASSIGN(const Shared<Comparison> comparison, compare_nodes(query, selection));
+  std::vector<std::reference_wrapper<const ComparisonRow>> rows;
+  for (const ComparisonRow& row : comparison->rows) {
+    if (search(row.label)) rows.emplace_back(row);
+  }
 
   write_summary(json, selection);
   if (const std::string_view key = parameters.text("find"); !key.empty()) {

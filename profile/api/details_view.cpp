@@ -86,7 +86,7 @@ Status details_view(const Query& query, const Parameters& parameters, JsonWriter
   TRY_ASSIGN(Selection selection, select_samples(query));
   write_summary(json, selection);
   const NodeMarks marks = mark_key(selection, executor, parameters.text("key"));
-  keep_samples_with(marks, selection, executor);
+  keep_stacks_with(marks, selection, executor);
   TRY_ASSIGN(const NodeDetails details, node_details(selection, marks, query.environment));
 
   json.field("found", !details.cost.is_zero());

@@ -10,7 +10,7 @@ namespace profscope {
 void write_summary(JsonWriter& json, const Selection& selection) {
   write_value_fields(json, selection);
   json.field("whole_total", selection.totals.whole);
-  json.field("filtered_total", selection.totals.filtered);
+  json.field("filtered_total", selection.totals.net());
   if (const Result<Change> change = compare_totals(selection)) {
     json.field("before", change->before);
     json.field("after", change->after);

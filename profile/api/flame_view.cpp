@@ -40,6 +40,10 @@ Status flame_view(const Query& query, const Parameters& parameters, JsonWriter& 
   TRY_ASSIGN(const FlameRequest request, flame_request_of(parameters));
   TRY_ASSIGN(const Flame flame, build_flame(query, request));
   const Selection& selection = flame.selection;
+  SamplingNoise noise;
+  if (selection.is_comparison) {
+    TRY_ASSIGN(noise, SamplingNoise::of(query, selection));
+  }
   write_summary(json, selection);
   if (selection.is_comparison) json.field("side", flame_side_name(flame.side));
   json.field("zoom_depth", flame.zoom_depth);
@@ -66,9 +70,8 @@ Status flame_view(const Query& query, const Parameters& parameters, JsonWriter& 
     if (!selection.is_comparison) return;
     json.column("before", boxes, [](const FlameBox& box) { return box.before; });
     json.column("after", boxes, [](const FlameBox& box) { return box.after; });
-    const SamplingNoise noise(selection);
     json.column("noise", boxes, [&](const FlameBox& box) {
-      return +noise.explains({box.before, box.after});
+      return +noise.explains({box.recorded_after, box.before});
     });
   });
   json.object("nodes", [&] {

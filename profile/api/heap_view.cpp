@@ -98,8 +98,8 @@ Result<CensusesInUse> find_censuses_in_use(const Query& query, const Series& ser
     if (selection.range.contains(census.time)) census.in_series = *index - series.first_census;
     return census;
   };
-  return CensusesInUse{describe(selection.census, selection.totals.after),
-                       describe(selection.base_census, selection.totals.before)};
+  return CensusesInUse{describe(selection.census, selection.totals.filtered.after.sum),
+                       describe(selection.base_census, selection.totals.filtered.before.sum)};
 }
 
 void write_census_in_use(JsonWriter& json, std::string_view name, const CensusInUse& census) {

@@ -29,7 +29,6 @@ std::set<std::string_view> label_keys_of(const Profile& profile) {
   for (const LabelSetId set : profile.label_sets.ids()) {
     for (const Label& label : profile.label_sets[set]) keys.insert(profile.text(label.key));
   }
-  keys.erase(kBaseLabelKey);
   return keys;
 }
 
@@ -70,7 +69,7 @@ void write_abilities(JsonWriter& json, const Profile& profile) {
   };
   json.field("has_times", profile.has_times());
   json.field("has_sample_times",
-             any(profile.chunks, [](const auto& chunk) { return !chunk->times.empty(); }));
+             any(profile.chunks, [](const auto& chunk) { return chunk->has_times(); }));
   json.field("has_tracks", !profile.tracks.empty());
   const auto has_track = [&](Track::Kind kind) {
     return any(profile.tracks, [&](const Track& track) { return track.kind == kind; });

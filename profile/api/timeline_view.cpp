@@ -186,7 +186,8 @@ void write_trace_spans(JsonWriter& json, const Lanes& lanes) {
 Status timeline_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
   TRY_ASSIGN(const TimelineWindow window, parse_timeline_window(parameters));
   TRY_ASSIGN(const LabelPredicate is_sought, search_of(parameters, query.environment));
-  TRY_ASSIGN(const Lanes lanes, find_lanes(query));
+  TRY_ASSIGN(const Shared<Lanes> shared, find_lanes(query));
+  const Lanes& lanes = *shared;
   const Timeline timeline = draw_timeline(lanes, window, query);
   write_summary(json, lanes.selection);
   json.column("content", std::vector{timeline.content.start, timeline.content.end});

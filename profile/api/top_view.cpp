@@ -21,11 +21,23 @@ Result<TopOrder> top_order_of(const Selection& selection, const Options& options
   if (!by.empty() && by != "name")
     return fail("invalid value {} for order: expected name", quote(by));
   TRY_ASSIGN(const bool reverse, parameters.flag("reverse"));
-  using Column = TopOrder::Column;
-  const Column column = by == "name"            ? Column::kName
-                        : options.sort == "cum" ? Column::kCum
-                                                : Column::kFlat;
+  const auto column = by == "name" ? TopOrder::Column::kName : TopOrder::column_of(options);
   return TopOrder{selection.nodes(), column, reverse};
+}
+
+// Every node is listed until the user asks for fewer.
+Result<std::vector<TopRow>> listed_rows(const Query& query, const Selection& selection,
+                                        const Parameters& parameters) {
+  const Options& options = query.options;
+  const bool has_fraction = options.trim && has_node_fraction(options, parameters);
+  TRY_ASSIGN(std::vector<TopRow> rows, top_rows(query, selection));
+  rows = trim_rows(rows, options.drop_negative, has_fraction ? options.nodefraction : 0).rows;
+  if (options.trim && options.nodecount > 0 && options.nodecount < std::ssize(rows)) {
+    const auto count = static_cast<size_t>(options.nodecount);
+    sorted_page(rows, {selection.nodes(), TopOrder::column_of(options)}, count, count);
+    rows.resize(count);
+  }
+  return rows;
 }
 
 // The row's place in the whole order, or -1.
@@ -45,8 +57,8 @@ void write_top_rows(JsonWriter& json, const Selection& selection, Executor& exec
     for (const TopRow& row : block) {
       out.object([&] {
         write_node(out, selection, row.node);
-        out.field("flat", row.flat);
-        out.field("cum", row.cum);
+        out.field("flat", row.flat.value());
+        out.field("cum", row.cum.value());
       });
     }
     return out.take();
@@ -68,8 +80,7 @@ Status top_view(const Query& query, const Parameters& parameters, JsonWriter& js
   TRY_ASSIGN(const Selection selection, select_samples(query));
   TRY_ASSIGN(const TopOrder order, top_order_of(selection, query.options, parameters));
 
-  std::vector<TopRow> rows = top_rows(selection, executor);
-  trim_rows(rows, selection, query.options, has_node_fraction(query.options, parameters));
+  TRY_ASSIGN(std::vector<TopRow> rows, listed_rows(query, selection, parameters));
   if (!parameters.text("q").empty()) {
     const NodeMarks matches = mark_nodes(selection, executor, search);
     std::erase_if(rows, [&](const TopRow& row) { return matches[row.node] == 0; });
@@ -92,15 +103,14 @@ Status search_view(const Query& query, const Parameters& parameters, JsonWriter&
   write_summary(json, selection);
 
   const NodeMarks matches = mark_nodes(selection, executor, search);
-  keep_samples_with(matches, selection, executor);
-  int64_t value = 0;
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) value += sample.value;
-  }
-  std::vector<TopRow> rows = top_rows(selection, executor);
+  TRY_ASSIGN(std::vector<TopRow> rows, top_rows(query, selection));
+  rows = trim_rows(rows, false, 0).rows;
+  keep_stacks_with(matches, selection, executor);
+  const BySide<SideTotal> total = total_of_stacks(selection, query.environment);
+
   std::erase_if(rows, [&](const TopRow& row) { return matches[row.node] == 0; });
   json.field("count", rows.size());
-  json.field("value", value);
+  json.field("value", selection.net({{total.after.weight, total.before.weight}}).sum);
   json.column("keys",
               sorted_page(rows, {selection.nodes(), TopOrder::Column::kCum}, 0, rows.size()),
               [&](const TopRow& row) { return node_key(selection.nodes()[row.node].label()); });

@@ -14,6 +14,13 @@ namespace profscope {
 // The same on every platform and in every release: URLs hold hashes of names.
 uint64_t hash_bytes(const void* data, size_t size);
 
+// 128 bits: enough to tell byte strings apart without keeping them.
+struct Fingerprint {
+  uint64_t low = 0;
+  uint64_t high = 0;
+};
+Fingerprint fingerprint_of(std::string_view bytes);
+
 inline uint64_t hash_text(std::string_view text) { return hash_bytes(text.data(), text.size()); }
 
 // For items without padding.
@@ -50,6 +57,11 @@ class HashIndex {
       ++count_;
     }
     return slot.id;
+  }
+
+  // Starts to load the slot, for a look-up that will come soon.
+  void prefetch(uint64_t hash) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
   }
 
   void reserve(size_t count) {

@@ -53,6 +53,7 @@ class Table {
   decltype(auto) operator[](Id id) const { return rows_[index_of(id)]; }
   size_t size() const { return rows_.size(); }
   bool empty() const { return rows_.empty(); }
+  size_t bytes() const { return rows_.size() * sizeof(Row); }
   IdRange<Id> ids() const { return {rows_.size()}; }
   auto begin() { return rows_.begin(); }
   auto end() { return rows_.end(); }
@@ -85,6 +86,7 @@ struct ListTable {
   }
   size_t size() const { return offsets.size() - 1; }
   IdRange<Id> ids() const { return {size()}; }
+  size_t bytes() const { return items.size() * sizeof(Item) + offsets.size() * sizeof(uint32_t); }
 };
 
 }  // namespace profscope

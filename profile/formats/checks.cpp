@@ -17,7 +17,11 @@ bool is_near_start(int64_t time) {
 bool are_times_near_start(const Profile& profile) {
   bool near = true;
   for (const auto& chunk : profile.chunks) {
-    for (const int64_t time : chunk->times) near &= time == kNoTime || is_near_start(time);
+    if (!chunk->has_times()) continue;
+    if (is_near_start(chunk->times.min()) && is_near_start(chunk->times.max())) continue;
+    for (const int64_t time : chunk->times.to_vector()) {
+      near &= time == kNoTime || is_near_start(time);
+    }
   }
   for (const Census& census : profile.censuses) near &= is_near_start(census.time);
   for (const auto& chunk : profile.events) {
@@ -32,10 +36,8 @@ bool are_times_near_start(const Profile& profile) {
 
 size_t deepest_stack(const Profile& profile) {
   size_t deepest = 0;
-  for (const auto& chunk : profile.chunks) {
-    const Stacks& stacks = *chunk->stacks;
-    if (stacks.items.size() <= deepest) continue;
-    for (const uint32_t row : stacks.ids()) deepest = std::max(deepest, stacks[row].size());
+  for (const StackId id : profile.stacks.ids()) {
+    deepest = std::max(deepest, profile.stacks[id].size());
   }
   return deepest;
 }
@@ -53,14 +55,12 @@ Status check_stacks(const Profile& profile, const Limits& limits) {
     return {};
   }
   StackBudget budget(limits);
-  for (const auto& chunk : profile.chunks) {
-    for (uint32_t row = 0; row < chunk->size(); ++row) {
-      size_t depth = 0;
-      for (const LocationId id : chunk->stack(row)) {
-        depth += std::max<size_t>(1, profile.locations[id].line_count);
-      }
-      TRY(budget.spend(depth));
+  for (const StackId stack : profile.stacks.ids()) {
+    size_t depth = 0;
+    for (const LocationId id : profile.stacks[stack]) {
+      depth += std::max<size_t>(1, profile.locations[id].line_count);
     }
+    TRY(budget.spend(depth));
   }
   return {};
 }

@@ -15,7 +15,7 @@ namespace profscope {
 Status check_profile(const Profile& profile, const Limits& limits);
 
 // For a format that names a stack in a few bytes, as a call tree does. The model spells out each
-// sample's frames, so a small file could ask for terabytes: they count towards -max_input_size.
+// distinct stack, so a small file could ask for terabytes: they count towards -max_input_size.
 class StackBudget {
  public:
   explicit StackBudget(const Limits& limits) : limits_(limits) {}

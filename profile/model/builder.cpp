@@ -11,7 +11,6 @@ namespace {
 
 // Small enough that a modest profile spreads over the cores, and large enough to cost nothing.
 constexpr size_t kChunkRows = 8192;
-constexpr size_t kChunkFrames = size_t{1} << 18;
 
 uint64_t hash_function(const Function& function) {
   return hash_fields(function.name, function.system_name, function.file, function.start_line);
@@ -23,28 +22,18 @@ uint64_t hash_location(MappingId mapping, uint64_t address, std::span<const Line
   return hash;
 }
 
-void add_zero_column(SampleChunk& chunk, size_t old_width) {
-  std::vector<int64_t> values;
-  values.reserve(chunk.size() * (old_width + 1));
-  for (uint32_t row = 0; row < chunk.size(); ++row) {
-    const std::span<const int64_t> old = chunk.row_values(row, old_width);
-    values.insert(values.end(), old.begin(), old.end());
-    values.push_back(0);
-  }
-  chunk.values = std::move(values);
-}
-
 }  // namespace
 
 ProfileBuilder::ProfileBuilder(Profile profile) : profile_(std::move(profile)) {
   const auto is_new = [](auto) { return false; };
   function_index_.reserve(profile_.functions.size());
-  for (const FunctionId id : profile_.functions.ids()) {
-    const Function& row = profile_.functions[id];
+  const Profile& known = profile_;  // reading through it copies no shared table
+  for (const FunctionId id : known.functions.ids()) {
+    const Function& row = known.functions[id];
     function_index_.find_or_add(hash_function(row), is_new, [&] { return id; });
     last_function_id_ = std::max(last_function_id_, row.file_id);
   }
-  for (const Location& row : profile_.locations) {
+  for (const Location& row : known.locations) {
     last_location_id_ = std::max(last_location_id_, row.file_id);
   }
 }
@@ -61,7 +50,7 @@ MappingId ProfileBuilder::add_mapping(Mapping mapping) {
 
 FunctionId ProfileBuilder::function(Function function) {
   const auto equals = [&](FunctionId id) {
-    const Function& row = profile_.functions[id];
+    const Function& row = std::as_const(profile_).functions[id];
     return row.name == function.name && row.system_name == function.system_name &&
            row.file == function.file && row.start_line == function.start_line;
   };
@@ -112,25 +101,24 @@ Label ProfileBuilder::number_label(std::string_view key, int64_t number, std::st
   return Label::of_number(key_id, number, string(unit));
 }
 
-void ProfileBuilder::add_sample(std::span<const LocationId> stack, std::span<const int64_t> values,
-                                LabelSetId label_set, int64_t time) {
-  if (time != kNoTime || !chunk_.times.empty()) {
-    chunk_.times.resize(chunk_.size(), kNoTime);
-    chunk_.times.push_back(time);
-  }
-  stacks_.add(stack);
-  chunk_.labels.push_back(label_set);
-  chunk_.values.insert(chunk_.values.end(), values.begin(), values.end());
-  chunk_.values.resize(chunk_.size() * profile_.sample_types.size());
-  if (chunk_.size() >= kChunkRows || stacks_.items.size() >= kChunkFrames) seal_samples();
+StackId ProfileBuilder::stack(std::span<const LocationId> locations) {
+  const auto equals = [&](StackId id) {
+    const std::span<const LocationId> known = profile_.stacks[id];
+    return std::equal(locations.begin(), locations.end(), known.begin(), known.end());
+  };
+  return stack_index_.find_or_add(hash_items(locations), equals,
+                                  [&] { return profile_.stacks.add(locations); });
+}
+
+void ProfileBuilder::add_sample(const SampleKey& key, std::span<const int64_t> values) {
+  samples_.add(key, values);
+  if (samples_.size() >= kChunkRows) seal_samples();
 }
 
 size_t ProfileBuilder::add_sample_type(SampleType type) {
-  const size_t index = profile_.sample_types.size();
-  edit_chunks(profile_, [&](SampleChunk& chunk) { add_zero_column(chunk, index); });
-  add_zero_column(chunk_, index);
+  edit_chunks(profile_, [](SampleChunk& chunk) { chunk.values.emplace_back(chunk.size(), 0); });
   profile_.sample_types.push_back(std::move(type));
-  return index;
+  return profile_.sample_types.size() - 1;
 }
 
 int64_t ProfileBuilder::add_census(int64_t time, bool failed) {
@@ -168,17 +156,10 @@ Profile ProfileBuilder::finish() && {
   return std::move(profile_);
 }
 
-// Sealing copies: the chunk gets vectors of just its size, and ours keep their capacity.
 void ProfileBuilder::seal_samples() {
-  if (chunk_.size() == 0) return;
-  auto sealed = std::make_shared<SampleChunk>(chunk_);
-  sealed->stacks = std::make_shared<Stacks>(stacks_);
-  profile_.chunks.push_back(std::move(sealed));
-  stacks_.items.clear();
-  stacks_.offsets.resize(1);
-  chunk_.values.clear();
-  chunk_.labels.clear();
-  chunk_.times.clear();
+  if (samples_.size() == 0) return;
+  profile_.chunks.push_back(
+      std::make_shared<SampleChunk>(samples_.take(profile_.sample_types.size())));
 }
 
 void ProfileBuilder::seal_events() {

@@ -14,7 +14,7 @@ class ProfileBuilder {
  public:
   ProfileBuilder() = default;
   // Goes on from an existing profile, as a symbolizer does. Its functions are reused, but not its
-  // locations, whose lines may yet change.
+  // locations, whose lines may yet change, or its stacks.
   explicit ProfileBuilder(Profile profile);
 
   // For the header fields, and to read or edit rows. Set the sample types before adding samples.
@@ -34,9 +34,15 @@ class ProfileBuilder {
   Label number_label(std::string_view key, int64_t number, std::string_view unit = {});
   LabelSetId labels(std::span<const Label> set) { return profile_.label_sets.intern(set); }
 
-  // The stack is leaf first. Sample types past the end of `values` get 0.
-  void add_sample(std::span<const LocationId> stack, std::span<const int64_t> values,
-                  LabelSetId label_set = LabelSetId::kEmpty, int64_t time = kNoTime);
+  // Leaf first. A reader whose format names its stacks asks for each only once.
+  StackId stack(std::span<const LocationId> locations);
+
+  // Sample types past the end of `values` get 0.
+  void add_sample(const SampleKey& key, std::span<const int64_t> values);
+  void add_sample(std::span<const LocationId> locations, std::span<const int64_t> values,
+                  LabelSetId label_set = LabelSetId::kEmpty, int64_t time = kNoTime) {
+    add_sample({stack(locations), label_set, time}, values);
+  }
   // Adds a sample type at the end, with 0 for the samples so far, and returns its index.
   size_t add_sample_type(SampleType type);
 
@@ -59,10 +65,10 @@ class ProfileBuilder {
   Profile profile_;
   HashIndex<FunctionId> function_index_;
   HashIndex<LocationId> location_index_;
+  HashIndex<StackId> stack_index_;
   uint64_t last_function_id_ = 0;
   uint64_t last_location_id_ = 0;
-  Stacks stacks_;
-  SampleChunk chunk_;
+  SampleRows samples_;
   EventChunk events_;
 };
 

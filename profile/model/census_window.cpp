@@ -10,30 +10,24 @@ namespace {
 
 size_t table_rows(const Profile& profile) {
   return profile.strings.size() + profile.locations.size() + profile.label_sets.size() +
-         profile.tracks.size();
+         profile.stacks.size() + profile.tracks.size();
 }
 
-SampleChunk samples_since(const SampleChunk& chunk, int64_t start, size_t type_count) {
-  SampleChunk kept;
-  Stacks stacks;
+SampleChunk samples_since(const SampleChunk& chunk, int64_t start) {
+  SampleRows kept;
+  std::vector<int64_t> values;
   for (uint32_t row = 0; row < chunk.size(); ++row) {
-    if (chunk.time(row) < start) continue;
-    const auto values = chunk.row_values(row, type_count);
-    stacks.add(chunk.stack(row));
-    kept.values.insert(kept.values.end(), values.begin(), values.end());
-    kept.labels.push_back(chunk.labels[row]);
-    kept.times.push_back(chunk.time(row));
+    if (chunk.times[row] < start) continue;
+    chunk.read_values(row, values);
+    kept.add(chunk.key(row), values);
   }
-  kept.stacks = std::make_shared<const Stacks>(std::move(stacks));
-  return kept;
+  return kept.take(chunk.values.size());
 }
 
 void drop_samples_before(Profile& profile, int64_t start) {
   for (auto& chunk : profile.chunks) {
-    const auto is_old = [&](int64_t time) { return time < start; };
-    if (std::none_of(chunk->times.begin(), chunk->times.end(), is_old)) continue;
-    chunk = std::make_shared<const SampleChunk>(
-        samples_since(*chunk, start, profile.sample_types.size()));
+    if (!chunk->has_times() || chunk->times.min() >= start) continue;
+    chunk = std::make_shared<const SampleChunk>(samples_since(*chunk, start));
   }
   std::erase_if(profile.chunks, [](const auto& chunk) { return chunk->size() == 0; });
 }
@@ -68,45 +62,25 @@ Profile without_tables(Profile profile) {
   profile.locations = {};
   profile.lines = {};
   profile.label_sets = {};
+  profile.stacks = {};
   profile.tracks = {};
   profile.chunks.clear();
   profile.events.clear();
   return profile;
 }
 
-void copy_samples_and_events(const Profile& from, WindowImporter& copy, ProfileBuilder& to) {
+void copy_samples(const Profile& from, Importer& copy, ProfileBuilder& to) {
   if (!from.mappings.empty()) copy.mapping(MappingId{0});  // the main binary stays first
-  std::vector<LocationId> stack;
+  std::vector<int64_t> values;
   for (const auto& chunk : from.chunks) {
     for (uint32_t row = 0; row < chunk->size(); ++row) {
-      stack.clear();
-      for (const LocationId location : chunk->stack(row)) stack.push_back(copy.location(location));
-      to.add_sample(stack, chunk->row_values(row, from.sample_types.size()),
-                    copy.labels(chunk->labels[row]), chunk->time(row));
-    }
-  }
-  for (const auto& chunk : from.events) {
-    for (const Interval& row : chunk->intervals) {
-      to.add_interval({row.start, row.end, copy.track(row.track), copy.string(row.name),
-                       copy.labels(row.labels), row.kind});
-    }
-    for (const Marker& row : chunk->markers) {
-      to.add_marker({row.time, copy.track(row.track), copy.string(row.name), row.kind});
-    }
-    for (const Reading& row : chunk->readings) {
-      to.add_reading({row.time, row.value, copy.string(row.name), copy.string(row.unit)});
+      chunk->read_values(row, values);
+      to.add_sample(copy.sample(chunk->key(row)), values);
     }
   }
 }
 
 }  // namespace
-
-TrackId WindowImporter::track(TrackId id) {
-  if (id == kNone<TrackId>) return id;
-  if (tracks_[id] != kNone<TrackId>) return tracks_[id];
-  const Track& row = from_.tracks[id];
-  return tracks_[id] = to_.add_track({string(row.name), row.kind, string(row.thread)});
-}
 
 void keep_last_censuses(Profile& profile, size_t count) {
   std::vector<Census>& censuses = profile.censuses;
@@ -142,11 +116,12 @@ void CensusWindow::keep_only(Profile kept, ProfileBuilder& builder, const Transl
     return;
   }
   builder = ProfileBuilder(without_tables(kept));
-  WindowImporter copy(kept, builder);
+  Importer copy(kept, builder);
   for (const TrackId track : kept.tracks.ids()) {
     if (kept.tracks[track].kind == Track::Kind::kProcessor) copy.track(track);  // in their order
   }
-  copy_samples_and_events(kept, copy, builder);
+  copy_samples(kept, copy, builder);
+  copy.events();
   if (translate) translate(copy);
   rows_after_rebuild_ = table_rows(builder.profile());
 }

@@ -9,20 +9,6 @@
 
 namespace profscope {
 
-// Also brings over tracks one by one, so that those no longer in use stay behind.
-class WindowImporter : public Importer {
- public:
-  WindowImporter(const Profile& from, ProfileBuilder& to)
-      : Importer(from, to), from_(from), to_(to), tracks_(from.tracks.size(), kNone<TrackId>) {}
-
-  TrackId track(TrackId id);  // kNone stays kNone
-
- private:
-  const Profile& from_;
-  ProfileBuilder& to_;
-  Table<TrackId, TrackId> tracks_;
-};
-
 // Drops older censuses, and all that came before the first one left. A count of 0 keeps everything.
 void keep_last_censuses(Profile& profile, size_t count);
 
@@ -35,7 +21,7 @@ struct WindowSize {
 // Keeps a growing profile to its latest part, in bounded memory.
 class CensusWindow {
  public:
-  using Translate = std::function<void(WindowImporter&)>;
+  using Translate = std::function<void(Importer&)>;
 
   // Tables of fewer than `slack_rows` are not worth rebuilding.
   explicit CensusWindow(WindowSize size, size_t slack_rows = 4096)

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "profile/base/text.h"
-#include "profile/model/edit.h"
 
 namespace profscope {
 namespace {
@@ -64,12 +64,9 @@ Status drop_uninteresting_frames(Profile& profile, PatternCompiler compile) {
   TRY_ASSIGN(const auto drop, compile_whole("drop_frames", profile.drop_frames, compile));
   TRY_ASSIGN(const auto keep, compile_whole("keep_frames", profile.keep_frames, compile));
   const FrameDropper dropper(profile, *drop, keep.get());
-  edit_chunks(profile, [&](SampleChunk& chunk) {
-    auto stacks = std::make_shared<Stacks>();
-    stacks->items.reserve(chunk.stacks->items.size());
-    for (uint32_t row = 0; row < chunk.size(); ++row) stacks->add(dropper.cut(chunk.stack(row)));
-    chunk.stacks = std::move(stacks);
-  });
+  StackTable stacks;
+  for (const StackId id : profile.stacks.ids()) stacks.add(dropper.cut(profile.stacks[id]));
+  profile.stacks = std::move(stacks);
   return {};
 }
 

@@ -21,7 +21,10 @@ Importer::Importer(const Profile& source, ProfileBuilder& target)
       mappings_(source.mappings.size(), kNone<MappingId>),
       functions_(source.functions.size(), kNone<FunctionId>),
       locations_(source.locations.size(), kNone<LocationId>),
-      label_sets_(source.label_sets.size(), kNone<LabelSetId>) {}
+      label_sets_(source.label_sets.size(), kNone<LabelSetId>),
+      stacks_(source.stacks.size(), kNone<StackId>),
+      runs_(source.runs.size(), kNone<RunId>),
+      tracks_(source.tracks.size(), kNone<TrackId>) {}
 
 StringId Importer::string(StringId id) {
   if (strings_[id] == kNone<StringId>) strings_[id] = target_.string(source_.text(id));
@@ -74,21 +77,41 @@ LabelSetId Importer::labels(LabelSetId id) {
   return label_sets_[id] = target_.labels(labels_);
 }
 
+StackId Importer::stack(StackId id) {
+  if (stacks_[id] != kNone<StackId>) return stacks_[id];
+  stack_.clear();
+  for (const LocationId frame : source_.stacks[id]) stack_.push_back(location(frame));
+  return stacks_[id] = target_.stack(stack_);
+}
+
+RunId Importer::run(RunId id) {
+  if (runs_[id] == kNone<RunId>) runs_[id] = target_.profile().find_or_add_run(source_.runs[id]);
+  return runs_[id];
+}
+
+SampleKey Importer::sample(const SampleKey& key) {
+  return {stack(key.stack), labels(key.labels), key.time, run(key.run)};
+}
+
+// Tracks stay apart even when their names agree: their intervals would overlap.
+TrackId Importer::track(TrackId id) {
+  if (id == kNone<TrackId>) return id;
+  if (tracks_[id] != kNone<TrackId>) return tracks_[id];
+  const Track& row = source_.tracks[id];
+  return tracks_[id] =
+             target_.add_track({string(row.name), row.kind, string(row.thread), run(row.run)});
+}
+
 void Importer::events() {
-  // Tracks stay apart even when their names agree: their intervals would overlap.
-  Table<TrackId, TrackId> tracks;
-  for (const Track& track : source_.tracks) {
-    tracks.add(target_.add_track({string(track.name), track.kind, string(track.thread)}));
-  }
   for (const auto& chunk : source_.events) {
     for (Interval interval : chunk->intervals) {
-      interval.track = tracks[interval.track];
+      interval.track = track(interval.track);
       interval.name = string(interval.name);
       interval.labels = labels(interval.labels);
       target_.add_interval(interval);
     }
     for (Marker marker : chunk->markers) {
-      if (marker.track != kNone<TrackId>) marker.track = tracks[marker.track];
+      marker.track = track(marker.track);
       marker.name = string(marker.name);
       target_.add_marker(marker);
     }

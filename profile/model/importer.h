@@ -19,13 +19,17 @@ class Importer {
   LocationId location(LocationId id) {
     return locations_[id] == kNone<LocationId> ? import_location(id) : locations_[id];
   }
+  SampleKey sample(const SampleKey& key);
   LabelSetId labels(LabelSetId id);
-  // All the tracks, intervals, markers and readings.
+  TrackId track(TrackId id);  // kNone stays kNone
+  // All the intervals, markers and readings, and the tracks that they are on.
   void events();
 
  private:
   FunctionId function(FunctionId id);
   LocationId import_location(LocationId id);
+  StackId stack(StackId id);
+  RunId run(RunId id);
 
   const Profile& source_;
   ProfileBuilder& target_;
@@ -34,6 +38,10 @@ class Importer {
   Table<FunctionId, FunctionId> functions_;
   Table<LocationId, LocationId> locations_;
   Table<LabelSetId, LabelSetId> label_sets_;
+  Table<StackId, StackId> stacks_;
+  Table<RunId, RunId> runs_;
+  Table<TrackId, TrackId> tracks_;
+  std::vector<LocationId> stack_;
   std::vector<Line> lines_;
   std::vector<Label> labels_;
 };

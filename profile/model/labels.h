@@ -39,6 +39,7 @@ class LabelSetTable {
   // The first label of the set with that key, or null.
   const Label* find(LabelSetId id, StringId key) const;
   size_t size() const { return rows_->sets.size(); }
+  size_t bytes() const { return rows_->sets.bytes(); }
   IdRange<LabelSetId> ids() const { return rows_->sets.ids(); }
 
  private:

@@ -19,33 +19,30 @@ bool all_zero(std::span<const int64_t> values) {
 
 Error merged_overflow() { return fail("the merged values add up to more than 64 bits can hold"); }
 
-// The samples of a merge: one row for each distinct stack, label set and time.
-struct SampleSums {
-  Stacks stacks;
-  std::vector<LabelSetId> labels;
-  std::vector<int64_t> times;
-  std::vector<int64_t> values;
-  HashIndex<uint32_t> index;
+// The samples of a merge.
+struct MergedSamples {
+  EqualSamples equal;
+  std::vector<SampleKey> keys{};
+  std::vector<int64_t> values{};  // row by row
+  HashIndex<uint32_t> index{};
 
   // False on overflow.
-  bool add(std::span<const LocationId> stack, LabelSetId label_set, int64_t time,
-           std::span<const int64_t> added) {
-    const auto equals = [&](uint32_t row) {
-      return labels[row] == label_set && times[row] == time &&
-             std::equal(stack.begin(), stack.end(), stacks[row].begin(), stacks[row].end());
+  bool add(const SampleKey& key, std::span<const int64_t> added) {
+    const auto add_row = [&] {
+      keys.push_back(key);
+      values.resize(values.size() + added.size());
+      return static_cast<uint32_t>(keys.size() - 1);
     };
-    const size_t row =
-        index.find_or_add(hash_fields(hash_items(stack), label_set, time), equals, [&] {
-          labels.push_back(label_set);
-          times.push_back(time);
-          values.resize(values.size() + added.size());
-          return stacks.add(stack);
-        });
+    const size_t row = equal == EqualSamples::kKeep
+                           ? add_row()
+                           : index.find_or_add(
+                                 hash_fields(key.stack, key.labels, key.time, key.run),
+                                 [&](uint32_t known) { return keys[known] == key; }, add_row);
     int64_t* sum = values.data() + row * added.size();
     for (size_t type = 0; type < added.size(); ++type) {
       if (__builtin_add_overflow(sum[type], added[type], &sum[type])) return false;
     }
-    return stacks.items.size() < INT32_MAX;
+    return true;
   }
 };
 
@@ -63,13 +60,15 @@ bool convert_row(const int64_t* row, std::span<const ColumnSource> columns,
 
 class ProfileMerger::State {
  public:
+  explicit State(EqualSamples equal) : sums_{equal} {}
+
   Status add(const Profile& profile) {
     if (!shares_clock(profile)) {
       // One axis cannot hold two clocks, so this profile's times go back to being labels.
       Profile untimed = profile;
       restore_time_label(untimed);
       untimed.time_label.reset();
-      edit_chunks(untimed, [](SampleChunk& chunk) { chunk.times.clear(); });
+      edit_times(untimed, [](int64_t) { return kNoTime; });
       return add(untimed);
     }
     Profile& merged = builder_.profile();
@@ -81,6 +80,7 @@ class ProfileMerger::State {
     Importer importer(profile, builder_);
     // The main binary stays first, even if no sample is in it.
     if (merged.mappings.empty() && !profile.mappings.empty()) importer.mapping(MappingId{0});
+    for (const TrackId track : profile.tracks.ids()) importer.track(track);  // in their order
     importer.events();
     return add_samples(profile, importer, common.second, align_clock(profile, importer));
   }
@@ -88,17 +88,17 @@ class ProfileMerger::State {
   Profile finish() && {
     const size_t width = builder_.profile().sample_types.size();
     bool cancelled = false;
-    for (const uint32_t row : sums_.stacks.ids()) {
+    for (size_t row = 0; row < sums_.keys.size(); ++row) {
       const std::span<const int64_t> values(sums_.values.data() + row * width, width);
-      const int64_t time = sums_.times[row];
+      SampleKey key = sums_.keys[row];
+      if (key.time != kNoTime) key.time -= earliest_start_;
       if (all_zero(values)) {
         cancelled = true;
       } else {
-        builder_.add_sample(sums_.stacks[row], values, sums_.labels[row],
-                            time == kNoTime ? time : time - earliest_start_);
+        builder_.add_sample(key, values);
       }
     }
-    sums_ = {};
+    sums_ = {sums_.equal};
     Profile merged = std::move(builder_).finish();
     if (merged.time_label) merged.time_label->origin += earliest_start_;
     // Compacting a single merged profile cannot fail.
@@ -153,32 +153,29 @@ class ProfileMerger::State {
 
   Status add_samples(const Profile& profile, Importer& importer,
                      std::span<const ColumnSource> columns, int64_t start) {
-    std::vector<LocationId> stack;
+    std::vector<int64_t> original;
     std::vector<int64_t> values;
     for (const auto& chunk : profile.chunks) {
       for (uint32_t row = 0; row < chunk->size(); ++row) {
+        chunk->read_values(row, original);
         values.clear();
-        const int64_t* original = chunk->row_values(row, profile.sample_types.size()).data();
-        if (!convert_row(original, columns, values)) return merged_overflow();
+        if (!convert_row(original.data(), columns, values)) return merged_overflow();
         if (all_zero(values)) continue;
-        stack.assign(chunk->stack(row).begin(), chunk->stack(row).end());
-        for (LocationId& location : stack) location = importer.location(location);
-        const int64_t time = chunk->time(row) == kNoTime ? kNoTime : chunk->time(row) + start;
-        if (!sums_.add(stack, importer.labels(chunk->labels[row]), time, values)) {
-          return merged_overflow();
-        }
+        SampleKey key = importer.sample(chunk->key(row));
+        if (key.time != kNoTime) key.time += start;
+        if (!sums_.add(key, values)) return merged_overflow();
       }
     }
     return {};
   }
 
   ProfileBuilder builder_;
-  SampleSums sums_;
+  MergedSamples sums_;
   bool is_empty_ = true;
   int64_t earliest_start_ = 0;
 };
 
-ProfileMerger::ProfileMerger() : state_(std::make_unique<State>()) {}
+ProfileMerger::ProfileMerger(EqualSamples equal) : state_(std::make_unique<State>(equal)) {}
 ProfileMerger::ProfileMerger(ProfileMerger&&) noexcept = default;
 ProfileMerger& ProfileMerger::operator=(ProfileMerger&&) noexcept = default;
 ProfileMerger::~ProfileMerger() = default;

@@ -1,6 +1,7 @@
 #include "profile/model/profile.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace profscope {
 
@@ -23,14 +24,12 @@ size_t Profile::sample_count() const {
 bool Profile::has_times() const {
   return !censuses.empty() || !events.empty() ||
          std::any_of(chunks.begin(), chunks.end(),
-                     [](const auto& chunk) { return !chunk->times.empty(); });
+                     [](const auto& chunk) { return chunk->has_times(); });
 }
 
 int64_t Profile::end_time() const {
   int64_t last = censuses.empty() ? 0 : censuses.back().time;
-  for (const auto& chunk : chunks) {
-    for (const int64_t time : chunk->times) last = std::max(last, time);
-  }
+  for (const auto& chunk : chunks) last = std::max(last, chunk->times.max());
   for (const auto& chunk : events) {
     for (const Interval& interval : chunk->intervals) last = std::max(last, interval.end);
     for (const Marker& marker : chunk->markers) last = std::max(last, marker.time);
@@ -40,18 +39,13 @@ int64_t Profile::end_time() const {
 }
 
 bool Profile::is_comparison() const {
-  if (strings.find(kBaseLabelKey) == kNone<StringId>) return false;
-  for (const LabelSetId id : label_sets.ids()) {
-    if (is_base(id)) return true;
-  }
-  return false;
+  return std::any_of(runs.begin(), runs.end(),
+                     [](const Run& run) { return run.side == Side::kBefore; });
 }
 
-bool Profile::is_base(LabelSetId labels) const {
-  const std::span<const Label> set = label_sets[labels];
-  return std::any_of(set.begin(), set.end(), [&](const Label& label) {
-    return text(label.key) == kBaseLabelKey && text(label.text) == "true";
-  });
+RunId Profile::find_or_add_run(Run run) {
+  const auto found = std::find(runs.begin(), runs.end(), run);
+  return found == runs.end() ? runs.add(std::move(run)) : id_at<RunId>(found - runs.begin());
 }
 
 }  // namespace profscope

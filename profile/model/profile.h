@@ -12,20 +12,40 @@
 #include "profile/base/copy_on_write.h"
 #include "profile/base/table.h"
 #include "profile/model/labels.h"
+#include "profile/model/samples.h"
+#include "profile/model/stacks.h"
 #include "profile/model/strings.h"
 
 namespace profscope {
 
 enum class MappingId : uint32_t {};
 enum class FunctionId : uint32_t {};
-enum class LocationId : uint32_t {};
 enum class TrackId : uint32_t {};
 
-// Times are nanoseconds from the profile's start.
-inline constexpr int64_t kNoTime = INT64_MIN;
+// In a profile that is no comparison, everything is on the "after" side.
+enum class Side : uint8_t { kAfter, kBefore };
+inline constexpr Side kSides[] = {Side::kAfter, Side::kBefore};
 
-// pprof's mark on the negated samples of a -diff_base profile. Its value is "true".
-inline constexpr std::string_view kBaseLabelKey = "pprof::base";
+template <class Value>
+struct BySide {
+  Value after{};
+  Value before{};
+
+  Value& operator[](Side side) { return side == Side::kAfter ? after : before; }
+  const Value& operator[](Side side) const { return side == Side::kAfter ? after : before; }
+  BySide& operator+=(const BySide& other) {
+    after += other.after;
+    before += other.before;
+    return *this;
+  }
+};
+
+// A recording that samples came from. A merge adds up the samples of equal runs, and no others.
+struct Run {
+  std::string name{};  // empty unless the run was to be kept apart
+  Side side = Side::kAfter;
+  bool operator==(const Run&) const = default;
+};
 
 struct SampleType {
   std::string type{};
@@ -76,22 +96,6 @@ struct Location {
 };
 
 using LocationTable = Table<LocationId, Location, SharedVector<Location>>;
-using Stacks = ListTable<uint32_t, LocationId>;  // one per row, leaf first
-
-// A run of samples: what versions of a profile share, and the unit of parallel work.
-struct SampleChunk {
-  std::shared_ptr<const Stacks> stacks;  // shared again when only values or labels change
-  std::vector<int64_t> values;           // row by row, one for each sample type
-  std::vector<LabelSetId> labels;
-  std::vector<int64_t> times;  // empty when no row has a time
-
-  uint32_t size() const { return static_cast<uint32_t>(labels.size()); }
-  std::span<const LocationId> stack(uint32_t row) const { return (*stacks)[row]; }
-  std::span<const int64_t> row_values(uint32_t row, size_t type_count) const {
-    return {values.data() + row * type_count, type_count};
-  }
-  int64_t time(uint32_t row) const { return times.empty() ? kNoTime : times[row]; }
-};
 
 // One instant at which the gauges were read. Its samples carry exactly its time.
 struct Census {
@@ -105,6 +109,7 @@ struct Track {
   StringId name{};
   Kind kind = Kind::kThread;
   StringId thread{};  // the value of the thread label on its samples, as text, if it has any
+  RunId run = RunId::kFirst;
 };
 
 // Two intervals of one track either nest or do not overlap.
@@ -166,10 +171,12 @@ struct Profile {
 
   StringTable strings;
   Table<MappingId, Mapping> mappings;  // the main binary first
-  Table<FunctionId, Function> functions;
+  Table<FunctionId, Function, SharedVector<Function>> functions;
   LocationTable locations;
   SharedVector<Line> lines;
   LabelSetTable label_sets;
+  StackTable stacks;  // some may be unused
+  Table<RunId, Run> runs = Table<RunId, Run>(1);
   std::vector<std::shared_ptr<const SampleChunk>> chunks;
 
   std::optional<TimeLabel> time_label;
@@ -178,7 +185,7 @@ struct Profile {
   Table<TrackId, Track> tracks;
   std::vector<std::shared_ptr<const EventChunk>> events;
 
-  bool normalized = false;         // -normalize was applied when it was loaded
+  bool normalized = false;         // each sample was scaled, as pprof's -normalize does
   std::vector<std::string> notes;  // what the user should know about how it was read
 
   std::string_view text(StringId id) const { return strings[id]; }
@@ -193,9 +200,10 @@ struct Profile {
   bool has_times() const;  // on any sample, census or event
   // The end of the time axis: past every sample, census and event.
   int64_t end_time() const;
-  // Whether any sample belongs to a -diff_base profile.
-  bool is_comparison() const;
-  bool is_base(LabelSetId labels) const;
+
+  Side side_of(RunId run) const { return runs[run].side; }
+  bool is_comparison() const;  // whether any run is on the "before" side
+  RunId find_or_add_run(Run run);
 };
 
 }  // namespace profscope

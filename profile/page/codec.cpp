@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "profile/model/base_label.h"
+#include "profile/model/builder.h"
 #include "profile/model/edit.h"
 #include "profile/page/wire.h"
 
@@ -11,7 +13,7 @@ namespace profscope {
 namespace {
 
 constexpr std::string_view kPageDataMagic = "profscope profile";
-constexpr uint64_t kPageDataVersion = 1;
+constexpr uint64_t kPageDataVersion = 2;
 
 // A `code_` function writes or reads, by its wire. Each unpacks its struct whole, so that a field
 // added to the model and not to the encoding fails the build.
@@ -109,22 +111,37 @@ void code_interned(WireReader& wire, Profile& profile) {
   if (has_time_label) code_time_label(wire, profile.time_label.emplace(), profile);
 }
 
-void code_stacks(WireWriter& wire, const std::shared_ptr<const Stacks>& stacks, const Profile&) {
-  wire.number(stacks->size());
-  for (const uint32_t row : stacks->ids()) {
-    wire.rows((*stacks)[row], [&](LocationId location) { wire.number(index_of(location)); });
+void code_stacks(WireWriter& wire, const Profile& profile) {
+  wire.number(profile.stacks.size());
+  for (const StackId id : profile.stacks.ids()) {
+    wire.rows(profile.stacks[id], [&](LocationId location) { wire.number(index_of(location)); });
   }
 }
 
-void code_stacks(WireReader& wire, std::shared_ptr<const Stacks>& stacks, const Profile& profile) {
-  auto read = std::make_shared<Stacks>();
+template <class Take>
+void read_stacks(WireReader& wire, const Profile& profile, Take take) {
+  std::vector<LocationId> stack;
   wire.repeat([&] {
-    wire.rows(read->items, [&](LocationId& location) { wire.id(location, profile.locations); });
-    read->close_row();
+    stack.clear();
+    wire.rows(stack, [&](LocationId& location) { wire.id(location, profile.locations); });
+    take(stack);
   });
-  wire.check(read->items.size() <= UINT32_MAX, "a chunk that is too large");
-  read->items.shrink_to_fit();
-  stacks = std::move(read);
+}
+
+void code_stacks(WireReader& wire, Profile& profile) {
+  read_stacks(wire, profile, [&](const auto& stack) { profile.stacks.add(stack); });
+}
+
+template <class Value>
+void code_column(WireWriter& wire, const Column<Value>& column, auto code_value) {
+  wire.rows(column.to_vector(), code_value);
+}
+
+template <class Value>
+void code_column(WireReader& wire, Column<Value>& column, auto code_value) {
+  std::vector<Value> values;
+  wire.rows(values, code_value);
+  column = Column<Value>(values);
 }
 
 template <class Chunk>
@@ -139,25 +156,90 @@ Chunk& chunk_to_code(WireReader&, std::shared_ptr<const Chunk>& slot) {
   return *chunk;
 }
 
-void code_samples(auto& wire, auto& chunk, const Profile& profile) {
-  auto& [stacks, values, labels, times] = chunk;
-  code_stacks(wire, stacks, profile);
-  wire.rows(values, [&](auto& value) { wire(value); });
-  wire.rows(labels, [&](auto& set) { wire.id(set, profile.label_sets); });
+void code_chunk(auto& wire, auto& chunk, const Profile& profile) {
+  auto& [stacks, labels, times, runs, values] = chunk;
+  const auto code = [&, &first = stacks](auto& column, auto code_value) {
+    code_column(wire, column, code_value);
+    wire.check(column.size() == first.size(), "sample columns of different lengths");
+  };
+  code(stacks, [&](auto& stack) { wire.id(stack, profile.stacks); });
+  code(labels, [&](auto& set) { wire.id(set, profile.label_sets); });
   uint64_t last_time = 0;
-  wire.rows(times, [&](auto& time) { wire.delta(time, last_time); });
-  const uint64_t count = labels.size();
-  wire.check(stacks->size() == count && values.size() == count * profile.sample_types.size() &&
-                 (times.empty() || times.size() == count),
-             "sample columns of different lengths");
+  code(times, [&](auto& time) { wire.delta(time, last_time); });
+  code(runs, [&](auto& run) { wire.id(run, profile.runs); });
+  wire.rows(values, [&](auto& column) { code(column, [&](auto& value) { wire(value); }); });
+  wire.check(values.size() == profile.sample_types.size(), "a sample type with no column");
+  wire.check(stacks.size() > 0, "a chunk with no samples");
 }
 
-void code_tracks_and_censuses(auto& wire, auto& profile) {
+void code_samples(auto& wire, auto& profile) {
+  wire.rows(profile.runs, [&](auto& row) {
+    auto& [name, side] = row;
+    wire(name);
+    wire.choice(side, Side::kBefore);
+  });
+  wire.check(!profile.runs.empty(), "a profile with no run");
+  code_stacks(wire, profile);
+  wire.rows(profile.chunks,
+            [&](auto& slot) { code_chunk(wire, chunk_to_code(wire, slot), profile); });
+}
+
+// Version 1 had no runs, spelled out each sample's stack, and wrote the values row by row.
+void read_samples_of_version_1(WireReader& wire, Profile& profile) {
+  ProfileBuilder builder;
+  builder.profile().sample_types = profile.sample_types;
+  const size_t width = profile.sample_types.size();
+  wire.repeat([&] {
+    std::vector<StackId> stacks;
+    std::vector<int64_t> values;
+    std::vector<LabelSetId> labels;
+    std::vector<int64_t> times;
+    read_stacks(wire, profile, [&](const auto& stack) { stacks.push_back(builder.stack(stack)); });
+    wire.rows(values, [&](int64_t& value) { wire(value); });
+    wire.rows(labels, [&](LabelSetId& set) { wire.id(set, profile.label_sets); });
+    uint64_t last_time = 0;
+    wire.rows(times, [&](int64_t& time) { wire.delta(time, last_time); });
+    if (times.empty()) times.assign(stacks.size(), kNoTime);
+    wire.check(labels.size() == stacks.size() && times.size() == stacks.size() &&
+                   values.size() == uint64_t{stacks.size()} * width,
+               "sample columns of different lengths");
+    for (size_t row = 0; row < stacks.size() && wire.status(); ++row) {
+      builder.add_sample({stacks[row], labels[row], times[row]},
+                         {values.data() + row * width, width});
+    }
+  });
+  Profile read = std::move(builder).finish();
+  profile.stacks = std::move(read.stacks);
+  profile.chunks = std::move(read.chunks);
+  profile.runs.add({});
+}
+
+// In version 1, labels told the runs of merged event logs apart, and the sides of a comparison.
+void find_runs_of_version_1(Profile& profile) {
+  const StringId file_key = profile.strings.find("file");
+  if (!profile.tracks.empty() && file_key != kNone<StringId>) {
+    Table<LabelSetId, RunId> runs;
+    for (const LabelSetId set : profile.label_sets.ids()) {
+      const Label* file = profile.label_sets.find(set, file_key);
+      runs.add(profile.find_or_add_run({std::string(file ? profile.text(file->text) : "")}));
+    }
+    edit_chunks(profile, [&](SampleChunk& chunk) {
+      chunk.runs = chunk.runs.map([&](RunId, size_t row) { return runs[chunk.labels[row]]; });
+    });
+    for (const auto& chunk : profile.events) {
+      for (const Interval& row : chunk->intervals) profile.tracks[row.track].run = runs[row.labels];
+    }
+  }
+  read_base_labels(profile);
+}
+
+void code_tracks_and_censuses(auto& wire, auto& profile, uint64_t version) {
   wire.rows(profile.tracks, [&](auto& row) {
-    auto& [name, kind, thread] = row;
+    auto& [name, kind, thread, run] = row;
     wire.id(name, profile.strings);
     wire.choice(kind, Track::Kind::kSpans);
     wire.id(thread, profile.strings);
+    if (version > 1) wire.id(run, profile.runs);
   });
   int64_t last_time = kNoTime;
   wire.rows(profile.censuses, [&](auto& row) {
@@ -197,11 +279,11 @@ void code_events(auto& wire, auto& chunk, const Profile& profile) {
 }
 
 // A table comes after those that its IDs point into.
-void code_profile(auto& wire, auto& profile) {
+void code_profile(auto& wire, auto& profile, uint64_t version, auto code_its_samples) {
   auto& [sample_types, default_sample_type, period_type, period, time_nanos, duration_nanos,
          comments, doc_url, drop_frames, keep_frames, strings, mappings, functions, locations,
-         lines, label_sets, chunks, time_label, time_is_sample_end, censuses, tracks, events,
-         normalized, notes] = profile;
+         lines, label_sets, stacks, runs, chunks, time_label, time_is_sample_end, censuses, tracks,
+         events, normalized, notes] = profile;
   wire.rows(sample_types, [&](auto& row) { code_sample_type(wire, row); });
   code_sample_type(wire, period_type);
   wire(default_sample_type, period, time_nanos, duration_nanos, doc_url, drop_frames, keep_frames,
@@ -213,8 +295,8 @@ void code_profile(auto& wire, auto& profile) {
   wire.rows(mappings, [&](auto& row) { code_mapping(wire, row, profile); });
   code_functions(wire, profile);
   code_locations(wire, profile);
-  wire.rows(chunks, [&](auto& slot) { code_samples(wire, chunk_to_code(wire, slot), profile); });
-  code_tracks_and_censuses(wire, profile);
+  code_its_samples(wire, profile);
+  code_tracks_and_censuses(wire, profile, version);
   wire.rows(events, [&](auto& slot) { code_events(wire, chunk_to_code(wire, slot), profile); });
 }
 
@@ -223,7 +305,7 @@ void code_profile(auto& wire, auto& profile) {
 std::string encode_profile(const Profile& profile) {
   WireWriter wire;
   wire(kPageDataMagic, kPageDataVersion);
-  code_profile(wire, profile);
+  code_profile(wire, profile, kPageDataVersion, code_samples<WireWriter, const Profile>);
   return wire.take();
 }
 
@@ -234,15 +316,17 @@ Result<Profile> decode_profile(std::string_view bytes) {
   wire(magic, version);
   TRY(wire.status());
   if (magic != kPageDataMagic) return fail("it is not a profile");
-  if (version != kPageDataVersion) {
-    return fail("it has version {}, and this profscope reads version {}", version,
+  if (version < 1 || version > kPageDataVersion) {
+    return fail("it has version {}, and this profscope reads versions up to {}", version,
                 kPageDataVersion);
   }
-  Profile profile;
-  code_profile(wire, profile);
+  Profile profile{.runs = {}};
+  code_profile(wire, profile, version,
+               version == 1 ? read_samples_of_version_1 : code_samples<WireReader, Profile>);
   wire.check(wire.at_end(), "bytes after the end");
   TRY(wire.status());
   TRY(check_sums(profile));
+  if (version == 1) find_runs_of_version_1(profile);
   return profile;
 }
 

@@ -13,6 +13,7 @@
 #include "profile/api/views.h"
 #include "profile/page/codec.h"
 #include "profile/query/code/code_excerpts.h"
+#include "profile/query/options/query_cache.h"
 
 #define FROM_WORKER(name) __attribute__((import_module("worker"), import_name(name))) extern "C"
 #define TO_WORKER(name) __attribute__((export_name(name))) extern "C"
@@ -31,6 +32,7 @@ struct PageState {
   Profile profile;
   std::shared_ptr<CodeProvider> code;
   Options options;
+  std::unique_ptr<QueryCache> cache;
 };
 
 PageState& page_state() {
@@ -58,6 +60,7 @@ Result<std::unique_ptr<Pattern>> compile_in_worker(std::string_view expression) 
 
 Status load_page_profile(std::string_view input) {
   TRY_ASSIGN(page_state().profile, decode_profile(input));
+  page_state().cache = std::make_unique<QueryCache>(page_state().profile);
   return {};
 }
 
@@ -83,7 +86,8 @@ Status answer_page_view(std::string_view input) {
   PageState& page = page_state();
   const size_t mark = input.find('?');
   TRY_ASSIGN(const Parameters parameters, Parameters::parse(input.substr(mark + 1)));
-  const Environment environment{.compile = compile_in_worker, .code = page.code.get()};
+  const Environment environment{
+      .compile = compile_in_worker, .code = page.code.get(), .cache = page.cache.get()};
   TRY_ASSIGN(page.output, answer_view(input.substr(0, mark),
                                       {page.profile, page.options, environment}, parameters));
   return {};

@@ -119,7 +119,8 @@ Result<std::string> check_max_increase(const Query& query) {
 Result<Report> compare_report(const Query& query, std::string_view /*argument*/) {
   const Options& options = query.options;
   TRY_ASSIGN(const Selection selection, select_samples(query));
-  TRY_ASSIGN(const Comparison comparison, compare_nodes(query, selection));
+  TRY_ASSIGN(const Shared<Comparison> shared, compare_nodes(query, selection));
+  const Comparison& comparison = *shared;
   Report report;
   TRY_ASSIGN(report.failed_check, check_growth(comparison.total, selection, options));
   const auto write_totals = [&](JsonWriter& json) {

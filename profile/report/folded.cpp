@@ -1,4 +1,4 @@
-// -folded: one line for each stack.
+// -folded and -difffolded: one line for each stack.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include "profile/model/strings.h"
 #include "profile/model/units.h"
 #include "profile/query/select/selection.h"
+#include "profile/query/totals/comparison.h"
 #include "profile/query/totals/node_totals.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
@@ -37,46 +38,61 @@ std::string folded_stack(std::span<const Frame> frames, const Table<NodeId, std:
   return stack;
 }
 
-}  // namespace
-
-Result<Report> folded_report(const Query& query, std::string_view /*argument*/) {
-  TRY_ASSIGN(const Selection selection, select_samples(query));
+// A line for each stack for which values_of(weights) gives any text. Stacks that read the same
+// become one.
+template <class ValuesOf>
+Result<Report> write_folded(const Selection& selection, const Query& query, ValuesOf values_of) {
   // The format has no comments.
   if (selection.census) query.environment.warn(std::string(trim(census_legend(selection))));
   Table<NodeId, std::string> names;
   for (const Node& node : selection.nodes()) names.add(folded_frame_name(node));
 
   StringTable stacks;
-  Table<StringId, Weight> weights;
+  Table<StringId, SideWeights> weights;
   std::vector<Frame> scratch;
-  StringTable keys;
-  Table<StringId, StringId> stack_of_key;
-  for (const SelectedPart& part : selection.parts) {
+  for (const StackId stack : selection.profile.stacks.ids()) {
     if (query.environment.cancelled()) return cancelled_error();
-    for (const SelectedSample& sample : part.samples) {
-      const auto frames = selection.frames(sample, scratch);
-      // Most samples repeat a stack, which is then not spelt out again.
-      const StringId key =
-          keys.intern({reinterpret_cast<const char*>(frames.data()), frames.size_bytes()});
-      stack_of_key.resize(keys.size(), kNone<StringId>);
-      StringId& id = stack_of_key[key];
-      if (id == kNone<StringId>) id = stacks.intern(folded_stack(frames, names));
-      weights.resize(stacks.size());
-      weights[id] += {sample.value, selection.divisor(part, sample)};
-    }
+    if (!selection.sums->has_weight(stack) || !selection.keeps(stack)) continue;
+    const StringId id = stacks.intern(folded_stack(selection.frames(stack, scratch), names));
+    weights.resize(stacks.size());
+    weights[id] += selection.sums->weights(stack);
   }
 
   std::vector<std::string> lines;
+  // The "after" values are scaled as a running sum, so that small stacks are not all rounded away.
+  SignedValues scaled(selection.normalization);
   for (const StringId id : weights.ids()) {
-    const int64_t value = weights[id].value();
-    if (value == 0 || (value < 0 && query.options.drop_negative)) continue;
-    lines.push_back(
-        fmt::format("{} {}\n", stacks[id], format_fixed(value, selection.type().decimals)));
+    SideWeights own = selection.normalization(weights[id]);
+    own.after.sum = scaled.next(Side::kAfter, weights[id].after.sum);
+    const std::string values = values_of(own);
+    if (!values.empty()) lines.push_back(fmt::format("{} {}\n", stacks[id], values));
   }
   std::sort(lines.begin(), lines.end());
   Report report;
   for (const std::string& line : lines) report.content += line;
   return report;
+}
+
+}  // namespace
+
+Result<Report> folded_report(const Query& query, std::string_view /*argument*/) {
+  TRY_ASSIGN(const Selection selection, select_samples(query));
+  return write_folded(selection, query, [&](const SideWeights& weights) -> std::string {
+    const int64_t value = weights.net().value();
+    if (value == 0 || (value < 0 && query.options.drop_negative)) return "";
+    return format_fixed(value, selection.type().decimals);
+  });
+}
+
+Result<Report> difffolded_report(const Query& query, std::string_view /*argument*/) {
+  TRY_ASSIGN(const Selection selection, select_samples(query));
+  TRY(compare_totals(selection));
+  return write_folded(selection, query, [&](const SideWeights& weights) -> std::string {
+    if (weights.before.sum == 0 && weights.after.sum == 0) return "";
+    const int decimals = selection.type().decimals;
+    return format_fixed(weights.before.value(), decimals) + ' ' +
+           format_fixed(weights.after.value(), decimals);
+  });
 }
 
 }  // namespace profscope

@@ -92,12 +92,12 @@ void append_raw_samples(std::string& out, const Profile& profile) {
   out += fmt::format("Samples:\n{}\n", trim(types));
   for (const auto& chunk : profile.chunks) {
     for (uint32_t row = 0; row < chunk->size(); ++row) {
-      const std::span<const int64_t> values = chunk->row_values(row, profile.sample_types.size());
-      for (size_t i = 0; i < values.size(); ++i) {
-        out += fmt::format(" {:>10}", format_fixed(values[i], profile.sample_types[i].decimals));
+      for (size_t i = 0; i < chunk->values.size(); ++i) {
+        out += fmt::format(" {:>10}",
+                           format_fixed(chunk->values[i][row], profile.sample_types[i].decimals));
       }
       out += ": ";
-      for (const LocationId location : chunk->stack(row)) {
+      for (const LocationId location : profile.stacks[chunk->stacks[row]]) {
         out.append(std::to_string(profile.locations[location].file_id)).push_back(' ');
       }
       const std::span<const Label> labels = profile.label_sets[chunk->labels[row]];
@@ -153,7 +153,7 @@ Result<Report> raw_report(const Query& query, std::string_view /*argument*/) {
   Query by_address = query;
   by_address.options.granularity = "addresses";
   TRY_ASSIGN(const Selection selection,
-             select_samples(by_address, {.time_label = true, .nodes = false}));
+             select_samples(by_address, {.pprof_labels = true, .nodes = false}));
   Profile profile = to_profile(selection);
   aggregate(profile, by_address.options, "addresses");
   std::string out = census_legend(selection) + raw_header(profile);

@@ -47,23 +47,29 @@ class SpeedscopeWriter {
  private:
   static constexpr size_t kNoFrame = SIZE_MAX;
 
+  struct Sample {
+    int64_t time;
+    int64_t weight;
+    StackId stack;
+  };
+
   struct Run {
     std::string name;
     int64_t total = 0;
-    std::vector<std::pair<int64_t, SelectedSample>> samples;  // with its time
+    std::vector<Sample> samples;
   };
 
   // The heaviest first. speedscope refuses negative weights, so those make profiles of their own.
   std::vector<Run> group_samples() const {
     std::map<std::pair<ThreadId, bool>, Run> groups;
-    for (const SelectedPart& part : selection_.parts) {
-      for (const SelectedSample& sample : part.samples) {
-        if (sample.value == 0) continue;
-        Run& run = groups[{threads_.of_labels[part.labels(sample)], sample.value < 0}];
-        add_saturating(run.total, std::abs(sample.value));
-        run.samples.emplace_back(part.time(sample), sample);
-      }
-    }
+    SignedValues values(selection_.normalization);
+    selection_.for_each_sample([&](const SelectedSample& sample) {
+      const int64_t value = values.next(sample.side, sample.value);
+      if (value == 0) return;
+      Run& run = groups[{threads_.of(sample.labels, sample.run), value < 0}];
+      add_saturating(run.total, std::abs(value));
+      run.samples.push_back({sample.time, std::abs(value), sample.stack});
+    });
     std::vector<Run> runs;
     for (auto& [key, run] : groups) {
       const Thread& thread = threads_.threads[key.first];
@@ -80,7 +86,7 @@ class SpeedscopeWriter {
 
   void write_run(Run& run) {
     std::stable_sort(run.samples.begin(), run.samples.end(),
-                     [](const auto& a, const auto& b) { return a.first < b.first; });
+                     [](const auto& a, const auto& b) { return a.time < b.time; });
     const int decimals = selection_.type().decimals;
     json_.field("type", "sampled");
     json_.field("name", run.name);
@@ -88,17 +94,17 @@ class SpeedscopeWriter {
     json_.field("startValue", 0);
     json_.key("endValue").raw(format_fixed(run.total, decimals));
     json_.array("samples", [&] {
-      for (const auto& timed : run.samples) json_.array([&] { write_stack(timed.second); });
+      for (const auto& timed : run.samples) json_.array([&] { write_stack(timed.stack); });
     });
     json_.array("weights", [&] {
       for (const auto& timed : run.samples) {
-        json_.raw(format_fixed(std::abs(timed.second.value), decimals));
+        json_.raw(format_fixed(timed.weight, decimals));
       }
     });
   }
 
-  void write_stack(const SelectedSample& sample) {
-    const std::span<const Frame> frames = selection_.frames(sample, scratch_);
+  void write_stack(StackId stack) {
+    const std::span<const Frame> frames = selection_.frames(stack, scratch_);
     for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
       size_t& index = frames_[frame->node()];
       if (index == kNoFrame) {

@@ -27,10 +27,12 @@ namespace {
 struct TagValue {
   std::string text;
   bool is_number = false;
+  SideWeights weights;
   int64_t total = 0;
 };
 
 struct TagKey {
+  SideWeights weights;
   int64_t total = 0;
   std::vector<TagValue> values;  // heaviest first
 };
@@ -38,17 +40,18 @@ struct TagKey {
 using TagTotals = std::map<std::string_view, TagKey>;
 
 // Values that read the same, as nearby numbers do once they are scaled, become one.
-void merge_and_rank(std::vector<TagValue>& values) {
+void merge_and_rank(std::vector<TagValue>& values, const Selection& selection) {
   std::sort(values.begin(), values.end(),
             [](const TagValue& a, const TagValue& b) { return a.text < b.text; });
   std::vector<TagValue> merged;
   for (TagValue& value : values) {
     if (!merged.empty() && merged.back().text == value.text) {
-      merged.back().total += value.total;
+      merged.back().weights += value.weights;
     } else {
       merged.push_back(std::move(value));
     }
   }
+  for (TagValue& value : merged) value.total = selection.net(value.weights).sum;
   std::stable_sort(merged.begin(), merged.end(), [](const TagValue& a, const TagValue& b) {
     return std::abs(a.total) > std::abs(b.total);
   });
@@ -65,15 +68,18 @@ TagTotals total_tags(const Selection& selection, const Options& options) {
   TagTotals tags;
   const auto set_totals = label_set_totals(selection);
   for (const LabelSetId set : set_totals.ids()) {
-    const std::optional<int64_t> total = set_totals[set];
+    const std::optional<SideWeights>& total = set_totals[set];
     if (!total) continue;
     for (const Label& label : profile.label_sets[set]) {
       TagKey& key = tags[profile.text(label.key)];
-      key.total += *total;
+      key.weights += *total;
       key.values.push_back({text_of(label), label.is_number(), *total});
     }
   }
-  for (auto& [name, key] : tags) merge_and_rank(key.values);
+  for (auto& [name, key] : tags) {
+    key.total = selection.net(key.weights).sum;
+    merge_and_rank(key.values, selection);
+  }
   return tags;
 }
 
@@ -144,7 +150,7 @@ std::string tags_as_data(const TagTotals& tags, const Selection& selection,
 
 Result<Report> tags_report(const Query& query, std::string_view /*argument*/) {
   TRY_ASSIGN(const Selection selection,
-             select_samples(query, {.time_label = true, .nodes = false}));
+             select_samples(query, {.pprof_labels = true, .nodes = false}));
   const Options& options = query.options;
   const TagTotals tags = total_tags(selection, options);
   return Report{wants_data(options) ? tags_as_data(tags, selection, options)

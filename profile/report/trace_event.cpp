@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,7 +19,7 @@ namespace profscope {
 namespace {
 
 // For a profile with no times: each thread's samples end to end, a microsecond for each unit.
-Result<Lanes> lanes_end_to_end(const Query& query) {
+Result<Shared<Lanes>> lanes_end_to_end(const Query& query) {
   Lanes found;
   TRY_ASSIGN(found.selection, select_samples(query));
   const Selection& selection = found.selection;
@@ -27,20 +28,18 @@ Result<Lanes> lanes_end_to_end(const Query& query) {
                        std::pow(10.0, selection.type().decimals);
   for (const Thread& thread : threads.threads)
     found.lanes.push_back({Lane::Kind::kSamples, thread});
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      if (sample.value == 0) continue;
-      const LabelSetId labels = part.labels(sample);
-      std::vector<LaidSample>& laid = found.lanes[index_of(threads.of_labels[labels])].samples;
-      const int64_t start = laid.empty() ? 0 : laid.back().end;
-      const double length = std::min(std::abs(static_cast<double>(sample.value)) * scale, 1e18);
-      laid.push_back({start, start, sample, labels});
-      add_saturating(laid.back().end, std::llround(length));
-    }
-  }
+  selection.for_each_sample([&](const SelectedSample& sample) {
+    if (sample.value == 0) return;
+    std::vector<LaidSample>& laid =
+        found.lanes[index_of(threads.of(sample.labels, sample.run))].samples;
+    const int64_t start = laid.empty() ? 0 : laid.back().end;
+    const double length = std::min(std::abs(static_cast<double>(sample.value)) * scale, 1e18);
+    laid.push_back({start, start, std::abs(sample.value), sample.stack, sample.labels});
+    add_saturating(laid.back().end, std::llround(length));
+  });
   std::erase_if(found.lanes, [](const Lane& lane) { return lane.samples.empty(); });
   query.environment.warn("this profile has no times, so the trace has its samples end to end");
-  return found;
+  return std::make_shared<const Lanes>(std::move(found));
 }
 
 class TraceEventWriter {
@@ -117,7 +116,7 @@ class TraceEventWriter {
     FlameChart chart;
     int64_t last_end = kNoTime;
     for (const LaidSample& laid : lane.samples) {
-      chart.add(selection_.frames(laid.sample, scratch_), laid.start, laid.end,
+      chart.add(selection_.frames(laid.stack, scratch_), laid.start, laid.end,
                 std::exchange(last_end, laid.end) == laid.start);
     }
     for (const FlameChart::Box& box : chart.boxes()) {
@@ -138,13 +137,13 @@ class TraceEventWriter {
 }  // namespace
 
 Result<Report> trace_event_report(const Query& query, std::string_view /*argument*/) {
-  TRY_ASSIGN(const Lanes found,
+  TRY_ASSIGN(const Shared<Lanes> found,
              query.profile.has_times() ? find_lanes(query) : lanes_end_to_end(query));
-  if (found.selection.type().is_gauge && query.profile.tracks.empty()) {
+  if (found->selection.type().is_gauge && query.profile.tracks.empty()) {
     return fail(
         "trace_event: censuses have no flame chart; -series and -chart show them over time");
   }
-  return Report{TraceEventWriter(found.selection).write(found.lanes)};
+  return Report{TraceEventWriter(found->selection).write(found->lanes)};
 }
 
 }  // namespace profscope

@@ -86,14 +86,15 @@ class TraceWriter {
   template <class Visit>
   void for_each_trace(Visit visit) const {
     std::vector<Frame> scratch;
-    for (const SelectedPart& part : selection_.parts) {
-      for (const SelectedSample& sample : part.samples) {
-        const std::span<const Frame> frames = selection_.frames(sample, scratch);
-        if (frames.empty()) continue;
-        visit(Weight{sample.value, selection_.divisor(part, sample)}.value(),
-              profile_.label_sets[selection_.shown_labels[part.labels(sample)]], frames);
-      }
-    }
+    SignedValues values(selection_.normalization);
+    selection_.for_each_sample([&](const SelectedSample& sample) {
+      const std::span<const Frame> frames = selection_.frames(sample.stack, scratch);
+      if (frames.empty()) return;
+      SideWeights weights;
+      weights[sample.side] = selection_.weight(sample);
+      visit(Weight{values.next(sample.side, sample.value), selection_.net(weights).divisor}.value(),
+            profile_.label_sets[selection_.shown_labels[sample.labels]], frames);
+    });
   }
 
   // A line for each key that has text values, or for each that has numbers.
@@ -121,7 +122,7 @@ class TraceWriter {
 }  // namespace
 
 Result<Report> traces_report(const Query& query, std::string_view /*argument*/) {
-  TRY_ASSIGN(const Selection selection, select_samples(query, {.time_label = true}));
+  TRY_ASSIGN(const Selection selection, select_samples(query, {.pprof_labels = true}));
   TraceWriter writer(query, selection);
   return Report{wants_data(query.options) ? writer.data() : writer.text()};
 }

@@ -17,18 +17,19 @@ Result<Report> gif_graph(const ReportInput& input) { return graph_image(input, "
 Result<Report> ps_graph(const ReportInput& input) { return graph_image(input, "ps"); }
 
 using enum ReportKind::Trait;
+constexpr int kPprofTable = kTabular | kAsPprof;
 constexpr int kListing = kTakesPattern | kNeedsCode;
 
 // clang-format off
 constexpr ReportKind kReportKinds[] = {
-  {"top", "The functions that cost most", from_engine<top_report>, kTabular},
-  {"text", "The same as top", from_engine<top_report>, kTabular},
-  {"tree", "Each function with its callers and callees", from_engine<tree_report>, kTabular},
+  {"top", "The functions that cost most", from_engine<top_report>, kPprofTable},
+  {"text", "The same as top", from_engine<top_report>, kPprofTable},
+  {"tree", "Each function with its callers and callees", from_engine<tree_report>, kPprofTable},
   {"peek", "The callers and callees of the matching functions", from_engine<peek_report>,
-   kTakesPattern | kTabular},
-  {"traces", "Every sample with its stack", from_engine<traces_report>, kTabular},
-  {"tags", "The labels and what each value costs", from_engine<tags_report>, kTabular},
-  {"raw", "The whole profile as text", from_engine<raw_report>},
+   kTakesPattern | kPprofTable},
+  {"traces", "Every sample with its stack", from_engine<traces_report>, kPprofTable},
+  {"tags", "The labels and what each value costs", from_engine<tags_report>, kPprofTable},
+  {"raw", "The whole profile as text", from_engine<raw_report>, kAsPprof},
   {"comments", "The profile's comments", from_engine<comments_report>},
   {"compare", "Each function before and after, with -diff_base", from_engine<compare_report>,
    kTabular},
@@ -43,14 +44,16 @@ constexpr ReportKind kReportKinds[] = {
   {"html", "The whole web UI as one file", page_report, kNeedsCode, "html"},
   {"flamegraph", "A flame graph as SVG", from_engine<flamegraph_report>, kPlain, "svg"},
   {"folded", "One line for each stack: a;b;c VALUE", from_engine<folded_report>},
-  {"proto", "The profile as gzipped profile.proto", proto_report, kPlain, "pb.gz"},
-  {"topproto", "The rows of top as gzipped profile.proto", top_proto_report, kPlain, "pb.gz"},
+  {"difffolded", "One line for each stack of a comparison: a;b;c BEFORE AFTER",
+   from_engine<difffolded_report>},
+  {"proto", "The profile as gzipped profile.proto", proto_report, kAsPprof, "pb.gz"},
+  {"topproto", "The rows of top as gzipped profile.proto", top_proto_report, kAsPprof, "pb.gz"},
   {"callgrind", "The call graph in callgrind's format", from_engine<callgrind_report>, kPlain,
    "callgraph.out"},
   {"speedscope", "JSON for speedscope", from_engine<speedscope_report>, kPlain, "speedscope.json"},
   {"trace_event", "JSON for Perfetto", from_engine<trace_event_report>, kPlain, "json"},
 
-  {"dot", "The call graph in Graphviz's DOT", from_engine<dot_report>},
+  {"dot", "The call graph in Graphviz's DOT", from_engine<dot_report>, kAsPprof},
   {"svg", "The call graph as SVG, through dot", svg_graph, kPlain, "svg"},
   {"png", "The call graph as PNG, through dot", png_graph, kPlain, "png"},
   {"pdf", "The call graph as PDF, through dot", pdf_graph, kPlain, "pdf"},

@@ -24,6 +24,7 @@ struct ReportKind {
     kTakesPattern = 1,  // the argument is a regular expression for functions
     kNeedsCode = 2,
     kTabular = 4,  // -csv and -json apply
+    kAsPprof = 8,  // it has pprof's bytes or samples, and so its rounding under -normalize
   };
 
   std::string_view name;

@@ -61,6 +61,15 @@ Status check_pattern(std::string_view flag, const std::string& expression) {
   return {};
 }
 
+const Profile& profile_for(const ReportJob& job, const LoadedProfile& loaded) {
+  const Options& options = job.options;
+  const bool is_pprofs = job.kind->has(ReportKind::kAsPprof) && !options.swap &&
+                         !(job.kind->has(ReportKind::kTabular) && (options.csv || options.json));
+  return is_pprofs && options.normalize && loaded.normalized_by_sample
+             ? *loaded.normalized_by_sample
+             : *loaded.profile;
+}
+
 }  // namespace
 
 Status check_job(const ReportJob& job) {
@@ -95,7 +104,8 @@ Result<std::string> run_report(const ReportJob& job, const LoadedProfile& loaded
     TRY_ASSIGN(code, code_for(loaded, flags, job.options));
     query.environment.code = code.get();
   }
-  Result<Report> report = job.kind->write({loaded, flags, query, job.argument});
+  const Query shown{profile_for(job, loaded), query.options, query.environment};
+  Result<Report> report = job.kind->write({loaded, flags, shown, job.argument});
   if (query.environment.cancelled()) return cancelled_error();
   TRY(report);
   // A gate must hold whichever report is shown beside it.

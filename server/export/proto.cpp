@@ -19,10 +19,12 @@ Status divide_values(Profile& profile, double divisor) {
   const double ratio = 1 / divisor;
   bool overflowed = false;
   edit_chunks(profile, [&](SampleChunk& chunk) {
-    for (int64_t& value : chunk.values) {
-      const double scaled = static_cast<double>(value) * ratio;
-      overflowed |= std::abs(scaled) >= 0x1p63;
-      if (!overflowed) value = static_cast<int64_t>(scaled);
+    for (Column<int64_t>& column : chunk.values) {
+      column = column.map([&](int64_t value, size_t) {
+        const double scaled = static_cast<double>(value) * ratio;
+        overflowed |= std::abs(scaled) >= 0x1p63;
+        return overflowed ? value : static_cast<int64_t>(scaled);
+      });
     }
   });
   if (overflowed) return fail("-divide_by={} makes a value overflow 64 bits", divisor);
@@ -35,17 +37,17 @@ Result<std::string> encode_selection(const Query& query) {
   Query whole = query;
   whole.options.granularity = "addresses";
   TRY_ASSIGN(const Selection selection,
-             select_samples(whole, {.time_label = true, .nodes = false}));
+             select_samples(whole, {.pprof_labels = true, .nodes = false}));
   Profile selected = to_profile(selection);
   if (selection.census) selected.comments.emplace_back(trim(census_legend(selection)));
   if (query.profile.time_label) {
     // The labels hold these times now, unless -taghide or -tagshow took them out.
-    edit_chunks(selected, [](SampleChunk& chunk) { chunk.times.clear(); });
+    edit_times(selected, [](int64_t) { return kNoTime; });
   }
   aggregate(selected, whole.options, "addresses");
   TRY(divide_values(selected, query.options.divide_by));
   // Not compacted: samples that cancel out still count in pprof's total.
-  return gzip(encode_pprof(selected));
+  return gzip(encode_pprof(std::move(selected)));
 }
 
 }  // namespace profscope

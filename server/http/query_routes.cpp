@@ -26,6 +26,7 @@ Result<Response> run_reply(ProfileReply reply, const RouteCall& call, SharedVers
   }
   Query query{*version->loaded.profile, call.workspace.invocation().options, native_environment()};
   query.environment.code = version->code.get();
+  query.environment.cache = version->cache.get();
   query.environment.cancel = &client_left;
   return reply(call, version->loaded, query);
 }

@@ -54,17 +54,15 @@ Status add_snapshot(ProfileBuilder& series, const Profile& snapshot, int64_t tim
   time = series.add_census(time);
   Importer importer(snapshot, series);
   if (!snapshot.mappings.empty()) importer.mapping(MappingId{0});  // the main binary stays first
-  std::vector<LocationId> stack;
   std::vector<int64_t> values;
   for (const auto& chunk : snapshot.chunks) {
     for (uint32_t row = 0; row < chunk->size(); ++row) {
-      const auto all = chunk->row_values(row, snapshot.sample_types.size());
       values.clear();
-      for (const size_t column : columns) values.push_back(all[column]);
+      for (const size_t column : columns) values.push_back(chunk->values[column][row]);
       if (std::ranges::all_of(values, [](int64_t value) { return value == 0; })) continue;
-      stack.clear();
-      for (const LocationId id : chunk->stack(row)) stack.push_back(importer.location(id));
-      series.add_sample(stack, values, importer.labels(chunk->labels[row]), time);
+      SampleKey key = importer.sample(chunk->key(row));
+      key.time = time;
+      series.add_sample(key, values);
     }
   }
   return {};

@@ -9,7 +9,7 @@
 #include "profile/host/native.h"
 #include "profile/model/census_window.h"
 #include "profile/model/drop_frames.h"
-#include "profile/model/merge.h"
+#include "profile/model/subtract.h"
 #include "server/fetch/fetch.h"
 #include "server/load/download.h"
 #include "server/load/fetched_copy.h"
@@ -30,6 +30,17 @@ std::vector<PendingSource> list_sources(const LoadRequest& request) {
   return all;
 }
 
+Result<Profile> take_away(Profile profile, Profile base, const LoadRequest& request) {
+  const bool keeps_sides = !request.flags.diff_base.empty();
+  // A query can scale the sums of a side only if that side is just the sources, as recorded.
+  const bool queries_normalize = request.normalize && keeps_sides && !profile.is_comparison() &&
+                                 !profile.normalized && !base.normalized;
+  if (request.normalize && !queries_normalize) TRY(normalize_samples(profile, base));
+  if (!keeps_sides) return subtract(std::move(profile), std::move(base));
+  return pair_up(std::move(profile), std::move(base),
+                 queries_normalize ? EqualSamples::kKeep : EqualSamples::kSum);
+}
+
 Result<MergedSources> merge_and_subtract(std::span<const PendingSource> all,
                                          const LoadRequest& request, const LoadObserver& observer) {
   const Flags& flags = request.flags;
@@ -39,8 +50,8 @@ Result<MergedSources> merge_and_subtract(std::span<const PendingSource> all,
 
   TRY_ASSIGN(MergedSources base, merge_sources(all.subspan(count), "base", flags, observer));
   merged.origins.insert(merged.origins.end(), base.origins.begin(), base.origins.end());
-  const Subtraction how{.keep_sides = !flags.diff_base.empty(), .normalize = request.normalize};
-  Result<Profile> difference = subtract(std::move(merged.profile), std::move(base.profile), how);
+  Result<Profile> difference =
+      take_away(std::move(merged.profile), std::move(base.profile), request);
   if (!difference) return fail("cannot subtract the base: {}", difference.error().message);
   merged.profile = *std::move(difference);
   return merged;
@@ -64,6 +75,11 @@ std::string name_of_result(std::span<const PendingSource> all, const LoadRequest
 // Whether profile.proto can hold all that the sources said.
 bool survives_as_proto(const Profile& profile) {
   return profile.censuses.empty() && profile.events.empty();
+}
+
+Result<std::shared_ptr<const Profile>> without_dropped_frames(Profile profile, const Flags& flags) {
+  if (!flags.all_frames) TRY(drop_uninteresting_frames(profile, compile_pattern));
+  return std::make_shared<const Profile>(std::move(profile));
 }
 
 }  // namespace
@@ -123,12 +139,15 @@ Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserve
   TRY_ASSIGN(SymbolSearches searches, name_addresses(profile, servers, flags, observer));
   if (copies_result && profile.lines.size() != lines_before) copy.save(profile);
   if (observer.cancelled()) return cancelled_error();
-  if (!flags.all_frames) TRY(drop_uninteresting_frames(profile, compile_pattern));
-  return_freed_memory();
-
-  return LoadedProfile{std::make_shared<const Profile>(std::move(profile)),
-                       name_of_result(all, request), std::move(searches),
+  LoadedProfile loaded{nullptr, name_of_result(all, request), std::move(searches),
                        std::move(merged->bundled_code), merged->count};
+  if (request.normalize && !flags.diff_base.empty() && !profile.normalized) {
+    TRY_ASSIGN(Profile rounded, normalize_each_sample(profile));
+    TRY_ASSIGN(loaded.normalized_by_sample, without_dropped_frames(std::move(rounded), flags));
+  }
+  TRY_ASSIGN(loaded.profile, without_dropped_frames(std::move(profile), flags));
+  return_freed_memory();
+  return loaded;
 }
 
 Result<std::shared_ptr<CodeProvider>> code_for(const LoadedProfile& loaded, const Flags& flags,

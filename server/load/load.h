@@ -39,6 +39,8 @@ struct LoadedProfile {
   // Source text that came with it: from a saved page, or the demo's.
   std::shared_ptr<CodeProvider> bundled_code{};
   size_t source_count = 1;
+  // Under -normalize with -diff_base, what pprof's own reports are made of.
+  std::shared_ptr<const Profile> normalized_by_sample{};
 };
 
 Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserver& observer = {});

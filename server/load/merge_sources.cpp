@@ -37,7 +37,10 @@ class SourceRun {
       move_to_end(merged_.origins, origins);
     }
     if (is_one_of_many) {
-      if (!profile.tracks.empty()) set_label(profile, "file", name);
+      if (!profile.tracks.empty()) {  // each event log has its own threads
+        set_label(profile, "file", name);
+        name_runs(profile, name);
+      }
       for (std::string& note : profile.notes) note = fmt::format("{}: {}", name, note);
     }
     if (!merged_.bundled_code) merged_.bundled_code = std::move(read->bundled_code);

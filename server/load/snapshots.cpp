@@ -63,9 +63,7 @@ void use_recorded_times(Profile& series, std::vector<int64_t> recorded) {
   }
   series.censuses = axis.profile().censuses;
   series.time_nanos = known.front();
-  edit_chunks(series, [&](SampleChunk& chunk) {
-    for (int64_t& time : chunk.times) time = recorded[time / kSnapshotSpacing];
-  });
+  edit_times(series, [&](int64_t time) { return recorded[time / kSnapshotSpacing]; });
 }
 
 class SnapshotReader {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "profile/model/merge.h"
+#include "profile/model/subtract.h"
 
 namespace profscope {
 
@@ -17,13 +17,13 @@ Result<SharedVersion> Comparisons::compare(const SharedVersion& profile,
     if (side->profile->is_comparison()) return fail("{} is a comparison already", side->name);
   }
   result_.reset();
-  TRY_ASSIGN(Profile difference, subtract(*after.profile, *before.profile, {.keep_sides = true}));
-  auto version = std::make_shared<ProfileVersion>(*profile);
-  version->loaded.profile = std::make_shared<Profile>(std::move(difference));
-  version->loaded.name = fmt::format("{} → {}", before.name, after.name);
+  TRY_ASSIGN(Profile sides, pair_up(*after.profile, *before.profile, EqualSamples::kKeep));
+  LoadedProfile comparison = after;
+  comparison.profile = std::make_shared<Profile>(std::move(sides));
+  comparison.name = fmt::format("{} → {}", before.name, after.name);
   profile_ = profile;
   baseline_ = baseline;
-  result_ = std::move(version);
+  result_ = std::make_shared<ProfileVersion>(ProfileVersion{std::move(comparison), profile->code});
   return result_;
 }
 

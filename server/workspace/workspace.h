@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "profile/base/result.h"
+#include "profile/host/native.h"
 #include "server/flags.h"
 #include "server/load/load.h"
 #include "server/workspace/debug_files.h"
@@ -26,6 +27,8 @@ namespace profscope {
 struct ProfileVersion {
   LoadedProfile loaded;
   std::shared_ptr<CodeProvider> code;
+  // Each version has its own, so a live profile's queries never see another's results.
+  std::unique_ptr<QueryCache> cache = thread_safe_cache(*loaded.profile);
 };
 
 using SharedVersion = std::shared_ptr<const ProfileVersion>;

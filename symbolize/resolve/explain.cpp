@@ -56,14 +56,18 @@ Table<LocationId, double> leaf_shares(const Profile& profile) {
   Table<LocationId, double> shares(profile.locations.size());
   const Result<size_t> type = find_sample_type(profile, "");
   if (!type) return shares;
-  double total = 0;
+  Table<StackId, int64_t> weights(profile.stacks.size());
   for (const auto& chunk : profile.chunks) {
-    for (uint32_t row = 0; row < chunk->size(); ++row) {
-      const int64_t value = chunk->row_values(row, profile.sample_types.size())[*type];
-      const double weight = std::abs(static_cast<double>(value));
-      total += weight;
-      if (!chunk->stack(row).empty()) shares[chunk->stack(row).front()] += weight;
-    }
+    const auto stacks = chunk->stacks.reader();
+    const auto values = chunk->values[*type].reader();
+    for (uint32_t row = 0; row < chunk->size(); ++row)
+      weights[stacks[row]] += std::abs(values[row]);
+  }
+  double total = 0;
+  for (const StackId id : weights.ids()) {
+    const auto weight = static_cast<double>(weights[id]);
+    total += weight;
+    if (!profile.stacks[id].empty()) shares[profile.stacks[id].front()] += weight;
   }
   for (double& share : shares) share /= std::max(total, 1.0);
   return shares;

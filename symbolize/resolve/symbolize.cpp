@@ -28,17 +28,14 @@ bool may_interrupt(const Profile& profile, LocationId id) {
   return is_in_kernel || name_at(profile, id).starts_with("runtime.asyncPreempt");
 }
 
-// The locations that are callers in the first samples, which are enough to tell builds apart.
+// The locations that are callers in the first stacks, which are enough to tell builds apart.
 Table<LocationId, uint8_t> some_callers(const Profile& profile) {
-  constexpr size_t kMaxSamples = 10'000;
+  constexpr size_t kMaxStacks = 10'000;
   Table<LocationId, uint8_t> is_caller(profile.locations.size());
-  size_t samples = 0;
-  for (const auto& chunk : profile.chunks) {
-    for (uint32_t row = 0; row < chunk->size() && samples < kMaxSamples; ++row, ++samples) {
-      const std::span<const LocationId> stack = chunk->stack(row);
-      for (size_t depth = 1; depth < stack.size(); ++depth) {
-        if (!may_interrupt(profile, stack[depth - 1])) is_caller[stack[depth]] = 1;
-      }
+  for (const StackId id : IdRange<StackId>{std::min(profile.stacks.size(), kMaxStacks)}) {
+    const std::span<const LocationId> stack = profile.stacks[id];
+    for (size_t depth = 1; depth < stack.size(); ++depth) {
+      if (!may_interrupt(profile, stack[depth - 1])) is_caller[stack[depth]] = 1;
     }
   }
   return is_caller;

@@ -47,7 +47,7 @@ void EventQueue::drain(int64_t time, const Handler& handle) {
   }
 }
 
-void EventQueue::translate(WindowImporter& copy) {
+void EventQueue::translate(Importer& copy) {
   for (auto& [capability, stream] : streams_) {
     for (QueuedEvent& event : stream.events) {
       if (event.tag == EventTag::kUserMessage || event.tag == EventTag::kUserMarker) {

@@ -34,7 +34,7 @@ class EventQueue {
   size_t size() const;
   // Hands over the events up to `time`. Those of one capability keep their order.
   void drain(int64_t time, const Handler& handle);
-  void translate(WindowImporter& copy);
+  void translate(Importer& copy);
 
  private:
   struct Stream {

@@ -70,7 +70,7 @@ class EventlogStream : public GhcStream {
   void slide(CensusWindow& window) override {
     advance_to_settled_time();
     ordered_.spans.flush(builder_);
-    const auto translate = [&](WindowImporter& copy) {
+    const auto translate = [&](Importer& copy) {
       profiles_.forget_ids();
       ordered_.queue.translate(copy);
       ordered_.scheduler.translate(copy);

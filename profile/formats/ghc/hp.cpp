@@ -48,7 +48,7 @@ class HpStream : public GhcStream {
   Profile snapshot() override { return builder_.snapshot(); }
 
   void slide(CensusWindow& window) override {
-    window.slide(builder_, [&](WindowImporter&) { bands_ = {}; });
+    window.slide(builder_, [&](Importer&) { bands_ = {}; });
   }
 
  private:

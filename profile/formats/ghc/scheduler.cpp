@@ -198,7 +198,7 @@ void Scheduler::close(ProfileBuilder& builder, int64_t time) {
   }
 }
 
-void Scheduler::translate(WindowImporter& copy) {
+void Scheduler::translate(Importer& copy) {
   fixed_names_.clear();
   for (Capability& capability : capabilities_) capability.track = copy.track(capability.track);
   for (auto& [id, thread] : threads_) {

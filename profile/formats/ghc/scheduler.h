@@ -26,7 +26,7 @@ class Scheduler {
   void apply(ProfileBuilder& builder, uint16_t number, const QueuedEvent& event);
   // Ends whatever is still going on.
   void close(ProfileBuilder& builder, int64_t time);
-  void translate(WindowImporter& copy);
+  void translate(Importer& copy);
 
   TrackId track_of(ProfileBuilder& builder, uint16_t capability);
   std::optional<uint32_t> running_on(uint16_t capability) const;

@@ -205,7 +205,7 @@ void SpanTracker::close(ProfileBuilder& builder, const Scheduler& scheduler, int
   if (stray_stops_.count > 0) notes.push_back(stray_stops_.note("STOP, ignored"));
 }
 
-void SpanTracker::translate(WindowImporter& copy) {
+void SpanTracker::translate(Importer& copy) {
   edges_.clear();
   open_counts_.clear();
   for (auto& [owner, nest] : nests_) {

@@ -32,7 +32,7 @@ class SpanTracker {
   void close(ProfileBuilder& builder, const Scheduler& scheduler, int64_t time, bool is_over);
   // Call before the builder's IDs change.
   void flush(ProfileBuilder& builder) { samples_.flush(builder); }
-  void translate(WindowImporter& copy);
+  void translate(Importer& copy);
 
   bool has_compiler_phases() const { return has_compiler_phases_; }
 

@@ -160,11 +160,7 @@ class PerfScriptReader {
   // Afterwards, because samples from several processors may be out of order.
   void start_times_at_zero(Profile& profile) const {
     profile.duration_nanos = last_time_ - first_time_;
-    edit_chunks(profile, [&](SampleChunk& chunk) {
-      for (int64_t& time : chunk.times) {
-        if (time != kNoTime) time -= first_time_;
-      }
-    });
+    edit_times(profile, [&](int64_t time) { return time - first_time_; });
   }
 
   LineReader lines_;

@@ -9,21 +9,27 @@
 #include "profile/formats/pprof/breakdown.h"
 #include "profile/formats/pprof/references.h"
 #include "profile/formats/pprof/sample_labels.h"
+#include "profile/model/base_label.h"
 
 namespace profscope {
 namespace {
 
+constexpr std::string_view kJoinedProfiles =
+    "this is several profiles joined end to end; name them as separate sources";
+
 class Assembler {
  public:
-  Assembler(std::vector<Batch> batches, const ReadOptions& options)
-      : batches_(std::move(batches)), options_(options) {}
+  Assembler(RawProfile raw, const ReadOptions& options)
+      : batches_(std::move(raw.batches)), stacks_(std::move(raw.stacks)), options_(options) {}
 
   Profile assemble() && {
     add_strings();
     for (const Batch& batch : batches_) add_header(batch.header);
     add_mappings_and_functions();
     add_locations();
+    add_stacks();
     add_samples();
+    read_base_labels(profile_);
     if (profile_.mappings.empty() && !profile_.locations.empty()) note_flaw("no mappings");
     if (!flaws_.empty()) profile_.notes.push_back("read despite " + join(flaws_, ", "));
     return std::move(profile_);
@@ -89,7 +95,7 @@ class Assembler {
           profile_.keep_frames = text(fields.number(), "keep_frames");
           break;
         case Tags::kTimeNanos:
-          if (profile_.time_nanos != 0) malformed("this is several profiles joined end to end");
+          if (profile_.time_nanos != 0) malformed(kJoinedProfiles);
           profile_.time_nanos = static_cast<int64_t>(fields.number());
           break;
         case Tags::kDurationNanos:
@@ -177,52 +183,60 @@ class Assembler {
     }
   }
 
-  void add_samples() {
+  void add_stacks() {
     const RowsByFileId locations(profile_.locations, "location");
+    if (!locations.is_dense() || stacks_.highest_item >= profile_.locations.size()) {
+      stacks_.table.edit_locations([&](StackId stack, LocationId& item) {
+        const uint64_t file_id = stacks_.file_id(item);
+        item = locations.find(file_id);
+        if (item != kNone<LocationId>) return;
+        malformed("corrupt profile: sample {} refers to location {}, which is not there",
+                  first_sample_with(stack), file_id);
+      });
+    }
+    profile_.stacks = std::move(stacks_.table);
+  }
+
+  // Counted from 1.
+  size_t first_sample_with(StackId stack) const {
+    size_t number = 1;
+    for (const Batch& batch : batches_) {
+      for (size_t row = 0; row < batch.samples.stacks.size(); ++row, ++number) {
+        if (batch.samples.stacks[row] == stack) return number;
+      }
+    }
+    return number;
+  }
+
+  void add_samples() {
     SampleLabels labels(profile_, strings_, options_.time_label, batches_);
     std::vector<SampleChunk> chunks;
     std::vector<std::vector<RawSamples::Breakdown>> breakdowns;
     size_t first_row = 0;
     for (Batch& batch : batches_) {
       RawSamples raw = std::exchange(batch.samples, {});
-      if (raw.row_shapes.empty()) continue;
-      if (raw.width != profile_.sample_types.size() || raw.width == 0) {
+      if (raw.stacks.size() == 0) continue;
+      if (raw.values.size() != profile_.sample_types.size() || raw.values.empty()) {
         malformed("corrupt profile: sample {} has {} values for {} sample types", first_row + 1,
-                  raw.width, profile_.sample_types.size());
+                  raw.values.size(), profile_.sample_types.size());
       }
-      resolve_stacks(raw, locations, first_row);
       SampleChunk& chunk = chunks.emplace_back();
-      chunk.stacks = std::make_shared<Stacks>(std::move(raw.stacks));
+      chunk.stacks = std::move(raw.stacks);
+      chunk.runs = {chunk.size(), RunId::kFirst};
       chunk.values = std::move(raw.values);
       labels.resolve(raw, chunk);
       breakdowns.push_back(std::move(raw.breakdowns));
       first_row += chunk.size();
     }
     labels.set_clock(chunks);
-    expand_breakdowns(profile_, chunks, breakdowns, event_label_sets_, strings_, options_.limits);
+    expand_breakdowns(profile_, chunks, breakdowns, event_label_sets_, strings_);
     for (SampleChunk& chunk : chunks) {
       profile_.chunks.push_back(std::make_shared<SampleChunk>(std::move(chunk)));
     }
   }
 
-  void resolve_stacks(RawSamples& raw, const auto& locations, size_t first_row) const {
-    if (locations.is_dense() && raw.highest_item < profile_.locations.size()) return;
-    for (LocationId& item : raw.stacks.items) {
-      const uint32_t code = index_of(item);
-      const uint64_t file_id = code < RawSamples::kFirstLargeId
-                                   ? code + 1
-                                   : raw.large_ids[code - RawSamples::kFirstLargeId];
-      item = locations.find(file_id);
-      if (item != kNone<LocationId>) continue;
-      const std::vector<uint32_t>& offsets = raw.stacks.offsets;
-      const auto row =
-          std::upper_bound(offsets.begin(), offsets.end(), &item - raw.stacks.items.data());
-      malformed("corrupt profile: sample {} refers to location {}, which is not there",
-                first_row + (row - offsets.begin()), file_id);
-    }
-  }
-
   std::vector<Batch> batches_;
+  RawStacks stacks_;
   const ReadOptions& options_;
   Profile profile_;
   StringReferences strings_;
@@ -232,8 +246,8 @@ class Assembler {
 
 }  // namespace
 
-Profile assemble_profile(std::vector<Batch> batches, const ReadOptions& options) {
-  return Assembler(std::move(batches), options).assemble();
+Profile assemble_profile(RawProfile raw, const ReadOptions& options) {
+  return Assembler(std::move(raw), options).assemble();
 }
 
 }  // namespace profscope

@@ -7,7 +7,12 @@
 
 namespace profscope {
 
+struct RawProfile {
+  std::vector<Batch> batches;
+  RawStacks stacks;
+};
+
 // Joins the batches and resolves their references. Throws on bad data, as wire.h does.
-Profile assemble_profile(std::vector<Batch> batches, const ReadOptions& options);
+Profile assemble_profile(RawProfile raw, const ReadOptions& options);
 
 }  // namespace profscope

@@ -11,19 +11,20 @@ namespace {
 
 class BatchDecoder {
  public:
-  BatchDecoder(size_t size, const Limits& limits, BatchScratch& scratch)
-      : frames_(scratch.frames), limits_(limits), batch_(scratch.batch) {
+  BatchDecoder(const Limits& limits, BatchScratch& scratch)
+      : limits_(limits), scratch_(scratch), batch_(scratch.batch) {
     const Batch empty;
     batch_ = empty;  // a copy, which keeps the capacity
-    // Each frame takes at least a byte.
-    frames_.resize(std::max(frames_.size(), size + kSmallIdsOverwrite));
-    frames_end_ = frames_.data();
+    scratch.stacks.clear();
+    scratch.row_shapes.clear();
+    for (std::vector<int64_t>& column : scratch.values) column.clear();
+    for (std::vector<int64_t>& column : scratch.numbers) column.clear();
   }
 
-  void decode_field(Fields& fields, std::string_view from_field) {
+  void decode_field(Fields& fields, std::string_view from_field, uint64_t offset) {
     switch (fields.tag()) {
       case proto::Profile::kSample:
-        return decode_sample(fields.bytes());
+        return decode_sample(fields.bytes(), offset);
       case proto::Profile::kLocation:
         return decode_location(fields.bytes());
       case proto::Profile::kFunction:
@@ -42,61 +43,52 @@ class BatchDecoder {
 
   Batch finish() const {
     Batch exact = batch_;
-    exact.samples.stacks.items.assign(frames_.data(), frames_end_);
+    exact.samples.row_shapes = Column<LabelSetId>(scratch_.row_shapes);
+    exact.samples.values = pack(scratch_.values);
+    exact.samples.numbers = pack(scratch_.numbers);
     return exact;
   }
 
  private:
-  void decode_sample(std::string_view message) {
-    RawSamples& samples = batch_.samples;
-    const LocationId* leaf = frames_end_;
-    const size_t first_value = samples.values.size();
-    const auto row = static_cast<uint32_t>(samples.row_shapes.size());
+  static void append(std::vector<std::vector<int64_t>>& columns, size_t column, int64_t number) {
+    if (column == columns.size()) columns.emplace_back();
+    columns[column].push_back(number);
+  }
+
+  static std::vector<Column<int64_t>> pack(const std::vector<std::vector<int64_t>>& columns) {
+    std::vector<Column<int64_t>> packed;
+    for (size_t at = 0; at < columns.size() && !columns[at].empty(); ++at) {
+      packed.emplace_back(columns[at]);
+    }
+    return packed;
+  }
+
+  void decode_sample(std::string_view message, uint64_t offset) {
+    const auto row = static_cast<uint32_t>(scratch_.row_shapes.size());
+    size_t width = 0;
     shape_.clear();
+    numbers_.clear();
     for (Fields fields(message); fields.next();) {
       if (fields.tag() == proto::Sample::kLocationId) {
-        decode_frames(fields);
+        scratch_.stacks.add_ids(fields);
       } else if (fields.tag() == proto::Sample::kValue) {
         fields.numbers(
-            [&](uint64_t bits) { samples.values.push_back(static_cast<int64_t>(bits)); });
+            [&](uint64_t bits) { append(scratch_.values, width++, static_cast<int64_t>(bits)); });
       } else if (fields.tag() == proto::Sample::kLabel) {
-        decode_label(fields.bytes(), shape_, samples.numbers);
+        decode_label(fields.bytes(), shape_, numbers_);
       } else if (fields.tag() == proto::Sample::kBreakdown && !fields.is_number()) {
-        samples.breakdowns.push_back({row, std::string(fields.bytes())});
+        batch_.samples.breakdowns.push_back({row, std::string(fields.bytes())});
       } else {
         fields.skip();
       }
     }
-    const size_t width = samples.values.size() - first_value;
-    if (row > 0 && width != samples.width) {
-      malformed("a sample has {} values, but the one before has {}", width, samples.width);
+    if (row > 0 && width != width_) {
+      malformed("a sample has {} values, but the one before has {}", width, width_);
     }
-    if (frames_end_ - leaf > limits_.max_stack_depth) {
-      malformed("{}", over_limit("a stack", "max_stack_depth", limits_.max_stack_depth).message);
-    }
-    samples.width = width;
-    samples.stacks.offsets.push_back(static_cast<uint32_t>(frames_end_ - frames_.data()));
-    samples.row_shapes.push_back(intern_shape());
-  }
-
-  void decode_frames(Fields& fields) {
-    RawSamples& samples = batch_.samples;
-    if (Fields ahead = fields; !ahead.is_number()) {
-      if (LocationId* end = decode_small_ids_(ahead.bytes(), frames_end_, samples.highest_item)) {
-        frames_end_ = end;
-        fields = ahead;
-        return;
-      }
-    }
-    fields.numbers([&](uint64_t id) {
-      uint64_t item = id - 1;
-      if (item >= RawSamples::kFirstLargeId) {
-        item = RawSamples::kFirstLargeId + samples.large_ids.size();
-        samples.large_ids.push_back(id);
-      }
-      samples.highest_item = std::max(samples.highest_item, static_cast<uint32_t>(item));
-      *frames_end_++ = id_at<LocationId>(item);
-    });
+    width_ = width;
+    for (size_t at = 0; at < numbers_.size(); ++at) append(scratch_.numbers, at, numbers_[at]);
+    scratch_.stacks.close_stack(offset);
+    scratch_.row_shapes.push_back(intern_shape());
   }
 
   LabelSetId intern_shape() {
@@ -150,12 +142,12 @@ class BatchDecoder {
     batch_.strings.add(text);
   }
 
-  std::vector<LocationId>& frames_;
-  LocationId* frames_end_;
-  const SmallIdDecoder decode_small_ids_ = small_id_decoders().front();
   const Limits& limits_;
+  BatchScratch& scratch_;
   Batch& batch_;
+  size_t width_ = 0;  // how many values each sample has
   std::vector<RawLabel> shape_;
+  std::vector<int64_t> numbers_;
   HashIndex<LabelSetId> shape_index_;
 };
 
@@ -186,19 +178,17 @@ void decode_label(std::string_view message, std::vector<RawLabel>& labels,
 
 Result<Batch> decode_batch(std::string_view bytes, uint64_t offset, const Limits& limits,
                            BatchScratch& scratch) {
-  BatchDecoder decoder(bytes.size(), limits, scratch);
+  BatchDecoder decoder(limits, scratch);
   std::string_view rest = bytes;
-  const auto corrupt = [&](std::string_view cause) {
-    return fail("byte {}: corrupt profile: {}", offset + (bytes.size() - rest.size()), cause);
-  };
+  const auto place = [&] { return offset + (bytes.size() - rest.size()); };
   try {
     for (Fields fields(bytes); fields.next(); rest = bytes.substr(bytes.size() - fields.unread())) {
-      decoder.decode_field(fields, rest);
+      decoder.decode_field(fields, rest, place());
     }
   } catch (const protozero::exception& problem) {
-    return corrupt(describe(problem));
+    return corrupt_at(place(), describe(problem));
   } catch (const std::runtime_error& problem) {
-    return corrupt(problem.what());
+    return corrupt_at(place(), problem.what());
   }
   return decoder.finish();
 }

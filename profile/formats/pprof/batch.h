@@ -12,7 +12,7 @@
 #include "profile/base/table.h"
 #include "profile/formats/pprof/raw_locations.h"
 #include "profile/formats/pprof/schema.h"
-#include "profile/formats/pprof/small_ids.h"
+#include "profile/formats/pprof/stack_interner.h"
 #include "profile/model/profile.h"
 
 namespace profscope {
@@ -30,21 +30,14 @@ void decode_label(std::string_view message, std::vector<RawLabel>& labels,
                   std::vector<int64_t>& numbers);
 
 struct RawSamples {
-  // A location's ID less one, which is nearly always its index; or from here up, an index into
-  // `large_ids`.
-  static constexpr uint32_t kFirstLargeId = uint32_t{1} << 31;
-
-  Stacks stacks;
-  std::vector<uint64_t> large_ids;
-  uint32_t highest_item = 0;
-
-  std::vector<int64_t> values;
-  size_t width = 0;  // values in each row
+  Column<StackId> stacks;
+  std::vector<Column<int64_t>> values;
 
   // A shape is a list of labels without their numbers, so timestamps do not multiply the shapes.
   ListTable<LabelSetId, RawLabel> shapes;
-  std::vector<LabelSetId> row_shapes;
-  std::vector<int64_t> numbers;
+  Column<LabelSetId> row_shapes;
+  // The first column has the first number of each sample that has any, and so on.
+  std::vector<Column<int64_t>> numbers;
 
   struct Breakdown {
     uint32_t row;
@@ -66,11 +59,11 @@ struct Batch {
 // would leave holes in the heap, between results that stay.
 struct BatchScratch {
   Batch batch;
-  std::vector<LocationId> frames;
+  PackedStacks stacks;  // of the latest batch, which still lacks their IDs
+  std::vector<std::vector<int64_t>> values;
+  std::vector<std::vector<int64_t>> numbers;
+  std::vector<LabelSetId> row_shapes;
 };
-
-// How many readable bytes must follow those given to decode_batch.
-inline constexpr size_t kBatchPadding = kSmallIdsOverread;
 
 // `offset` is where the bytes are in the input, for errors.
 Result<Batch> decode_batch(std::string_view bytes, uint64_t offset, const Limits& limits,

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "profile/base/text.h"
-#include "profile/formats/checks.h"
 #include "profile/model/units.h"
 
 namespace profscope {
@@ -49,8 +48,8 @@ EventColumns decode_events(std::string_view message, int64_t sample_value) {
 class BreakdownExpander {
  public:
   BreakdownExpander(Profile& profile, std::span<const std::string_view> label_sets,
-                    const StringReferences& strings, const Limits& limits)
-      : profile_(profile), width_(profile.sample_types.size()), budget_(limits) {
+                    const StringReferences& strings)
+      : profile_(profile), width_(profile.sample_types.size()) {
     const std::string unit = std::exchange(profile.doc_url, "");
     const std::optional<double> ratio = unit_ratio(unit.empty() ? "ns" : unit, "ns");
     if (!ratio) malformed("the breakdowns' tick unit {} is not a unit of time", quote(unit));
@@ -59,24 +58,16 @@ class BreakdownExpander {
   }
 
   SampleChunk expand(const SampleChunk& chunk, std::span<const RawSamples::Breakdown> breakdowns) {
-    SampleChunk out;
-    const auto stacks = std::make_shared<Stacks>();
+    SampleRows out;
     for (uint32_t row = 0; row < chunk.size(); ++row) {
       size_t count = 0;
       while (count < breakdowns.size() && breakdowns[count].row == row) ++count;
       for (const auto& [when, values] : events_of(chunk, row, breakdowns.first(count))) {
-        if (const Status spent = budget_.spend(chunk.stack(row).size()); !spent) {
-          malformed("{}", spent.error().message);
-        }
-        stacks->add(chunk.stack(row));
-        out.times.push_back(when.first);
-        out.labels.push_back(when.second);
-        out.values.insert(out.values.end(), values.begin(), values.end());
+        out.add({chunk.stacks[row], when.second, when.first}, values);
       }
       breakdowns = breakdowns.subspan(count);
     }
-    out.stacks = stacks;
-    return out;
+    return out.take(width_);
   }
 
  private:
@@ -95,8 +86,7 @@ class BreakdownExpander {
         fields.skip();
       }
     }
-    std::span<const int64_t> unread = numbers;
-    strings.resolve(labels, unread, label_sets_[id]);
+    strings.resolve(labels, numbers, label_sets_[id]);
   }
 
   Events events_of(const SampleChunk& chunk, uint32_t row,
@@ -104,8 +94,8 @@ class BreakdownExpander {
     if (breakdowns.size() > width_) {
       malformed("corrupt profile: a sample has more breakdowns than sample types");
     }
-    const std::span<const int64_t> totals = chunk.row_values(row, width_);
-    std::vector<int64_t> rest(totals.begin(), totals.end());
+    std::vector<int64_t> rest;
+    chunk.read_values(row, rest);
     Events events;
     const auto add = [&](int64_t time, LabelSetId labels, size_t type, int64_t value) {
       int64_t& sum = events.try_emplace({time, labels}, width_).first->second[type];
@@ -115,7 +105,7 @@ class BreakdownExpander {
       }
     };
     for (size_t type = 0; type < breakdowns.size(); ++type) {
-      const EventColumns columns = decode_events(breakdowns[type].message, totals[type]);
+      const EventColumns columns = decode_events(breakdowns[type].message, chunk.values[type][row]);
       for (size_t at = 0; at < columns.ticks.size(); ++at) {
         const int64_t set = columns.label_set_ids.empty() ? 0 : columns.label_set_ids[at];
         add(time_of(columns.ticks[at]), combine(chunk.labels[row], set), type, columns.values[at]);
@@ -123,7 +113,7 @@ class BreakdownExpander {
     }
     for (size_t type = 0; type < width_; ++type) {
       if (rest[type] != 0 || events.empty())
-        add(chunk.time(row), chunk.labels[row], type, rest[type]);
+        add(chunk.times[row], chunk.labels[row], type, rest[type]);
     }
     return events;
   }
@@ -154,7 +144,6 @@ class BreakdownExpander {
 
   Profile& profile_;
   size_t width_;
-  StackBudget budget_;
   int64_t tick_ = 1;
   std::unordered_map<int64_t, std::vector<Label>> label_sets_;
 };
@@ -164,11 +153,11 @@ class BreakdownExpander {
 void expand_breakdowns(Profile& profile, std::span<SampleChunk> chunks,
                        std::span<const std::vector<RawSamples::Breakdown>> breakdowns,
                        std::span<const std::string_view> label_sets,
-                       const StringReferences& strings, const Limits& limits) {
+                       const StringReferences& strings) {
   if (std::all_of(breakdowns.begin(), breakdowns.end(), [](const auto& b) { return b.empty(); })) {
     return;
   }
-  BreakdownExpander expander(profile, label_sets, strings, limits);
+  BreakdownExpander expander(profile, label_sets, strings);
   for (size_t index = 0; index < chunks.size(); ++index) {
     if (!breakdowns[index].empty())
       chunks[index] = expander.expand(chunks[index], breakdowns[index]);

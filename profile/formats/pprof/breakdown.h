@@ -17,6 +17,6 @@ namespace profscope {
 void expand_breakdowns(Profile& profile, std::span<SampleChunk> chunks,
                        std::span<const std::vector<RawSamples::Breakdown>> breakdowns,
                        std::span<const std::string_view> label_sets,
-                       const StringReferences& strings, const Limits& limits);
+                       const StringReferences& strings);
 
 }  // namespace profscope

@@ -1,6 +1,7 @@
 // Cuts profile.proto into batches of whole fields and decodes them as they are inflated.
 #include <algorithm>
-#include <deque>
+#include <atomic>
+#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -56,7 +57,7 @@ Status check_field_size(const FieldHeader& field, uint64_t offset, const Limits&
                     limits.max_string_length);
 }
 
-// Moves the next run of whole fields from the input to `bytes`, with padding after it.
+// Moves the next run of whole fields from the input to `bytes`.
 Status take_fields(Input& input, const Limits& limits, std::string& bytes) {
   std::string_view data = input.peek(kBatchSize + kLongestFieldHeader);
   size_t size = 0;
@@ -73,49 +74,93 @@ Status take_fields(Input& input, const Limits& limits, std::string& bytes) {
     }
     size += field->size;
   }
-  bytes.assign(data.substr(0, size)).append(kBatchPadding, '\0');
+  bytes.assign(data.substr(0, size));
   input.skip(size);
   return {};
 }
 
-// Workers take turns to inflate a batch, and decode it while another inflates the next.
+// Workers take turns to inflate a batch, and decode it while another inflates the next. Then they
+// take turns again, in the same order, to intern its stacks.
 class BatchPipeline {
  public:
-  BatchPipeline(Input& input, const Limits& limits) : input_(input), limits_(limits) {}
+  BatchPipeline(Input& input, const Limits& limits)
+      : input_(input), limits_(limits), interner_(limits) {}
 
-  // False when there is no more to do.
-  bool step(std::string& bytes, BatchScratch& scratch) {
-    std::unique_lock lock(mutex_);
-    if (failed_ || input_.at_end()) return false;
-    const uint64_t offset = input_.offset();
-    const Status taken = take_fields(input_, limits_, bytes);
-    Result<Batch>& slot = batches_.emplace_back(taken ? Error() : taken.error());
-    lock.unlock();
-    if (taken) {
-      slot = decode_batch({bytes.data(), bytes.size() - kBatchPadding}, offset, limits_, scratch);
+  void work() {
+    BatchScratch scratch;
+    try {
+      for (std::string bytes; step(bytes, scratch);) {
+      }
+    } catch (...) {
+      end_turn(kAbandoned);  // or the other workers would wait for ever
+      throw;
     }
-    if (slot) return true;
-    lock.lock();
-    failed_ = true;
-    return false;
   }
 
-  Result<std::vector<Batch>> finish() && {
-    std::vector<Batch> batches;
-    for (Result<Batch>& slot : batches_) {
-      TRY(slot);
-      batches.push_back(*std::move(slot));
-    }
-    return batches;
+  Result<RawProfile> finish() && {
+    TRY(status_);
+    return RawProfile{std::move(batches_), std::move(interner_).finish()};
   }
 
  private:
+  static constexpr size_t kAbandoned = SIZE_MAX;
+
+  // False when there is no more to do.
+  bool step(std::string& bytes, BatchScratch& scratch) {
+    std::unique_lock lock(input_mutex_);
+    if (turn_ == kAbandoned || input_.at_end()) return false;
+    const size_t number = batches_taken_++;
+    const uint64_t offset = input_.offset();
+    const Status taken = take_fields(input_, limits_, bytes);
+    lock.unlock();
+    Result<Batch> batch = taken ? decode_batch(bytes, offset, limits_, scratch) : taken.error();
+    if (!wait_for_turn(number)) return false;
+    status_ = add_batch(std::move(batch), scratch.stacks);
+    end_turn(status_ ? number + 1 : kAbandoned);
+    return true;
+  }
+
+  Status add_batch(Result<Batch> batch, PackedStacks& stacks) {
+    TRY(batch);
+    TRY_ASSIGN(batch->samples.stacks, interner_.intern(stacks));
+    batches_.push_back(*std::move(batch));
+    return {};
+  }
+
+  bool wait_for_turn(size_t number) {
+    std::unique_lock lock(turn_mutex_);
+    turn_ended_.wait(lock, [&] { return turn_ >= number; });
+    return turn_ == number;
+  }
+
+  void end_turn(size_t next) {
+    const std::lock_guard lock(turn_mutex_);
+    turn_ = std::max<size_t>(turn_, next);
+    turn_ended_.notify_all();
+  }
+
   Input& input_;
   const Limits& limits_;
-  std::mutex mutex_;
-  std::deque<Result<Batch>> batches_;
-  bool failed_ = false;
+  std::mutex input_mutex_;
+  size_t batches_taken_ = 0;
+
+  std::mutex turn_mutex_;
+  std::condition_variable turn_ended_;
+  std::atomic<size_t> turn_ = 0;
+  // Only the worker whose turn it is touches these.
+  StackInterner interner_;
+  std::vector<Batch> batches_;
+  Status status_;
 };
+
+Result<RawProfile> decode_batches(Input& input, const ReadOptions& options) {
+  BatchPipeline pipeline(input, options.limits);
+  // A small profile is not worth waking a thread for.
+  const bool is_small = input.peek(kBatchSize).size() < kBatchSize;
+  options.executor->for_each(is_small ? 1 : options.executor->workers(),
+                             [&](size_t, size_t) { pipeline.work(); });
+  return std::move(pipeline).finish();
+}
 
 bool is_profile_field(const FieldHeader& field) {
   using Tags = proto::Profile;
@@ -142,21 +187,9 @@ bool is_pprof(std::string_view head) {
 }
 
 Result<Profile> read_pprof(Input& input, const ReadOptions& options) {
-  BatchPipeline pipeline(input, options.limits);
-  const auto work = [&](size_t, size_t) {
-    BatchScratch scratch;
-    for (std::string bytes; pipeline.step(bytes, scratch);) {
-    }
-  };
-  // A small profile is not worth waking a thread for.
-  if (input.peek(kBatchSize).size() < kBatchSize) {
-    work(0, 0);
-  } else {
-    options.executor->for_each(options.executor->workers(), work);
-  }
-  TRY_ASSIGN(std::vector<Batch> batches, std::move(pipeline).finish());
+  TRY_ASSIGN(RawProfile raw, decode_batches(input, options));
   try {
-    return assemble_profile(std::move(batches), options);
+    return assemble_profile(std::move(raw), options);
   } catch (const protozero::exception& problem) {
     return fail("corrupt profile: {}", describe(problem));
   } catch (const std::runtime_error& problem) {

@@ -23,8 +23,8 @@ struct StringReferences {
               ids.size());
   }
 
-  // Appends the labels, taking the numeric ones' values from the front of `numbers`.
-  void resolve(std::span<const RawLabel> labels, std::span<const int64_t>& numbers,
+  // Appends the labels, whose numbers are in `numbers`.
+  void resolve(std::span<const RawLabel> labels, std::span<const int64_t> numbers,
                std::vector<Label>& out) const {
     for (const RawLabel& raw : labels) {
       const StringId key = (*this)(raw.key, "a label");
@@ -49,14 +49,16 @@ class RowsByFileId {
     for (const Id id : rows.ids()) {
       const uint64_t file_id = rows[id].file_id;
       if (index_.find_or_add(hash_fields(file_id), has(file_id), [&] { return id; }) != id) {
-        malformed("corrupt profile: two {}s have the ID {}", kind, file_id);
+        if (file_id != 0) malformed("corrupt profile: two {}s have the ID {}", kind, file_id);
+        has_several_zeros_ = true;
       }
     }
   }
 
   bool is_dense() const { return is_dense_; }
-  // kNone if there is no such row.
+  // kNone if there is no such row, or no telling which is meant.
   Id find(uint64_t file_id) const {
+    if (file_id == 0 && has_several_zeros_) return kNone<Id>;
     if (!is_dense_) return index_.find(hash_fields(file_id), has(file_id));
     return file_id - 1 < rows_.size() ? id_at<Id>(file_id - 1) : kNone<Id>;
   }
@@ -68,6 +70,7 @@ class RowsByFileId {
 
   const Table<Id, Row, Storage>& rows_;
   bool is_dense_ = true;
+  bool has_several_zeros_ = false;
   HashIndex<Id> index_;
 };
 

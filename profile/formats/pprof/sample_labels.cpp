@@ -89,28 +89,30 @@ SampleLabels::SampleLabels(Profile& profile, const StringReferences& strings,
   clock_.reset();
 }
 
-void SampleLabels::resolve(RawSamples& raw, SampleChunk& chunk) {
-  chunk.labels = std::move(raw.row_shapes);
+void SampleLabels::resolve(const RawSamples& raw, SampleChunk& chunk) {
+  std::vector<LabelSetId> sets = raw.row_shapes.to_vector();
+  std::vector<int64_t> times(sets.size(), kNoTime);
   // A shape with no numbers always resolves alike.
   Table<LabelSetId, LabelSetId> known(raw.shapes.size(), kNone<LabelSetId>);
-  std::span<const int64_t> numbers = raw.numbers;
-  for (uint32_t row = 0; row < chunk.size(); ++row) {
-    const LabelSetId shape = chunk.labels[row];
-    if (known[shape] != kNone<LabelSetId>) {
-      chunk.labels[row] = known[shape];
-      continue;
+  std::vector<size_t> used(raw.numbers.size());  // of each column
+  std::vector<int64_t> numbers;
+  for (size_t row = 0; row < sets.size(); ++row) {
+    const LabelSetId shape = sets[row];
+    sets[row] = known[shape];
+    if (sets[row] != kNone<LabelSetId>) continue;
+    numbers.clear();
+    for (const RawLabel& label : raw.shapes[shape]) {
+      const size_t column = numbers.size();
+      if (label.has_number != 0) numbers.push_back(raw.numbers[column][used[column]++]);
     }
-    const size_t unread = numbers.size();
-    int64_t time = kNoTime;
-    chunk.labels[row] = intern(raw.shapes[shape], numbers, time);
-    if (numbers.size() == unread) known[shape] = chunk.labels[row];
-    if (time == kNoTime) continue;
-    chunk.times.resize(chunk.size(), kNoTime);
-    chunk.times[row] = time;
+    sets[row] = intern(raw.shapes[shape], numbers, times[row]);
+    if (numbers.empty()) known[shape] = sets[row];
   }
+  chunk.labels = Column<LabelSetId>(sets);
+  chunk.times = Column<int64_t>(times);
 }
 
-LabelSetId SampleLabels::intern(std::span<const RawLabel> shape, std::span<const int64_t>& numbers,
+LabelSetId SampleLabels::intern(std::span<const RawLabel> shape, std::span<const int64_t> numbers,
                                 int64_t& time) {
   labels_.clear();
   strings_.resolve(shape, numbers, labels_);
@@ -129,10 +131,11 @@ void SampleLabels::set_clock(std::span<SampleChunk> chunks) {
   int64_t earliest = INT64_MAX;
   int64_t latest = kNoTime;
   for (const SampleChunk& chunk : chunks) {
-    for (const int64_t number : chunk.times) {
+    if (!chunk.has_times()) continue;
+    for (const int64_t number : chunk.times.to_vector()) {
       if (number != kNoTime) earliest = std::min(earliest, number);
-      latest = std::max(latest, number);
     }
+    latest = std::max(latest, chunk.times.max());
   }
   if (latest == kNoTime) return;
 
@@ -148,9 +151,9 @@ void SampleLabels::set_clock(std::span<SampleChunk> chunks) {
   clock_->scale = scale;
   clock_->origin = choose_origin(earliest, key, profile_);
   for (SampleChunk& chunk : chunks) {
-    for (int64_t& time : chunk.times) {
-      if (time != kNoTime) time = time * scale - clock_->origin;
-    }
+    chunk.times = chunk.times.map([scale, origin = clock_->origin](int64_t number, size_t) {
+      return number == kNoTime ? kNoTime : number * scale - origin;
+    });
   }
   profile_.time_label = clock_;
   profile_.time_is_sample_end = key == "end_timestamp_ns";

@@ -20,12 +20,12 @@ class SampleLabels {
                std::span<const Batch> batches);
 
   // Sets the chunk's labels, and its times to the time label's numbers.
-  void resolve(RawSamples& raw, SampleChunk& chunk);
+  void resolve(const RawSamples& raw, SampleChunk& chunk);
   // Once every chunk is resolved: makes the times nanoseconds from the profile's start.
   void set_clock(std::span<SampleChunk> chunks);
 
  private:
-  LabelSetId intern(std::span<const RawLabel> shape, std::span<const int64_t>& numbers,
+  LabelSetId intern(std::span<const RawLabel> shape, std::span<const int64_t> numbers,
                     int64_t& time);
 
   Profile& profile_;

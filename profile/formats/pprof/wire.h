@@ -26,6 +26,10 @@ inline std::string_view describe(const protozero::exception& problem) {
   return "a field has an invalid tag";
 }
 
+inline Error corrupt_at(uint64_t offset, std::string_view cause) {
+  return fail("byte {}: corrupt profile: {}", offset, cause);
+}
+
 // protozero only asserts that a field has the wire type that is asked for.
 class Fields {
  public:

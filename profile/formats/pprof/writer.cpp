@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profile/formats/pprof/schema.h"
+#include "profile/model/base_label.h"
 
 namespace profscope {
 namespace {
@@ -79,14 +80,15 @@ class PprofWriter {
     pbf_writer sample(out_, proto::Profile::kSample);
     {
       protozero::packed_field_uint32 ids(sample, proto::Sample::kLocationId);
-      for (const LocationId id : chunk.stack(row)) ids.add_element(index_of(id) + 1);
+      for (const LocationId id : profile_.stacks[chunk.stacks[row]])
+        ids.add_element(index_of(id) + 1);
     }
-    const std::span<const int64_t> values = chunk.row_values(row, profile_.sample_types.size());
-    sample.add_packed_int64(proto::Sample::kValue, values.begin(), values.end());
+    chunk.read_values(row, values_);
+    sample.add_packed_int64(proto::Sample::kValue, values_.begin(), values_.end());
     const LabelSetId labels = chunk.labels[row];
     for (const Label& label : profile_.label_sets[labels]) write_label(sample, label);
-    if (chunk.time(row) != kNoTime && profile_.label_sets.find(labels, clock_.key) == nullptr) {
-      write_label(sample, clock_.at(chunk.time(row)));
+    if (chunk.times[row] != kNoTime && profile_.label_sets.find(labels, clock_.key) == nullptr) {
+      write_label(sample, clock_.at(chunk.times[row]));
     }
   }
 
@@ -146,12 +148,16 @@ class PprofWriter {
   Table<StringId, uint32_t> string_indexes_;
   std::vector<StringId> used_strings_ = {StringId::kEmpty};
   TimeLabel clock_;
+  std::vector<int64_t> values_;
   std::string bytes_;
   pbf_writer out_{bytes_};
 };
 
 }  // namespace
 
-std::string encode_pprof(const Profile& profile) { return PprofWriter(profile).write(); }
+std::string encode_pprof(Profile profile) {
+  write_base_labels(profile);
+  return PprofWriter(profile).write();
+}
 
 }  // namespace profscope

@@ -7,6 +7,6 @@
 namespace profscope {
 
 // profile.proto, not yet compressed. Times become the label that they were read from, or `time`.
-std::string encode_pprof(const Profile& profile);
+std::string encode_pprof(Profile profile);
 
 }  // namespace profscope

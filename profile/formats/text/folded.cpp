@@ -76,9 +76,7 @@ class FoldedReader {
   FoldedReader(const Limits& limits, bool is_comparison)
       : limits_(limits), is_comparison_(is_comparison) {
     builder_.add_sample_type({"samples", "count"});
-    if (is_comparison) {
-      base_labels_ = builder_.labels(std::array{builder_.text_label(kBaseLabelKey, "true")});
-    }
+    if (is_comparison) before_run_ = builder_.profile().runs.add({"", Side::kBefore});
   }
 
   Result<Profile> read(Input& input) && {
@@ -101,8 +99,8 @@ class FoldedReader {
     const auto before = is_comparison_ ? take_folded_count(frames) : FoldedCount{};
     if (!before) return unexpected_line("a stack and two counts, as on the other lines", line);
     TRY(read_stack(frames));
-    TRY(add_sample(*before, -1, base_labels_));
-    return add_sample(*count, 1, LabelSetId::kEmpty);
+    TRY(add_sample(*before, before_run_));
+    return add_sample(*count, RunId::kFirst);
   }
 
   Status read_stack(std::string_view frames) {
@@ -118,15 +116,16 @@ class FoldedReader {
     return check_stack_depth(stack_.size(), limits_);
   }
 
-  Status add_sample(FoldedCount count, int64_t sign, LabelSetId labels) {
+  Status add_sample(FoldedCount count, RunId run) {
     rounded_ |= count.is_rounded;
     if (count.thousandths != 0 && scale_ == 1) TRY(switch_to_fixed_point());
     int64_t value = 0;
-    if (__builtin_mul_overflow(count.whole, sign * scale_, &value) ||
-        __builtin_add_overflow(value, sign * count.thousandths, &value)) {
+    if (__builtin_mul_overflow(count.whole, scale_, &value) ||
+        __builtin_add_overflow(value, count.thousandths, &value)) {
       return fail("the count overflows 64 bits");
     }
-    if (value != 0) builder_.add_sample(stack_, std::array{value}, labels);
+    if (value != 0)
+      builder_.add_sample({.stack = builder_.stack(stack_), .run = run}, std::array{value});
     return {};
   }
 
@@ -146,7 +145,7 @@ class FoldedReader {
   ProfileBuilder builder_;
   TextCache<LocationId> locations_;
   std::vector<LocationId> stack_;
-  LabelSetId base_labels_{};
+  RunId before_run_{};
   int64_t scale_ = 1;
   bool rounded_ = false;
 };

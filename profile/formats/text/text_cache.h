@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -8,10 +7,6 @@
 #include "profile/base/hash.h"
 
 namespace profscope {
-
-// 128 bits, which no two texts share by chance.
-using Fingerprint = std::array<uint64_t, 2>;
-Fingerprint fingerprint_of(std::string_view text);
 
 // Remembers what a piece of text was parsed to. Text profiles repeat a few thousand frames
 // millions of times, and one hash costs far less than parsing and interning a frame again. It keeps
@@ -25,17 +20,17 @@ class TextCache {
   const Value& get(std::string_view text, Parse parse) {
     const Fingerprint key = fingerprint_of(text);
     const auto add = [&] {
-      entries_.push_back({key, parse(text)});
+      entries_.push_back({key.high, parse(text)});
       return static_cast<uint32_t>(entries_.size() - 1);
     };
-    const auto has_key = [&](uint32_t entry) { return entries_[entry].key == key; };
-    const uint32_t entry = index_.find_or_add(key[0], has_key, add);
+    const auto has_key = [&](uint32_t entry) { return entries_[entry].high_bits == key.high; };
+    const uint32_t entry = index_.find_or_add(key.low, has_key, add);
     return entries_[entry].value;
   }
 
  private:
   struct Entry {
-    Fingerprint key;
+    uint64_t high_bits;  // of the fingerprint; the index has 32 more
     Value value;
   };
   HashIndex<uint32_t> index_;

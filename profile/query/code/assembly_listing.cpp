@@ -144,7 +144,7 @@ Result<AssemblyListing> list_assembly(const Selection& selection, const Query& q
   std::map<std::string_view, LineAgreement> agreement;
   const auto charge = [&](LocationId id) {
     const Location& location = profile.locations[id];
-    if (location.mapping == kNone<MappingId> || selection.node_table.frames[id].empty()) return;
+    if (location.mapping == kNone<MappingId> || selection.node_table->frames[id].empty()) return;
     const RoutinePlacement* placement = last_starting_by<RoutinePlacement>(
         placements[location.mapping], location.address, &RoutinePlacement::start);
     if (placement == nullptr) return;

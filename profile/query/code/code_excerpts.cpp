@@ -150,8 +150,12 @@ struct SampledFile {
 // Filters only ever narrow these ranges.
 std::map<std::string_view, SampledFile> sampled_files(const Profile& profile) {
   Table<LocationId, uint8_t> sampled(profile.locations.size());
+  Table<StackId, uint8_t> is_seen(profile.stacks.size());
   for (const auto& chunk : profile.chunks) {
-    for (const LocationId id : chunk->stacks->items) sampled[id] = 1;
+    for (const StackId stack : chunk->stacks.to_vector()) {
+      if (std::exchange(is_seen[stack], 1) != 0) continue;
+      for (const LocationId id : profile.stacks[stack]) sampled[id] = 1;
+    }
   }
   std::map<std::string_view, SampledFile> files;
   for (const LocationId id : profile.locations.ids()) {

@@ -57,7 +57,7 @@ class FunctionsInFiles {
 
   // The lines that count, innermost first.
   std::span<const Line> lines_at(LocationId id) const {
-    if (selection_.node_table.frames[id].empty()) return {};
+    if (selection_.node_table->frames[id].empty()) return {};
     const std::span<const Line> lines = selection_.profile.lines_of(id);
     return inlines_ || lines.empty() ? lines : lines.last(1);
   }

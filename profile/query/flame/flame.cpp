@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "profile/base/uninitialized.h"
 #include "profile/query/flame/path_sorter.h"
 #include "profile/query/flame/paths.h"
 #include "profile/query/select/node_keys.h"
@@ -25,19 +26,27 @@ struct OpenBox {
   std::span<Path> paths{};
   Path* spare = nullptr;
 
+  BySide<int64_t> widths{};  // of the sides that are drawn, as recorded
+
   static OpenBox of(NodeId node, bool inlined, uint32_t depth, const PathSums& sums,
-                    FlameSide side) {
-    // The order counts both sides of a comparison, so that it is the same on each.
-    const int64_t both = sums.before.width + sums.after.width;
+                    const Flame& flame) {
+    const BySide<int64_t> widths{flame.side == FlameSide::kBefore ? 0 : sums.widths.after,
+                                 flame.side == FlameSide::kAfter ? 0 : sums.widths.before};
     return {.box = {.node = node,
                     .depth = depth,
                     .inlined = inlined,
-                    .width = side == FlameSide::kBefore  ? sums.before.width
-                             : side == FlameSide::kAfter ? sums.after.width
-                                                         : both,
-                    .before = -sums.before.value,
-                    .after = sums.after.value},
-            .order = both};
+                    .width = width_of(widths, flame),
+                    .before = sums.values.before,
+                    .after = flame.selection.normalization(sums.values.after),
+                    .recorded_after = sums.values.after},
+            // The order counts both sides of a comparison, so that it is the same on each.
+            .order = width_of(sums.widths, flame),
+            .widths = widths};
+  }
+
+  static int64_t width_of(const BySide<int64_t>& widths, const Flame& flame) {
+    if (flame.side == FlameSide::kChange) return widths.before + widths.after;  // already scaled
+    return widths.before + flame.selection.normalization(widths.after);
   }
 };
 
@@ -60,8 +69,8 @@ struct FlameWindow {
 // Opens boxes. Each worker has one of its own.
 class alignas(64) BoxOpener {
  public:
-  BoxOpener(const Flame& flame, const PathReader& reader, Executor& executor)
-      : flame_(flame), end_(reader.end), sorter_(reader, executor) {}
+  BoxOpener(const Flame& flame, NodeId end, Executor& executor)
+      : flame_(flame), end_(end), sorter_(end, executor) {}
 
   // Nothing if no child has the key.
   std::optional<OpenBox> child_with_key(OpenBox& parent, std::string_view key) {
@@ -104,7 +113,7 @@ class alignas(64) BoxOpener {
     for (uint32_t level = 0;; ++level) {
       FlameBox& parent = leading_.back().box;
       find_children(parent, level, [&](const FlameBox& box) { return window.is_wide_enough(box); });
-      place_children(parent.start);
+      place_children(parent);
       std::erase_if(children_, [&](const OpenBox& child) { return !window.reaches(child.box); });
       const auto on_spine = std::find_if(children_.begin(), children_.end(), is_opened);
       const auto trailing = on_spine == children_.end() ? children_.begin() : on_spine + 1;
@@ -129,7 +138,7 @@ class alignas(64) BoxOpener {
   template <class Predicate>
   void find_children(FlameBox& parent, uint32_t level, Predicate is_wanted) {
     const auto child_of = [&](Frame frame, const PathSums& sums) {
-      return OpenBox::of(frame.node(), frame.inlined(), parent.depth + 1, sums, flame_.side);
+      return OpenBox::of(frame.node(), frame.inlined(), parent.depth + 1, sums, flame_);
     };
     children_.clear();
     for (; !forks_.empty() && forks_.front()->level == level; forks_ = forks_.subspan(1)) {
@@ -149,14 +158,20 @@ class alignas(64) BoxOpener {
     if (is_wanted(child.box)) children_.push_back(child);
   }
 
-  void place_children(int64_t start) {
+  void place_children(const FlameBox& parent) {
     std::sort(children_.begin(), children_.end(), [&](const OpenBox& a, const OpenBox& b) {
       if (a.order != b.order) return a.order > b.order;
       return std::tie(node(a.box).name, a.box.node) < std::tie(node(b.box).name, b.box.node);
     });
+    // Normalizing rounds each edge and not each width, or the errors would add up along the row.
+    BySide<int64_t> widths;
+    int64_t start = parent.start;
     for (OpenBox& child : children_) {
+      const int64_t end =
+          parent.start + std::min(parent.width, OpenBox::width_of(widths += child.widths, flame_));
       child.box.start = start;
-      start += child.box.width;
+      child.box.width = end - start;
+      start = end;
     }
   }
 
@@ -177,13 +192,13 @@ class alignas(64) BoxOpener {
 Status add_boxes(Flame& flame, Paths& paths, const FlameRequest& request,
                  const Environment& environment) {
   PathSums all;
-  for (const Path& path : paths.all()) all.add(path);
+  for (const Path& path : paths.all) all.add(path);
   const auto spare = uninitialized_array<Path>(all.count);
-  OpenBox top = OpenBox::of(kNone<NodeId>, false, 0, all, flame.side);
-  top.paths = paths.all();
+  OpenBox top = OpenBox::of(kNone<NodeId>, false, 0, all, flame);
+  top.paths = paths.all;
   top.spare = spare.get();
   std::vector<BoxOpener> openers(environment.executor->workers(),
-                                 BoxOpener(flame, paths.reader(), *environment.executor));
+                                 BoxOpener(flame, paths.end, *environment.executor));
   for (const std::string_view key : request.zoom) {
     const std::optional<OpenBox> child = openers[0].child_with_key(top, key);
     if (!child) break;
@@ -211,12 +226,15 @@ Status add_boxes(Flame& flame, Paths& paths, const FlameRequest& request,
 }
 
 // Of each set of equal paths, the first takes the room of their net value.
-void keep_only_changes(Paths& paths) {
+void keep_only_changes(Paths& paths, const Selection& selection) {
   const std::vector<uint32_t> firsts = paths.first_equals();
-  const std::span<Path> all = paths.all();
-  std::vector<int64_t> changes(all.size());
-  for (size_t i = 0; i < all.size(); ++i) changes[firsts[i]] += all[i].value;
-  for (size_t i = 0; i < all.size(); ++i) all[i].width = Path::width_of(changes[i]) & INT64_MAX;
+  std::vector<Path>& all = paths.all;
+  std::vector<BySide<int64_t>> sums(all.size());
+  for (size_t i = 0; i < all.size(); ++i) sums[firsts[i]][all[i].side()] += all[i].value;
+  for (size_t i = 0; i < all.size(); ++i) {
+    const int64_t change = selection.normalization(sums[i].after) - sums[i].before;
+    all[i].width = static_cast<uint64_t>(std::abs(change)) & INT64_MAX;
+  }
 }
 
 FlameSide settled_side(const Selection& selection, FlameSide asked) {
@@ -237,10 +255,10 @@ Result<Flame> build_flame(const Query& query, const FlameRequest& request) {
   Executor& executor = *query.environment.executor;
   NodeMarks pivot;
   if (!request.pivot.empty()) pivot = mark_key(flame.selection, executor, request.pivot);
-  Paths paths(flame.selection, executor,
+  Paths paths(flame.selection, query.environment,
               request.inverted ? Paths::Direction::kFromLeaf : Paths::Direction::kFromRoot,
               request.pivot.empty() ? nullptr : &pivot);
-  if (side == FlameSide::kChange) keep_only_changes(paths);
+  if (side == FlameSide::kChange) keep_only_changes(paths, flame.selection);
   TRY(add_boxes(flame, paths, request, query.environment));
   return flame;
 }

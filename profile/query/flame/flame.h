@@ -33,8 +33,9 @@ struct FlameBox {
   int64_t start = 0;
   int64_t width = 0;
   int64_t self = 0;
-  int64_t before = 0;  // of a comparison's base, as a positive value
-  int64_t after = 0;   // of all other samples
+  int64_t before = 0;  // in a comparison
+  int64_t after = 0;
+  int64_t recorded_after = 0;  // before normalizing
 
   int64_t value() const { return after - before; }
 };

@@ -12,11 +12,11 @@ constexpr size_t kMostVoters = 255;
 constexpr size_t kPrefetchDistance = 8;
 
 // The next frame of most of the cursors, if most agree: Boyer and Moore's vote.
-Frame majority_frame(const PathReader& reader, std::span<const Cursor> cursors) {
+Frame majority_frame(std::span<const Frame* const> cursors) {
   Frame leader;
   size_t lead = 0;
-  for (Cursor cursor : cursors) {
-    const Frame frame = reader.take(cursor);
+  for (const Frame* cursor : cursors) {
+    const Frame frame = *cursor;
     if (lead == 0) leader = frame;
     lead = frame.node() == leader.node() ? lead + 1 : lead - 1;
   }
@@ -26,30 +26,30 @@ Frame majority_frame(const PathReader& reader, std::span<const Cursor> cursors) 
 }  // namespace
 
 void PathSums::add(const PathSums& other) {
-  after = {after.value + other.after.value, after.width + other.after.width};
-  before = {before.value + other.before.value, before.width + other.before.width};
+  values += other.values;
+  widths += other.widths;
   count += other.count;
 }
 
-PathSorter::PathSorter(const PathReader& reader, Executor& executor)
-    : reader_(reader), executor_(executor), newest_fork_(index_of(reader.end) + 1, kNone<ForkId>) {}
+PathSorter::PathSorter(NodeId end, Executor& executor)
+    : end_(end), executor_(executor), newest_fork_(index_of(end) + 1, kNone<ForkId>) {}
 
 void PathSorter::elect_spine(std::span<const Path> paths, size_t longest) {
   const size_t gap = std::max(kPathsPerVoter, paths.size() / kMostVoters);
   voters_.clear();
-  for (size_t i = 0; i < paths.size(); i += gap) voters_.push_back(paths[i].cursor);
+  for (size_t i = 0; i < paths.size(); i += gap) voters_.push_back(paths[i].next);
   spine_.clear();
   while (spine_.size() < longest && !voters_.empty()) {
-    const Frame winner = majority_frame(reader_, voters_);
-    if (winner.node() == reader_.end) break;
+    const Frame winner = majority_frame(voters_);
+    if (winner.node() == end_) break;
     spine_.push_back(winner);
     size_t kept = 0;
-    for (Cursor voter : voters_) {
-      if (reader_.take(voter).node() == winner.node()) voters_[kept++] = voter;
+    for (const Frame* voter : voters_) {
+      if (voter->node() == winner.node()) voters_[kept++] = voter + 1;
     }
     voters_.resize(kept);
   }
-  spine_.push_back(Frame::of_bits(PathReader::kGap));
+  spine_.push_back(Frame::of_bits(UINT32_MAX));
 }
 
 inline PathSorter::ForkId PathSorter::fork_at(uint32_t level, Frame frame) {
@@ -65,18 +65,16 @@ void PathSorter::follow_spine(std::span<Path> paths) {
   if (turns_.size() < paths.size()) turns_.resize(paths.size());
   // Each block has its own copy of the spine, to note in it which frames were not inlined.
   const auto follow = [&](std::span<Path> block) {
-    const PathReader reader = reader_;
     std::vector<Frame> spine = spine_;
     Turn* const turns = turns_.data() + (block.data() - paths.data());
     for (size_t i = 0; i < block.size(); ++i) {
       if (i + kPrefetchDistance < block.size())
-        reader.prefetch(block[i + kPrefetchDistance].cursor);
-      Cursor cursor = block[i].cursor;
+        __builtin_prefetch(block[i + kPrefetchDistance].next);
+      const Frame* frame = block[i].next;
       Frame* along = spine.data();
-      Frame frame = reader.take(cursor);
-      for (; frame.node() == along->node(); frame = reader.take(cursor)) along++->meet(frame);
-      block[i].cursor = cursor;
-      turns[i] = {static_cast<uint32_t>(along - spine.data()), frame, kNone<ForkId>};
+      while (frame->node() == along->node()) along++->meet(*frame++);
+      block[i].next = frame + 1;
+      turns[i] = {static_cast<uint32_t>(along - spine.data()), *frame, kNone<ForkId>};
     }
     return spine;
   };

@@ -12,18 +12,13 @@
 namespace profscope {
 
 struct PathSums {
-  struct Side {
-    int64_t value = 0;
-    int64_t width = 0;
-  };
-  Side after;
-  Side before;  // of a comparison's base
+  BySide<int64_t> values;
+  BySide<int64_t> widths;
   uint32_t count = 0;
 
   void add(const Path& path) {
-    Side& side = path.is_base != 0 ? before : after;
-    side.value += path.value;
-    side.width += static_cast<int64_t>(path.width);
+    values[path.side()] += path.value;
+    widths[path.side()] += static_cast<int64_t>(path.width);
     ++count;
   }
   void add(const PathSums& other);
@@ -32,7 +27,7 @@ struct PathSums {
 // The paths that leave the spine at one place for one node.
 struct Fork {
   uint32_t level = 0;  // how many of the spine's frames they share
-  Frame frame;         // inlined if it is in all of them; the reader's end if they have no more
+  Frame frame;         // inlined if it is in all of them; Paths::end if they have no more
   PathSums sums{};
   Path* destination = nullptr;  // set it to have them moved there
 };
@@ -42,7 +37,7 @@ struct Fork {
 // takes, and not once for each frame. A bad guess only costs time.
 class PathSorter {
  public:
-  PathSorter(const PathReader& reader, Executor& executor);
+  PathSorter(NodeId end, Executor& executor);
 
   // Reads each path up to and including the frame of its fork. The forks come by level.
   std::span<Fork* const> find_forks(std::span<Path> paths, size_t longest_spine);
@@ -68,10 +63,10 @@ class PathSorter {
   void follow_spine(std::span<Path> paths);
   ForkId fork_at(uint32_t level, Frame frame);
 
-  PathReader reader_;
+  NodeId end_;
   Executor& executor_;
   std::vector<Frame> spine_;  // ends with a frame that no path has
-  std::vector<Cursor> voters_;
+  std::vector<const Frame*> voters_;
   std::vector<LinkedFork> forks_;
   std::vector<Fork*> by_level_;
   Table<NodeId, ForkId> newest_fork_;

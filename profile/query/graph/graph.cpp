@@ -3,27 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
-#include "profile/query/graph/call_walker.h"
+#include "profile/query/graph/call_paths.h"
 #include "profile/query/graph/graph_drawing.h"
+#include "profile/query/graph/graph_nodelets.h"
 #include "profile/query/graph/graph_sites.h"
 
 namespace profscope {
 namespace {
 
 constexpr int64_t kDefaultNodeCount = 80;
-
-bool has_negative_values(const Selection& selection) {
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      if (sample.value < 0) return true;
-    }
-  }
-  return false;
-}
 
 // Numbers the vertices that have edges in the order of their labels. Equal labels share a number.
 Table<VertexId, uint32_t> label_ranks(const Graph& graph) {
@@ -54,165 +45,94 @@ void sort_edges(Graph& graph) {
   });
 }
 
-// Trimming changes no vertex's values, so the list is settled from the totals alone, and the
-// samples are walked again only for the edges among its survivors.
+// Trimming changes no vertex's values, so the list comes from the top table, and the stacks are
+// walked once more, for the calls among its survivors.
 class GraphBuilder {
  public:
-  GraphBuilder(const Query& query, const Selection& selection, const GraphShape& shape)
-      : query_(query),
-        selection_(selection),
-        shape_(shape),
-        executor_(*query.environment.executor),
-        sites_(selection, executor_, shape.call_tree) {}
+  GraphBuilder(const Query& query, const Sites& sites, const GraphShape& shape)
+      : query_(query), sites_(sites), selection_(sites.selection()), shape_(shape) {}
 
   Result<Graph> build() && {
-    list_heavy_sites();
+    TopTable table = trim_rows(sites_.rows(), query_.options.drop_negative, shape_.node_fraction);
+    node_cutoff_ = fraction_of(table.flat_total, shape_.node_fraction);
+    edge_cutoff_ = fraction_of(table.flat_total, shape_.edge_fraction);
+    graph_.below_node_fraction = table.below_node_fraction;
+    graph_.above_node_fraction = table.rows.size();
+    if (shape_.use == GraphShape::Use::kDrawing) {
+      draw(table.rows);
+    } else {
+      list_in_order(table.rows);
+    }
     if (query_.environment.cancelled()) return cancelled_error();
-    if (shape_.use == GraphShape::Use::kDrawing) return finish_drawing();
-
-    const bool by_cum = query_.options.sort == "cum";
-    sort_list(
-        [&](const Vertex& vertex) { return std::abs((by_cum ? vertex.cum : vertex.flat).sum); });
-    if (shape_.node_count > 0) shorten_list(shape_.node_count);
-    add_edges(edge_cutoff_);
     return std::move(graph_);
   }
 
  private:
-  bool is_listable(const NodeTotal& total) const {
-    const int64_t sign = total.flat.sum != 0 ? total.flat.sum : total.cum.sum;
-    return query_.options.drop_negative ? sign > 0 : sign != 0;
+  VertexId add_vertex(const TopRow& row) {
+    return graph_.vertices.add({row, selection_.nodes()[row.node].label()});
   }
 
-  VertexId add_vertex(SiteId site) {
-    Vertex vertex;
-    vertex.node = sites_.node(site);
-    vertex.label = selection_.nodes()[vertex.node].label();
-    vertex.flat = sites_.total(site).flat;
-    vertex.cum = sites_.total(site).cum;
-    return graph_.vertices.add(std::move(vertex));
-  }
-
-  void list_heavy_sites() {
-    int64_t total = 0;
-    for (const SiteId site : sites_.ids()) {
-      if (is_listable(sites_.total(site))) total += sites_.total(site).flat.sum;
-    }
-    node_cutoff_ = fraction_of(total, shape_.node_fraction);
-    edge_cutoff_ = fraction_of(total, shape_.edge_fraction);
-    for (const SiteId site : sites_.ids()) {
-      if (!is_listable(sites_.total(site))) continue;
-      if (std::abs(sites_.total(site).cum.sum) < node_cutoff_) {
-        ++graph_.below_node_fraction;
-      } else {
-        listed_.push_back(site);
-        add_vertex(site);
-      }
-    }
-    graph_.listed_count = graph_.above_node_fraction = listed_.size();
-  }
-
-  // By falling rank, then by name. It leaves the vertices without edges.
-  template <class Rank>
-  void sort_list(Rank rank) {
-    const std::span<const Vertex> vertices = graph_.listed();
-    std::vector<decltype(rank(vertices[0]))> ranks;
-    for (const Vertex& vertex : vertices) ranks.push_back(rank(vertex));
-    const auto key = [&](size_t i) {
-      const Vertex& vertex = vertices[i];
-      return std::tuple(-ranks[i], std::string_view(vertex.label), -std::abs(vertex.cum.sum),
-                        -std::abs(vertex.flat.sum), i);
-    };
-    std::vector<size_t> order(vertices.size());
-    std::iota(order.begin(), order.end(), size_t{0});
-    std::sort(order.begin(), order.end(), [&](size_t a, size_t b) { return key(a) < key(b); });
-
-    Table<VertexId, Vertex> sorted;
-    std::vector<SiteId> sorted_sites;
-    for (const size_t i : order) {
-      sorted.add(std::move(graph_.vertices[id_at<VertexId>(i)]));
-      sorted_sites.push_back(listed_[i]);
-    }
-    graph_.vertices = std::move(sorted);
-    listed_ = std::move(sorted_sites);
-    graph_.edges = {};
+  void list(std::span<const TopRow> rows) {
+    for (const TopRow& row : rows) add_vertex(row);
+    graph_.listed_count = rows.size();
     graph_.link_edges();
   }
 
-  void shorten_list(int64_t count) {
-    if (count >= static_cast<int64_t>(listed_.size())) return;
-    graph_.listed_count = static_cast<size_t>(count);
-    listed_.resize(graph_.listed_count);
+  void shorten_list(size_t count) {
+    graph_.listed_count = std::min(count, graph_.listed_count);
     graph_.vertices.resize(graph_.listed_count);
   }
 
-  // A table needs edges only for its inline marks, so only into the sites that may have an inline
-  // edge which survives the cutoff. A location weighs no more than the lightest of its nodes,
-  // unless values cancel.
-  void watch_inlined_sites(Table<SiteId, SiteRole>& roles, int64_t cutoff) const {
-    const bool is_bounded = !has_negative_values(selection_);
-    Table<SiteId, int64_t> missing(sites_.size(), is_bounded ? cutoff : 0);
-    const auto& frames_of = selection_.node_table.frames;
-    for (const LocationId location : frames_of.ids()) {
-      const std::span<const Frame> frames = frames_of[location];
-      if (frames.size() < 2) continue;
-      int64_t most = is_bounded ? INT64_MAX : 0;
-      for (const Frame frame : frames) {
-        most = std::min(most, std::abs(sites_.total(site_of(frame.node())).cum.sum));
-      }
-      for (const Frame frame : frames) {
-        const SiteId site = site_of(frame.node());
-        if (!frame.inlined() || roles[site] != SiteRole::kKept) continue;
-        missing[site] -= most;
-        if (missing[site] <= 0) roles[site] = SiteRole::kWatched;
-      }
-    }
+  size_t most_vertices() const {
+    if (shape_.node_count == 0) return graph_.above_node_fraction;
+    return static_cast<size_t>(std::min<uint64_t>(shape_.node_count, graph_.above_node_fraction));
   }
 
-  Table<SiteId, SiteRole> site_roles(int64_t edge_cutoff) const {
-    const bool is_table = shape_.use == GraphShape::Use::kTable;
-    const SiteRole kept = is_table ? SiteRole::kKept : SiteRole::kWatched;
+  SiteMarks listed_sites() const {
+    SiteMarks marks(sites_.size());
+    for (const Vertex& vertex : graph_.listed()) marks[site_of(vertex)] = 1;
+    return marks;
+  }
+
+  void list_in_order(std::vector<TopRow>& rows) {
+    const TopOrder order{selection_.nodes(), TopOrder::column_of(query_.options), false, true};
+    list(sorted_page(rows, order, 0, most_vertices()));
+    SiteMarks kept = listed_sites();
+    if (rows.empty() || (shape_.use == GraphShape::Use::kTable && !is_any_inlined(kept))) return;
     // As in pprof, the sites that are not listable stay on the paths unless something is trimmed.
-    const bool keeps_all = shape_.use != GraphShape::Use::kDrawing &&
-                           graph_.below_node_fraction == 0 &&
-                           graph_.above_node_fraction == listed_.size();
-    Table<SiteId, SiteRole> roles(sites_.size(), keeps_all ? kept : SiteRole::kDropped);
-    for (const SiteId site : listed_) roles[site] = kept;
-    if (is_table) watch_inlined_sites(roles, edge_cutoff);
-    return roles;
+    if (graph_.below_node_fraction == 0 && graph_.listed_count == rows.size()) {
+      kept = SiteMarks(sites_.size(), 1);
+    }
+    add_edges(CallPaths::of(sites_, kept, query_.environment), edge_cutoff_);
   }
 
-  std::vector<PairTotals::Entry> total_calls(int64_t edge_cutoff) const {
-    if (listed_.empty()) return {};
-    Table<SiteId, SiteRole> roles = site_roles(edge_cutoff);
-    if (std::find(roles.begin(), roles.end(), SiteRole::kWatched) == roles.end()) return {};
-    const CallWalker walker(sites_, std::move(roles), executor_);
-    const auto add_calls = [&](const SelectedPart&, const SelectedSample& sample,
-                               CallWalker::Scratch& scratch, PairTotals& totals) {
-      walker.for_each_call(sample, scratch, [&](SiteId caller, Hop hop) {
-        if (caller != hop.site()) totals.add(index_of(caller), index_of(hop.site()), hop.marks());
-      });
-    };
-    return total_pairs<CallWalker::Scratch>(selection_, executor_, add_calls);
+  // Outside a call tree.
+  bool is_any_inlined(const SiteMarks& marks) const {
+    const std::vector<Frame>& frames = selection_.node_table->frames.items;
+    return std::any_of(frames.begin(), frames.end(), [&](Frame frame) {
+      return frame.inlined() && marks[id_at<SiteId>(index_of(frame.node()))] != 0;
+    });
   }
 
-  void add_edges(int64_t cutoff) {
+  void add_edges(const CallPaths& paths, int64_t cutoff) {
     Table<SiteId, VertexId> vertex_of(sites_.size(), kNone<VertexId>);
-    for (size_t i = 0; i < listed_.size(); ++i) vertex_of[listed_[i]] = id_at<VertexId>(i);
-    const std::vector<PairTotals::Entry> calls = total_calls(cutoff);
-    Table<SiteId, uint8_t> has_edge(sites_.size());
+    for (const VertexId id : graph_.vertices.ids()) vertex_of[site_of(graph_.vertices[id])] = id;
+    const std::vector<PairTotals::Entry> calls = paths.edges(*query_.environment.executor);
+    SiteMarks has_edge(sites_.size());
     for (const PairTotals::Entry& call : calls) {
       has_edge[id_at<SiteId>(call.first())] = has_edge[id_at<SiteId>(call.second())] = 1;
     }
     // By site, since the order of the calls depends on the threads.
-    for (const SiteId site : sites_.ids()) {
-      if (has_edge[site] && vertex_of[site] == kNone<VertexId>) vertex_of[site] = add_vertex(site);
+    for (const TopRow& row : sites_.rows()) {
+      VertexId& vertex = vertex_of[site_of(row)];
+      if (has_edge[site_of(row)] && vertex == kNone<VertexId>) vertex = add_vertex(row);
     }
     const auto vertex = [&](uint32_t site) { return vertex_of[id_at<SiteId>(site)]; };
+
     for (const PairTotals::Entry& call : calls) {
-      const Edge edge{vertex(call.first()), vertex(call.second()), call.weight,
-                      (call.marks & Hop::kCalled) == 0, (call.marks & Hop::kAfterGap) != 0};
-      if (std::abs(edge.weight.sum) < cutoff && index_of(edge.callee) < listed_.size()) {
+      const Edge edge{vertex(call.first()), vertex(call.second()), selection_.net(call.weights),
+                      (call.marks & Call::kNotInlined) == 0, (call.marks & Call::kIndirect) != 0};
+      if (std::abs(edge.weight.sum) < cutoff && index_of(edge.callee) < graph_.listed_count) {
         ++graph_.below_edge_fraction;
       } else {
         graph_.edges.add(edge);
@@ -222,10 +142,28 @@ class GraphBuilder {
     graph_.link_edges();
   }
 
+  // The most telling vertices first. It leaves them without edges.
+  void sort_by_interest() {
+    std::vector<std::pair<double, Vertex*>> ranked;
+    for (Vertex& vertex : graph_.vertices)
+      ranked.emplace_back(interest_of(graph_, vertex), &vertex);
+    const auto key = [](const std::pair<double, Vertex*>& entry) {
+      const Vertex& vertex = *entry.second;
+      return std::tuple(-entry.first, std::string_view(vertex.label), -std::abs(vertex.cum.sum),
+                        -std::abs(vertex.flat.sum), vertex.index);
+    };
+    std::sort(ranked.begin(), ranked.end(), [&](auto& a, auto& b) { return key(a) < key(b); });
+    Table<VertexId, Vertex> sorted;
+    for (const auto& entry : ranked) sorted.add(std::move(*entry.second));
+    graph_.vertices = std::move(sorted);
+    graph_.edges = {};
+    graph_.link_edges();
+  }
+
   // How many vertices make up the node count, when their nodelets take up room as well.
-  int64_t vertices_that_fit() const {
+  size_t vertices_that_fit() const {
     constexpr size_t kMaxCountedNodelets = 4;
-    int64_t count = 0;
+    size_t count = 0;
     int64_t boxes = 0;
     for (const Vertex& vertex : graph_.listed()) {
       if (boxes >= shape_.node_count) break;
@@ -237,37 +175,37 @@ class GraphBuilder {
   }
 
   // Marks the listed sites that call others, but have no edges out.
-  Table<SiteId, uint8_t> graph_ends() const {
-    Table<SiteId, uint8_t> ends(sites_.size());
-    for (size_t i = 0; i < listed_.size(); ++i) {
-      const Vertex& vertex = graph_.listed()[i];
-      ends[listed_[i]] = vertex.out.empty() && vertex.cum.sum != vertex.flat.sum;
+  SiteMarks graph_ends() const {
+    SiteMarks ends(sites_.size());
+    for (const Vertex& vertex : graph_.listed()) {
+      ends[site_of(vertex)] = vertex.out.empty() && vertex.cum.sum != vertex.flat.sum;
     }
     return ends;
   }
 
-  Result<Graph> finish_drawing() {
-    add_edges(0);
-    const Table<SiteId, uint8_t> ends = graph_ends();
-    sort_list([&](const Vertex& vertex) { return interest_of(graph_, vertex); });
+  // Edges and nodelets decide which vertices are kept, and then depend on that choice.
+  void draw(std::span<const TopRow> rows) {
+    list(rows);
+    CallPaths paths = CallPaths::of(sites_, listed_sites(), query_.environment);
+    add_edges(paths, 0);
+    const SiteMarks ends = graph_ends();
+    sort_by_interest();
+    shorten_list(most_vertices());
+    paths = paths.through(listed_sites());
+    const Nodelets nodelets(selection_, paths, query_.environment);
     if (shape_.node_count > 0) {
-      shorten_list(shape_.node_count);
-      add_nodelets(graph_, sites_, listed_, ends, node_cutoff_, executor_);
+      nodelets.add_to(graph_, ends, node_cutoff_);
       shorten_list(vertices_that_fit());
     }
-    if (query_.environment.cancelled()) return cancelled_error();
-    add_edges(edge_cutoff_);
+    add_edges(paths.through(listed_sites()), edge_cutoff_);
     remove_redundant_edges(graph_);
-    add_nodelets(graph_, sites_, listed_, graph_ends(), node_cutoff_, executor_);
-    return std::move(graph_);
+    nodelets.add_to(graph_, graph_ends(), node_cutoff_);
   }
 
   const Query& query_;
+  const Sites& sites_;
   const Selection& selection_;
   const GraphShape& shape_;
-  Executor& executor_;
-  Sites sites_;
-  std::vector<SiteId> listed_;  // the site of each listed vertex
   int64_t node_cutoff_ = 0;
   int64_t edge_cutoff_ = 0;
   Graph graph_;
@@ -299,7 +237,8 @@ GraphShape GraphShape::trimmed(const Options& options, Use use) {
 }
 
 Result<Graph> build_graph(const Query& query, const Selection& selection, const GraphShape& shape) {
-  return GraphBuilder(query, selection, shape).build();
+  TRY_ASSIGN(const Sites sites, Sites::of(query, selection, shape.call_tree));
+  return GraphBuilder(query, sites, shape).build();
 }
 
 }  // namespace profscope

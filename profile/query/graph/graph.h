@@ -10,7 +10,7 @@
 #include "profile/base/table.h"
 #include "profile/query/options/query.h"
 #include "profile/query/select/selection.h"
-#include "profile/query/totals/node_totals.h"
+#include "profile/query/totals/top_rows.h"
 
 namespace profscope {
 
@@ -24,14 +24,11 @@ struct Nodelet {
   bool is_size = false;  // sizes divide the nearest text nodelet before them, if there is one
 };
 
-struct Vertex {
-  NodeId node{};  // shared by several vertices in a call tree
+struct Vertex : TopRow {
   std::string label;
-  Weight flat;
-  Weight cum;
-  std::vector<EdgeId> in;  // heaviest first
-  std::vector<EdgeId> out;
-  std::vector<Nodelet> nodelets;
+  std::vector<EdgeId> in{};  // heaviest first
+  std::vector<EdgeId> out{};
+  std::vector<Nodelet> nodelets{};
 };
 
 struct Edge {
@@ -62,7 +59,7 @@ struct Graph {
 
 struct GraphShape {
   enum class Use : uint8_t {
-    kTable,    // edges only into vertices that may need an inline mark
+    kTable,    // edges only if a vertex may need an inline mark
     kCalls,    // every edge
     kDrawing,  // the most telling vertices first, with nodelets and no redundant edges
   };

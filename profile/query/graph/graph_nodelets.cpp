@@ -1,54 +1,71 @@
-// The small boxes under a vertex that divide its value by label and by size of allocation.
-#include <fmt/core.h>
+#include "profile/query/graph/graph_nodelets.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
+#include <functional>
 #include <map>
+#include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
-#include <vector>
 
+#include "profile/model/base_label.h"
 #include "profile/model/units.h"
-#include "profile/query/graph/graph_drawing.h"
-#include "profile/query/select/node_keys.h"
 
 namespace profscope {
 namespace {
 
 constexpr size_t kMaxNodelets = 4;  // of text under a vertex, and of sizes under each of those
 
-struct SizeRange {
-  int64_t low;
-  int64_t high;
+struct Tally {
   Weight weight;
+  int64_t flat = 0;  // the part of it in which the vertex is the leaf
+
+  void add(const Tally& other) {
+    weight += other.weight;
+    flat += other.flat;
+  }
 };
 
 // The samples of one vertex that have the same text labels.
 struct LabelGroup {
-  Weight weight;
-  std::map<int64_t, Weight> sizes;
+  Tally tally;
+  std::map<int64_t, Tally> sizes;
 };
 
 // Label sets hold their labels in one order, so equal text labels make equal keys.
 using TextLabels = std::vector<std::pair<StringId, StringId>>;
 using LabelGroups = std::map<TextLabels, LabelGroup>;
 
-template <class Item>
-void sort_heaviest_first(std::vector<Item>& items) {
-  std::stable_sort(items.begin(), items.end(), [](const Item& a, const Item& b) {
-    return std::abs(a.weight.sum) > std::abs(b.weight.sum);
-  });
+struct Candidate {
+  std::vector<std::string> lines;
+  Tally tally;
+  int64_t low = 0;  // of sizes
+  int64_t high = 0;
+  const LabelGroup* group = nullptr;  // of text
+};
+
+// Ties go as in pprof, since they decide which sizes share a box.
+void sort_heaviest_first(std::vector<Candidate>& items) {
+  const auto key = [](const Candidate& item) {
+    return std::make_tuple(-std::abs(item.tally.weight.sum), -std::abs(item.tally.flat),
+                           std::cref(item.lines));
+  };
+  std::stable_sort(items.begin(), items.end(),
+                   [&](const Candidate& a, const Candidate& b) { return key(a) < key(b); });
 }
 
+std::string size_text(int64_t size) { return format_value(static_cast<double>(size), "bytes"); }
+
 // The heaviest sizes each take in the lighter ones nearest to them.
-std::vector<SizeRange> size_ranges(const std::map<int64_t, Weight>& sizes) {
-  std::vector<SizeRange> each;
+std::vector<Candidate> size_ranges(const std::map<int64_t, Tally>& sizes) {
+  std::vector<Candidate> each;
   each.reserve(sizes.size());
-  for (const auto& [size, weight] : sizes) each.push_back({size, size, weight});
+  for (const auto& [size, tally] : sizes) each.push_back({{size_text(size)}, tally, size, size});
   sort_heaviest_first(each);
-  std::vector<SizeRange> ranges = each;
-  ranges.resize(std::min(each.size(), kMaxNodelets));
+
+  const auto anchors = static_cast<ptrdiff_t>(std::min(each.size(), kMaxNodelets));
+  std::vector<Candidate> ranges(each.begin(), each.begin() + anchors);
   for (size_t i = ranges.size(); i < each.size(); ++i) {
     const auto distance = [&](size_t anchor) {
       return std::abs(static_cast<double>(each[anchor].low) - static_cast<double>(each[i].low));
@@ -57,146 +74,149 @@ std::vector<SizeRange> size_ranges(const std::map<int64_t, Weight>& sizes) {
     for (size_t anchor = 1; anchor < ranges.size(); ++anchor) {
       if (distance(anchor) < distance(nearest)) nearest = anchor;
     }
-    SizeRange& range = ranges[nearest];
+    Candidate& range = ranges[nearest];
     range.low = std::min(range.low, each[i].low);
     range.high = std::max(range.high, each[i].low);
-    range.weight += each[i].weight;
+    range.tally.add(each[i].tally);
+  }
+  for (Candidate& range : ranges) {
+    if (range.low != range.high)
+      range.lines = {size_text(range.low) + ".." + size_text(range.high)};
   }
   sort_heaviest_first(ranges);
   return ranges;
 }
 
-class NodeletMaker {
- public:
-  NodeletMaker(const Profile& profile, int64_t cutoff)
-      : profile_(profile),
-        cutoff_(std::max<int64_t>(cutoff, 1)),
-        size_key_(profile.strings.find("bytes")),
-        base_key_(profile.strings.find(kBaseLabelKey)) {}
-
-  bool is_text(const Label& label) const { return !label.is_number() && label.key != base_key_; }
-  bool is_size(const Label& label) const { return label.is_number() && label.key == size_key_; }
-
-  void add(LabelGroups& groups, LabelSetId set, const Weight& weight) const {
-    TextLabels text;
-    for (const Label& label : profile_.label_sets[set]) {
-      if (is_text(label)) text.emplace_back(label.key, label.text);
-    }
-    LabelGroup& group = groups[text];
-    group.weight += weight;
-    for (const Label& label : profile_.label_sets[set]) {
-      if (is_size(label)) group.sizes[label.number] += weight;
-    }
+void add_to_groups(LabelGroups& groups, std::span<const Label> labels, const Tally& tally) {
+  TextLabels text;
+  for (const Label& label : labels) {
+    if (!label.is_number()) text.emplace_back(label.key, label.text);
   }
-
-  std::vector<Nodelet> make(const LabelGroups& groups) const {
-    struct Ranked {
-      const LabelGroups::value_type* entry;
-      Weight weight;
-    };
-    std::vector<Nodelet> nodelets;
-    std::vector<Ranked> ranked;
-    for (const auto& entry : groups) {
-      if (entry.first.empty()) {
-        append_sizes(nodelets, entry.second);
-      } else if (std::abs(entry.second.weight.sum) >= cutoff_) {
-        ranked.push_back({&entry, entry.second.weight});
-      }
-    }
-    sort_heaviest_first(ranked);
-    ranked.resize(std::min(ranked.size(), kMaxNodelets));
-    for (const auto& [entry, weight] : ranked) {
-      nodelets.push_back({text_lines(entry->first), weight, false});
-      append_sizes(nodelets, entry->second);
-    }
-    return nodelets;
+  LabelGroup& group = groups[text];
+  group.tally.add(tally);
+  for (const Label& label : labels) {
+    if (label.is_number()) group.sizes[label.number].add(tally);
   }
+}
 
- private:
-  std::vector<std::string> text_lines(const TextLabels& labels) const {
+std::vector<Nodelet> make_nodelets(const Profile& profile, const LabelGroups& groups,
+                                   int64_t cutoff) {
+  std::vector<Nodelet> nodelets;
+  const auto is_heavy = [&](const Tally& tally) { return std::abs(tally.weight.sum) >= cutoff; };
+  const auto append_sizes = [&](const LabelGroup& group) {
+    for (const Candidate& range : size_ranges(group.sizes)) {
+      if (is_heavy(range.tally)) nodelets.push_back({range.lines, range.tally.weight, true});
+    }
+  };
+  std::vector<Candidate> ranked;
+  for (const auto& [labels, group] : groups) {
+    if (labels.empty()) append_sizes(group);
+    if (labels.empty() || !is_heavy(group.tally)) continue;
     std::vector<std::string> lines;
     for (const auto& [key, text] : labels) {
-      lines.push_back(fmt::format("{}:{}", profile_.text(key), profile_.text(text)));
+      lines.push_back(fmt::format("{}:{}", profile.text(key), profile.text(text)));
     }
     std::sort(lines.begin(), lines.end());
-    return lines;
+    ranked.push_back({.lines = std::move(lines), .tally = group.tally, .group = &group});
   }
-
-  void append_sizes(std::vector<Nodelet>& nodelets, const LabelGroup& group) const {
-    const auto bytes = [](int64_t size) {
-      return format_value(static_cast<double>(size), "bytes");
-    };
-    for (const auto& [low, high, weight] : size_ranges(group.sizes)) {
-      if (std::abs(weight.sum) < cutoff_) continue;
-      nodelets.push_back(
-          {{low == high ? bytes(low) : bytes(low) + ".." + bytes(high)}, weight, true});
-    }
+  sort_heaviest_first(ranked);
+  ranked.resize(std::min(ranked.size(), kMaxNodelets));
+  for (const Candidate& text : ranked) {
+    nodelets.push_back({text.lines, text.tally.weight, false});
+    append_sizes(*text.group);
   }
-
-  const Profile& profile_;
-  int64_t cutoff_;
-  StringId size_key_;
-  StringId base_key_;
-};
-
-// Each label set as it is shown; kEmpty if nothing in it makes a nodelet.
-Table<LabelSetId, LabelSetId> nodelet_label_sets(const Selection& selection,
-                                                 const NodeletMaker& maker) {
-  Table<LabelSetId, LabelSetId> sets = selection.shown_labels;
-  const auto is_drawn = [&](const Label& label) {
-    return maker.is_text(label) || maker.is_size(label);
-  };
-  for (LabelSetId& set : sets) {
-    const std::span<const Label> labels = selection.profile.label_sets[set];
-    if (std::none_of(labels.begin(), labels.end(), is_drawn)) set = LabelSetId::kEmpty;
-  }
-  return sets;
+  return nodelets;
 }
 
 }  // namespace
 
-void add_nodelets(Graph& graph, const Sites& sites, std::span<const SiteId> sites_listed,
-                  const Table<SiteId, uint8_t>& ends, int64_t cutoff, Executor& executor) {
-  const Selection& selection = sites.selection();
-  const NodeletMaker maker(selection.profile, cutoff);
-  const Table<LabelSetId, LabelSetId> drawn_sets = nodelet_label_sets(selection, maker);
-  const auto is_drawn = [](LabelSetId set) { return set != LabelSetId::kEmpty; };
-  if (std::none_of(drawn_sets.begin(), drawn_sets.end(), is_drawn)) return;
-
-  Table<SiteId, VertexId> vertex_of(sites.size(), kNone<VertexId>);
-  NodeMarks end_nodes(selection.nodes().size());
-  bool has_ends = false;
-  for (size_t i = 0; i < sites_listed.size(); ++i) {
-    vertex_of[sites_listed[i]] = id_at<VertexId>(i);
-    if (ends[sites_listed[i]] == 0) continue;
-    end_nodes[sites.node(sites_listed[i])] = 1;
-    has_ends = true;
-  }
-  const LocationMarks end_locations = locations_with(end_nodes, selection, executor);
-
-  const auto add_shares = [&](const SelectedPart& part, const SelectedSample& sample,
-                              std::vector<Frame>& scratch, PairTotals& totals) {
-    const LabelSetId set = drawn_sets[part.labels(sample)];
-    if (!is_drawn(set)) return;
-    const auto add = [&](SiteId site) {
-      if (site == kNone<SiteId> || vertex_of[site] == kNone<VertexId>) return;
-      totals.add(index_of(vertex_of[site]), index_of(set));
-    };
-    add(sites.leaf(sample, scratch));
-    if (!has_ends || !has_mark(sample.stack(), end_locations)) return;
-    for (const Frame frame : sites.frames(sample, scratch)) {
-      if (ends[site_of(frame.node())] != 0) add(site_of(frame.node()));
+Nodelets::Nodelets(const Selection& selection, const CallPaths& paths,
+                   const Environment& environment)
+    : selection_(selection), paths_(paths) {
+  const Profile& profile = selection.profile;
+  const StringId size_key = profile.strings.find("bytes");
+  const StringId base_key = profile.strings.find(kBaseLabelKey);  // pprof never draws it
+  Table<LabelSetId, LabelSetId> drawn;
+  std::vector<Label> labels;
+  for (const LabelSetId shown : selection.shown_labels) {
+    labels.clear();
+    for (const Label& label : profile.label_sets[shown]) {
+      if (label.is_number() ? label.key == size_key : label.key != base_key)
+        labels.push_back(label);
     }
-  };
+    drawn.add(drawn_sets_.intern(labels));
+  }
+  if (drawn_sets_.size() > 1) sum_shares(drawn, environment);
+}
 
-  Table<VertexId, LabelGroups> groups(sites_listed.size());
-  for (const PairTotals::Entry& share :
-       total_pairs<std::vector<Frame>>(selection, executor, add_shares)) {
-    maker.add(groups[id_at<VertexId>(share.first())], id_at<LabelSetId>(share.second()),
-              share.weight);
+void Nodelets::sum_shares(const Table<LabelSetId, LabelSetId>& drawn,
+                          const Environment& environment) {
+  const size_t sets = drawn_sets_.size();
+  const uint64_t cell_count = uint64_t{paths_.ids().count} * sets;
+  if (cell_count > selection_.profile.sample_count()) {
+    // The samples are fewer than their sums would be.
+    selection_.for_each_sample([&](const SelectedSample& sample) {
+      shares_.push_back({paths_.of_stacks()[sample.stack], drawn[sample.labels]});
+      shares_.back().weights[sample.side] = selection_.weight(sample);
+    });
+    return;
+  }
+  const auto cell_of = [sets, paths = std::to_address(paths_.of_stacks().begin()),
+                        drawn = std::to_address(drawn.begin())](StackId stack, LabelSetId labels) {
+    return id_at<uint32_t>(index_of(paths[index_of(stack)]) * sets +
+                           index_of(drawn[index_of(labels)]));
+  };
+  const auto sum = [&](size_t type) {
+    return sum_samples<uint32_t>(
+        selection_.profile, selection_.samples, type, static_cast<size_t>(cell_count), cell_of,
+        [](int64_t value) { return value; }, environment);
+  };
+  const auto values = sum(selection_.type_index);
+  const auto divisors = selection_.mean ? sum(0) : decltype(values)();
+  for (uint32_t cell = 0; cell < cell_count; ++cell) {
+    SideWeights weights;
+    for (const Side side : kSides) {
+      weights[side] = {values[side].empty() ? 0 : values[side][cell],
+                       divisors[side].empty() ? 0 : divisors[side][cell]};
+    }
+    if (weights.after == Weight() && weights.before == Weight()) continue;
+    shares_.push_back({id_at<PathId>(cell / sets), id_at<LabelSetId>(cell % sets), weights});
+  }
+}
+
+void Nodelets::add_to(Graph& graph, const SiteMarks& ends, int64_t cutoff) const {
+  if (shares_.empty()) return;
+  Table<SiteId, VertexId> vertex_of(ends.size(), kNone<VertexId>);
+  for (const VertexId id : graph.vertices.ids()) vertex_of[site_of(graph.vertices[id])] = id;
+  // The vertices that each path counts for: twice the ID, plus one for the leaf.
+  ListTable<PathId, uint32_t> targets;
+  for (const PathId path : paths_.ids()) {
+    const std::span<const Call> calls = paths_.calls(path);
+    for (const Call call : calls) {
+      const bool is_leaf = paths_.keeps_leaf(path) && call.site() == calls.front().site();
+      const VertexId vertex = vertex_of[call.site()];
+      if (vertex == kNone<VertexId> || !(is_leaf || ends[call.site()] != 0)) continue;
+      targets.items.push_back(2 * index_of(vertex) + (is_leaf ? 1 : 0));
+    }
+    targets.close_row();
+  }
+  PairTotals totals;
+  for (const Share& share : shares_) {
+    if (targets[share.path].empty() || share.labels == LabelSetId::kEmpty) continue;
+    totals.begin_stack(share.weights);
+    for (const uint32_t target : targets[share.path]) totals.add(target, index_of(share.labels));
+  }
+
+  Table<VertexId, LabelGroups> groups(graph.vertices.size());
+  for (const PairTotals::Entry& entry : std::move(totals).entries()) {
+    const Weight weight = selection_.net(entry.weights);
+    add_to_groups(groups[id_at<VertexId>(entry.first() / 2)],
+                  drawn_sets_[id_at<LabelSetId>(entry.second())],
+                  {weight, entry.first() % 2 == 1 ? weight.sum : 0});
   }
   for (const VertexId vertex : groups.ids()) {
-    graph.vertices[vertex].nodelets = maker.make(groups[vertex]);
+    graph.vertices[vertex].nodelets =
+        make_nodelets(selection_.profile, groups[vertex], std::max<int64_t>(cutoff, 1));
   }
 }
 

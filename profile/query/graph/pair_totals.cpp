@@ -4,13 +4,6 @@
 
 namespace profscope {
 
-void PairTotals::begin_sample(const Weight& weight) {
-  weight_ = weight;
-  if (++sample_ != 0) return;
-  for (Entry& slot : slots_) slot.last_sample = 0;
-  sample_ = 1;
-}
-
 PairTotals::Entry& PairTotals::probe(uint64_t pair) {
   size_t at = home_of(pair);
   while (slots_[at].pair != pair && slots_[at].pair != kFree) at = (at + 1) & (slots_.size() - 1);
@@ -22,7 +15,7 @@ PairTotals::Entry& PairTotals::find_or_add(uint64_t pair) {
   if (found.pair == pair) {
     // The pairs that come most often end up at home.
     Entry& home = slots_[home_of(pair)];
-    if (found.weight.sum <= home.weight.sum) return found;
+    if (found.weights.after.sum <= home.weights.after.sum) return found;
     std::swap(found, home);
     return home;
   }
@@ -39,7 +32,7 @@ void PairTotals::absorb(const PairTotals& other) {
   for (const Entry& theirs : other.slots_) {
     if (theirs.pair == kFree) continue;
     Entry& ours = entry(theirs.pair);
-    ours.weight += theirs.weight;
+    ours.weights += theirs.weights;
     ours.marks |= theirs.marks;
   }
 }

@@ -4,32 +4,35 @@
 #include <cstdint>
 #include <vector>
 
-#include "profile/query/totals/node_totals.h"
+#include "profile/query/select/weight.h"
 
 namespace profscope {
 
-// Weights by pairs of IDs, where a sample counts once however often the pair recurs in it.
+// Weights by pairs of IDs, where a stack counts once however often the pair recurs in it.
 // A call graph adds a pair for nearly every frame, so here, unlike in HashIndex, the slots are the
 // rows themselves: one look-up, not two.
 class PairTotals {
  public:
   struct Entry {
     uint64_t pair = kFree;
-    Weight weight{};
-    uint32_t last_sample = 0;
-    uint32_t marks = 0;  // the union of those that each sample gave first
+    SideWeights weights{};
+    uint32_t last_stack = 0;
+    uint32_t marks = 0;  // the union of those that each stack gave first
 
     uint32_t first() const { return static_cast<uint32_t>(pair >> 32); }
     uint32_t second() const { return static_cast<uint32_t>(pair); }
   };
 
-  void begin_sample(const Weight& weight);
+  void begin_stack(const SideWeights& weights) {
+    weights_ = weights;
+    ++stack_;
+  }
 
   void add(uint32_t first, uint32_t second, uint32_t marks = 0) {
     Entry& found = entry(uint64_t{first} << 32 | second);
-    if (found.last_sample == sample_) return;
-    found.last_sample = sample_;
-    found.weight += weight_;
+    if (found.last_stack == stack_) return;
+    found.last_stack = stack_;
+    found.weights += weights_;
     found.marks |= marks;
   }
 
@@ -52,8 +55,8 @@ class PairTotals {
   std::vector<Entry> slots_ = std::vector<Entry>(size_t{1} << kFirstBits);
   int shift_ = 64 - kFirstBits;
   size_t count_ = 0;
-  Weight weight_;
-  uint32_t sample_ = 0;
+  SideWeights weights_;
+  uint32_t stack_ = 0;
 };
 
 }  // namespace profscope

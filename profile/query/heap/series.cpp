@@ -26,9 +26,9 @@ class BandFinder {
         band_key_(selection.profile.strings.find(kBandKey)),
         skips_libraries_(selection.type().type.starts_with("goroutine")),
         by_labels_(selection.profile.label_sets.size(), kUnknown),
-        by_node_(selection.nodes().size(), kUnknown) {}
+        by_stack_(selection.profile.stacks.size(), kUnknown) {}
 
-  Band& find(LabelSetId labels, const SelectedSample& sample) {
+  Band& find(LabelSetId labels, StackId stack) {
     size_t& labelled = by_labels_[labels];
     if (labelled == kUnknown) {
       const Label* label = selection_.profile.label_sets.find(labels, band_key_);
@@ -38,19 +38,20 @@ class BandFinder {
     }
     if (labelled != kUnlabelled) return bands_[labelled];
 
-    const std::span<const Frame> frames = selection_.frames(sample, scratch_);
-    if (frames.empty()) return bands_[named("(no frames)", false, {})];
-    const NodeId id = telling_node(frames);
-    if (by_node_[id] == kUnknown) {
-      const Node& node = selection_.nodes()[id];
-      by_node_[id] = named(node.label(), false, node.name);
-    }
-    return bands_[by_node_[id]];
+    size_t& band = by_stack_[stack];
+    if (band == kUnknown) band = of_frames(selection_.frames(stack, scratch_));
+    return bands_[band];
   }
 
  private:
   static constexpr size_t kUnknown = SIZE_MAX;
   static constexpr size_t kUnlabelled = SIZE_MAX - 1;
+
+  size_t of_frames(std::span<const Frame> frames) {
+    if (frames.empty()) return named("(no frames)", false, {});
+    const Node& node = selection_.nodes()[telling_node(frames)];
+    return named(node.label(), false, node.name);
+  }
 
   // Every waiting goroutine has the same leaf, in the runtime.
   NodeId telling_node(std::span<const Frame> frames) const {
@@ -78,7 +79,7 @@ class BandFinder {
   StringId band_key_;
   bool skips_libraries_;
   Table<LabelSetId, size_t> by_labels_;
-  Table<NodeId, size_t> by_node_;
+  Table<StackId, size_t> by_stack_;
   std::unordered_map<std::string, size_t> by_name_;
   std::vector<Frame> scratch_;
 };
@@ -105,34 +106,38 @@ void collect_bands(Series& series) {
   const bool keeps_zeros = selection.profile.sample_types.size() == 1;
   BandFinder finder(selection, series.bands);
   size_t census = 0;
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      if (sample.is_base || (sample.value == 0 && !keeps_zeros)) continue;
-      const auto is_its_census = [&] {
-        return census < series.censuses.size() && series.censuses[census].time == part.time(sample);
-      };
-      if (!is_its_census()) census = first_census_from(series.censuses, part.time(sample));
-      if (!is_its_census()) continue;
-      std::vector<Band::Point>& points = finder.find(part.labels(sample), sample).points;
-      if (points.empty() || points.back().census != census) points.push_back({census, 0});
-      points.back().value += sample.value;
-      series.totals[census] += sample.value;
+  selection.for_each_sample([&](const SelectedSample& sample) {
+    if (sample.side == Side::kBefore || (sample.value == 0 && !keeps_zeros)) return;
+    const auto is_its_census = [&] {
+      return census < series.censuses.size() && series.censuses[census].time == sample.time;
+    };
+    if (!is_its_census()) census = first_census_from(series.censuses, sample.time);
+    if (!is_its_census()) return;
+    std::vector<Band::Point>& points = finder.find(sample.labels, sample.stack).points;
+    if (points.empty() || points.back().census != census) points.push_back({census, 0});
+    points.back().value += sample.value;
+  });
+  for (Band& band : series.bands) {
+    sort_band_points(band.points);
+    for (Band::Point& point : band.points) {
+      point.value = selection.normalization(point.value);
+      series.totals[point.census] += point.value;
     }
   }
-  for (Band& band : series.bands) sort_band_points(band.points);
 }
 
 // The first and last censuses that hold anything, whatever the filters. GHC begins and ends with an
 // empty one, between which nothing would ever have grown.
 std::pair<size_t, size_t> filled_censuses(const Series& series) {
   const Selection& selection = series.selection;
-  const size_t width = selection.profile.sample_types.size();
   int64_t first = INT64_MAX;
   int64_t last = INT64_MIN;
   for (const auto& chunk : selection.profile.chunks) {
     for (uint32_t row = 0; row < chunk->size(); ++row) {
-      const int64_t time = chunk->time(row);
-      if (chunk->values[row * width + selection.type_index] <= 0) continue;
+      const int64_t time = chunk->times[row];
+      if (chunk->values[selection.type_index][row] <= 0 ||
+          selection.profile.side_of(chunk->runs[row]) == Side::kBefore)
+        continue;
       if (!selection.range.contains(time)) continue;
       first = std::min(first, time);
       last = std::max(last, time);

@@ -38,6 +38,8 @@ std::unordered_map<StringId, std::string> numeric_label_units(const Profile& pro
       if (std::string& unit = units[label.key]; unit.empty()) unit = profile.text(label.unit);
     }
   }
+  if (const auto& clock = profile.time_label)
+    units.try_emplace(clock->key, profile.text(clock->unit));
   for (auto& [key, unit] : units) {
     const std::string_view name = profile.text(key);
     if (unit.empty()) unit = name == "alignment" || name == "request" ? "bytes" : name;

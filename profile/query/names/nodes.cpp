@@ -33,6 +33,7 @@ class NodeBuilder {
         shown_files_(profile.strings.size(), kNone<StringId>),
         named_nodes_(profile.strings.size(), kNone<NodeId>),
         function_nodes_(profile.functions.size(), kNone<NodeId>) {
+    table_.strings = profile.strings;
     table_.nodes.reserve(profile.functions.size());
   }
 
@@ -157,6 +158,14 @@ std::string Node::label() const {
     append(object.empty() ? "<unknown>" : fmt::format("[{}]", base_name(object)));
   }
   return text;
+}
+
+int Node::compare_label(const Node& other) const {
+  const auto is_just_a_name = [](const Node& node) {
+    return node.address == 0 && node.line == 0 && node.file.empty() && !node.name.empty();
+  };
+  return is_just_a_name(*this) && is_just_a_name(other) ? name.compare(other.name)
+                                                        : label().compare(other.label());
 }
 
 NodeTable build_nodes(const Profile& profile, const Options& options, bool keep_objects,

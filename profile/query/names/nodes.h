@@ -27,6 +27,7 @@ struct Node {
 
   // As reports print it: "main.parse", "main.parse parse.go:12", "[libc.so.6]".
   std::string label() const;
+  int compare_label(const Node& other) const;  // as label().compare(other.label())
 };
 
 class Frame {
@@ -73,6 +74,9 @@ struct NodeTable {
   ListTable<LocationId, Frame> frames;  // leaf first; none for a hidden location
   Table<LocationId, FramePair> pairs;   // the same, with one cache miss in place of two
   StringTable files;                    // as the nodes show them
+  StringTable strings;                  // the profile's, which hold the nodes' other text
+
+  size_t bytes() const { return nodes.bytes() + frames.bytes() + pairs.bytes(); }
 };
 
 NodeTable build_nodes(const Profile& profile, const Options& options, bool keep_objects,

@@ -32,6 +32,22 @@ std::string thread_name(const Profile& profile, const Thread& thread, const Labe
   return fmt::format("{} {}", is_thread ? "thread" : key.substr(0, key.rfind("_id")), thread.id);
 }
 
+Table<RunId, Table<LabelSetId, uint8_t>> label_sets_of_runs(const Profile& profile) {
+  const bool is_one_run = profile.runs.size() == 1;
+  Table<RunId, Table<LabelSetId, uint8_t>> used(
+      profile.runs.size(), Table<LabelSetId, uint8_t>(profile.label_sets.size(), is_one_run));
+  if (is_one_run) return used;
+  for (const auto& chunk : profile.chunks) {
+    for (uint32_t row = 0; row < chunk->size(); ++row)
+      used[chunk->runs[row]][chunk->labels[row]] = 1;
+  }
+  for (const auto& chunk : profile.events) {
+    for (const Interval& row : chunk->intervals)
+      used[profile.tracks[row.track].run][row.labels] = 1;
+  }
+  return used;
+}
+
 }  // namespace
 
 Result<Threads> Threads::find(const Profile& profile, std::string_view thread_label) {
@@ -41,24 +57,30 @@ Result<Threads> Threads::find(const Profile& profile, std::string_view thread_la
   }
   const std::vector<StringId> name_keys =
       thread_label.empty() ? thread_name_keys(profile) : std::vector<StringId>();
-  const bool has_runs = !profile.tracks.empty() || profile.is_comparison();
 
   Threads found;
   Table<ThreadId, Label> namings;
   std::map<std::tuple<StringId, StringId, int64_t, std::string>, ThreadId> known;
-  for (const LabelSetId set : profile.label_sets.ids()) {
+  const auto thread_of = [&](LabelSetId set, const std::string& run) {
     const Label label = first_label_of(profile, set, keys);
-    const std::string run = has_runs ? run_of(profile, set) : std::string();
     const auto [entry, is_new] = known.try_emplace({label.key, label.text, label.number, run});
     if (is_new) {
       const std::string id = label.key == StringId::kEmpty ? "" : label_value_text(profile, label);
       entry->second = found.threads.add({label, id, "", run});
       namings.add({});
     }
-    found.of_labels.add(entry->second);
     // The last name wins: a thread starts with its parent's.
     const Label naming = first_label_of(profile, set, name_keys);
     if (naming.key != StringId::kEmpty) namings[entry->second] = naming;
+    return entry->second;
+  };
+  const auto used = label_sets_of_runs(profile);
+  for (const RunId run : used.ids()) {
+    const std::string title = run_title(profile.runs[run]);
+    Table<LabelSetId, ThreadId>& threads = found.of_runs[found.of_runs.add({})];
+    for (const LabelSetId set : used[run].ids()) {
+      threads.add(used[run][set] != 0 ? thread_of(set, title) : kNone<ThreadId>);
+    }
   }
   for (const ThreadId id : found.threads.ids()) {
     Thread& thread = found.threads[id];
@@ -67,13 +89,9 @@ Result<Threads> Threads::find(const Profile& profile, std::string_view thread_la
   return found;
 }
 
-std::string run_of(const Profile& profile, LabelSetId labels) {
-  const Label* file = profile.tracks.empty()
-                          ? nullptr
-                          : profile.label_sets.find(labels, profile.strings.find("file"));
-  std::string name = file == nullptr ? "" : label_value_text(profile, *file);
-  if (!profile.is_base(labels)) return name;
-  return name.empty() ? "before" : name + ", before";
+std::string run_title(const Run& run) {
+  if (run.side == Side::kAfter) return run.name;
+  return run.name.empty() ? "before" : run.name + ", before";
 }
 
 std::string with_run(std::string_view name, std::string_view run) {

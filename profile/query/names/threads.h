@@ -16,21 +16,21 @@ struct Thread {
   Label label;       // the one that identifies it; it has no key if the samples name no thread
   std::string id;    // that label's value
   std::string name;  // "worker 4711"
-  std::string run;   // see run_of
+  std::string run;   // see run_title
 };
 
 struct Threads {
   Table<ThreadId, Thread> threads;
-  Table<LabelSetId, ThreadId> of_labels;
+  Table<RunId, Table<LabelSetId, ThreadId>> of_runs;  // each run has threads of its own
+
+  ThreadId of(LabelSetId labels, RunId run) const { return of_runs[run][labels]; }
 
   // `thread_label` is the option: empty for the usual keys.
   static Result<Threads> find(const Profile& profile, std::string_view thread_label);
 };
 
-// Merged event logs and the sides of a comparison each have their own threads. This tells them
-// apart: "a.eventlog", "before", or nothing.
-std::string run_of(const Profile& profile, LabelSetId labels);
-
+// What tells a run from the others: "a.eventlog", "before", or nothing.
+std::string run_title(const Run& run);
 // "worker 4711 [before]"
 std::string with_run(std::string_view name, std::string_view run);
 

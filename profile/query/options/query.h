@@ -13,6 +13,7 @@
 namespace profscope {
 
 class CodeProvider;
+class QueryCache;
 
 // What the engine needs from the program around it.
 struct Environment {
@@ -22,6 +23,7 @@ struct Environment {
   // Hears of such things as a filter that matched nothing.
   std::function<void(std::string)> warn = [](const std::string&) {};
   const std::atomic<bool>* cancel = nullptr;
+  QueryCache* cache = nullptr;  // used only by queries on the profile that it is for
 
   // A long query checks this between steps and gives up with cancelled_error().
   bool cancelled() const { return cancel != nullptr && cancel->load(std::memory_order_relaxed); }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <string>
-#include <type_traits>
+#include <utility>
 
 #include "profile/base/blocks.h"
 #include "profile/model/drop_frames.h"
@@ -55,79 +55,76 @@ FrameMatch match_frames(const Profile& profile, const Pattern& pattern, MatchSco
   return match;
 }
 
-}  // namespace
+bool has_match(const Profile& profile, const FrameMatch& match, LocationId id) {
+  bool found = match.mapping(profile.locations[id]);
+  for (const Line& line : profile.lines_of(id)) found |= match.line(line);
+  return found;
+}
 
-class FrameFilter::Builder {
+struct FilterName {
+  std::string_view flag;
+  std::string_view title;  // as pprof's warning has it
+  MatchScope scope = MatchScope::kNamesAndFiles;
+};
+
+// For each expression, gives `take` the locations for which step(match, location) is true.
+template <class Step, class Take>
+Status for_each_expression(const Profile& profile, const Filter& filter, const FilterName& name,
+                           const Environment& environment, Executor& steps, Step step, Take take) {
+  for (const std::string& expression : filter.expressions) {
+    const auto pattern = environment.compile(expression);
+    if (!pattern) return fail("{}: {}", name.flag, pattern.error().message);
+    const FrameMatch match = match_frames(profile, **pattern, name.scope, *environment.executor);
+    LocationMarks marks(profile.locations.size());
+    for_each_in_blocks(steps, marks.size(), 8192, [&](size_t at) {
+      marks[id_at<LocationId>(at)] = step(match, id_at<LocationId>(at));
+    });
+    if (std::find(marks.begin(), marks.end(), 1) == marks.end()) {
+      environment.warn(fmt::format("{} expression matched no samples", name.title));
+    }
+    take(std::move(marks));
+  }
+  return {};
+}
+
+class FrameNarrower {
  public:
-  Builder(Selection& selection, const Query& query, FrameFilter& filter)
-      : selection_(selection), profile_(selection.profile), query_(query), filter_(filter) {}
+  FrameNarrower(VisibleFrames& frames, const Query& query)
+      : frames_(frames), profile_(frames.tables), query_(query) {}
 
   // The order is pprof's: each step sees the lines that the steps before it left.
-  Status build() {
+  Status narrow() {
     const Options& options = query_.options;
-    const size_t separate = options.focus.expressions.size() +
-                            options.show_from.expressions.size() +
-                            options.prune_from.expressions.size();
-    if (separate > kMostSeparateExpressions) {
-      return fail("too many focus, show_from and prune_from expressions: the limit is {}",
-                  kMostSeparateExpressions);
+    TRY(each(options.hide, {"hide", "Hide"}, &FrameNarrower::hide));
+    TRY(each(options.show, {"show", "Show"}, &FrameNarrower::show));
+    if (!options.hide.empty() || !options.show.empty()) {
+      for (uint8_t& mark : frames_.shown.emplace(frames_.hidden)) mark = mark == 0;
     }
-    const auto add_to = [](std::vector<LocationMarks>& list) {
-      return [&list](const LocationMarks& marks) { list.push_back(marks); };
-    };
-    const auto ignore = [this](const LocationMarks& marks) {
-      LocationMarks& all = filter_.ignored_ ? *filter_.ignored_ : filter_.ignored_.emplace(marks);
-      for (const LocationId id : marks.ids()) all[id] |= marks[id];
-    };
-    const auto forget = [](const LocationMarks&) {};
-    TRY(each<&Builder::matches>("focus", "Focus", options.focus, add_to(filter_.required_)));
-    TRY(each<&Builder::matches>("ignore", "Ignore", options.ignore, ignore));
-    TRY(each<&Builder::hide>("hide", "Hide", options.hide, forget));
-    TRY(each<&Builder::show>("show", "Show", options.show, forget));
-    if (!options.hide.empty() || !options.show.empty()) require_visible_location();
-    TRY(each<&Builder::show_from>("show_from", "ShowFrom", options.show_from,
-                                  add_to(filter_.show_from_)));
-    TRY(each<&Builder::prune_from>("prune_from", "PruneFrom", options.prune_from,
-                                   add_to(filter_.prune_from_), MatchScope::kBareNames));
+    TRY(each(options.show_from, {"show_from", "ShowFrom"}, &FrameNarrower::show_from,
+             &frames_.show_from));
+    TRY(each(options.prune_from, {"prune_from", "PruneFrom", MatchScope::kBareNames},
+             &FrameNarrower::prune_from, &frames_.prune_from));
     if (options.own_code) keep_own_code();
     return {};
   }
 
  private:
-  // Gives `take` the locations that each expression of the filter matched. The step applies one
-  // expression to one location, and says whether it matched. A const step runs in parallel.
-  template <auto kStep, class Take>
-  Status each(std::string_view flag, std::string_view title, const Filter& filter, Take take,
-              MatchScope scope = MatchScope::kNamesAndFiles) {
-    Executor& executor = *query_.environment.executor;
-    for (const std::string& expression : filter.expressions) {
-      const auto pattern = query_.environment.compile(expression);
-      if (!pattern) return fail("{}: {}", flag, pattern.error().message);
-      filter_.active_ = true;
-      const FrameMatch match = match_frames(profile_, **pattern, scope, executor);
-      LocationMarks marks(profile_.locations.size());
-      constexpr bool kOnlyReads =
-          std::is_invocable_v<decltype(kStep), const Builder&, const FrameMatch&, LocationId>;
-      const auto apply_to = [&](size_t at) {
-        const auto id = id_at<LocationId>(at);
-        marks[id] = filter_.hidden_[id] == 0 && (this->*kStep)(match, id);
-      };
-      for_each_in_blocks(kOnlyReads ? executor : serial_executor(), marks.size(), 8192, apply_to);
-      if (std::find(marks.begin(), marks.end(), 1) == marks.end()) {
-        query_.environment.warn(fmt::format("{} expression matched no samples", title));
-      }
-      take(marks);
-    }
-    return {};
-  }
-
-  void require_visible_location() {
-    LocationMarks& visible = filter_.required_.emplace_back(filter_.hidden_);
-    for (uint8_t& mark : visible) mark = mark == 0;
+  // A step applies one expression to one location, and says whether it matched.
+  Status each(const Filter& filter, const FilterName& name,
+              bool (FrameNarrower::*step)(const FrameMatch&, LocationId),
+              std::vector<LocationMarks>* matched = nullptr) {
+    return for_each_expression(
+        profile_, filter, name, query_.environment, serial_executor(),
+        [&](const FrameMatch& match, LocationId id) {
+          return frames_.hidden[id] == 0 && (this->*step)(match, id);
+        },
+        [&](LocationMarks marks) {
+          if (matched != nullptr) matched->push_back(std::move(marks));
+        });
   }
 
   bool hide(const FrameMatch& match, LocationId id) {
-    if (!matches(match, id)) return false;
+    if (!has_match(profile_, match, id)) return false;
     const bool whole = match.mapping(profile_.locations[id]);
     keep_lines(id, [&](const Line& line) { return !whole && !match.line(line); });
     return true;
@@ -139,8 +136,8 @@ class FrameFilter::Builder {
   }
 
   bool show_from(const FrameMatch& match, LocationId id) {
-    if (!matches(match, id)) return false;
-    Location& location = selection_.profile.locations[id];
+    if (!has_match(profile_, match, id)) return false;
+    Location& location = frames_.tables.locations[id];
     while (!match.mapping(location) && !match.line(profile_.lines_of(id).back())) {
       --location.line_count;
     }
@@ -148,8 +145,8 @@ class FrameFilter::Builder {
   }
 
   bool prune_from(const FrameMatch& match, LocationId id) {
-    if (!matches(match, id)) return false;
-    Location& location = selection_.profile.locations[id];
+    if (!has_match(profile_, match, id)) return false;
+    Location& location = frames_.tables.locations[id];
     while (!match.line(profile_.lines_of(id).front())) {
       ++location.first_line;
       --location.line_count;
@@ -159,12 +156,10 @@ class FrameFilter::Builder {
 
   // Unlike hide, this drops no sample.
   void keep_own_code() {
-    filter_.active_ = true;
-    filter_.own_.resize(profile_.locations.size());
     constexpr uint8_t kUnknown = 2;
     Table<FunctionId, uint8_t> is_library(profile_.functions.size(), kUnknown);
     for (const LocationId id : profile_.locations.ids()) {
-      if (filter_.hidden_[id] != 0) continue;
+      if (frames_.hidden[id] != 0) continue;
       const MappingId mapping = profile_.locations[id].mapping;
       const std::string_view object =
           mapping == kNone<MappingId> ? "" : profile_.text(profile_.mappings[mapping].file);
@@ -179,65 +174,119 @@ class FrameFilter::Builder {
       };
       const bool own =
           profile_.lines_of(id).empty() ? !is_library_code("", "", object) : keep_lines(id, is_own);
-      filter_.own_[id] = own;
-      filter_.hidden_[id] = !own;
+      frames_.hidden[id] = !own;
     }
-    selection_.library_stack = {
-        PseudoLocations(selection_.profile).find_or_add("[library code]", "")};
-    filter_.library_stack_ = selection_.library_stack;
-    filter_.hidden_.resize(profile_.locations.size());
-  }
-
-  bool matches(const FrameMatch& match, LocationId id) const {
-    const std::span<const Line> lines = profile_.lines_of(id);
-    bool found = match.mapping(profile_.locations[id]);
-    for (const Line& line : lines) found |= match.line(line);
-    return found;
+    frames_.library_frame = PseudoLocations(frames_.tables).find_or_add("[library code]", "");
+    frames_.hidden.resize(profile_.locations.size());
   }
 
   // Hides the location if no line stays, and says whether one did.
   template <class Predicate>
   bool keep_lines(LocationId id, Predicate keep) {
-    Location& location = selection_.profile.locations[id];
-    Line* first = selection_.profile.lines.data() + location.first_line;
+    Location& location = frames_.tables.locations[id];
+    Line* first = frames_.tables.lines.data() + location.first_line;
     const Line* end =
         std::remove_if(first, first + location.line_count, [&](const Line& l) { return !keep(l); });
     location.line_count = static_cast<uint32_t>(end - first);
     if (location.line_count > 0) return true;
-    filter_.hidden_[id] = 1;
+    frames_.hidden[id] = 1;
     return false;
   }
 
-  Selection& selection_;
+  VisibleFrames& frames_;
   const Profile& profile_;  // reading through it copies no shared table
   const Query& query_;
-  FrameFilter& filter_;
 };
 
-Result<FrameFilter> FrameFilter::create(Selection& selection, const Query& query) {
-  FrameFilter filter;
-  filter.hidden_.resize(selection.profile.locations.size());
-  TRY(Builder(selection, query, filter).build());
-  return filter;
+// What focus and ignore matched. They come first, so they see every line.
+struct StackTests {
+  std::vector<LocationMarks> required;   // each
+  std::optional<LocationMarks> ignored;  // any
+};
+
+Result<StackTests> match_focus_and_ignore(const Profile& profile, const Query& query) {
+  const auto each = [&](const Filter& filter, const FilterName& name, auto take) {
+    return for_each_expression(
+        profile, filter, name, query.environment, *query.environment.executor,
+        [&](const FrameMatch& match, LocationId id) { return has_match(profile, match, id); },
+        take);
+  };
+  StackTests tests;
+  TRY(each(query.options.focus, {"focus", "Focus"},
+           [&](LocationMarks marks) { tests.required.push_back(std::move(marks)); }));
+  TRY(each(query.options.ignore, {"ignore", "Ignore"}, [&](LocationMarks marks) {
+    if (tests.ignored) {
+      for (const LocationId id : marks.ids()) marks[id] |= (*tests.ignored)[id];
+    }
+    tests.ignored = std::move(marks);
+  }));
+  return tests;
 }
 
-bool FrameFilter::narrow(std::span<const LocationId>& stack) const {
+StackCut cut_stack(std::span<const LocationId> whole, const StackTests& tests,
+                   const VisibleFrames& frames) {
+  constexpr StackCut kDropped{StackCut::kDropped};
   // As in pprof, ignore also drops a sample with no frames.
-  if (ignored_ && (stack.empty() || has_mark(stack, *ignored_))) return false;
-  for (const LocationMarks& marks : required_) {
-    if (!has_mark(stack, marks)) return false;
+  if (tests.ignored && (whole.empty() || has_mark(whole, *tests.ignored))) return kDropped;
+  for (const LocationMarks& marks : tests.required) {
+    if (!has_mark(whole, marks)) return kDropped;
   }
-  for (const LocationMarks& marks : show_from_) {
+  if (frames.shown && !has_mark(whole, *frames.shown)) return kDropped;
+  std::span<const LocationId> stack = whole;
+  for (const LocationMarks& marks : frames.show_from) {
     while (!stack.empty() && marks[stack.back()] == 0) stack = stack.first(stack.size() - 1);
-    if (stack.empty()) return false;
+    if (stack.empty()) return kDropped;
   }
-  for (const LocationMarks& marks : prune_from_) {
+  for (const LocationMarks& marks : frames.prune_from) {
     const auto innermost =
         std::find_if(stack.begin(), stack.end(), [&](LocationId id) { return marks[id] != 0; });
     if (innermost != stack.end()) stack = stack.subspan(innermost - stack.begin());
   }
-  if (!library_stack_.empty() && !has_mark(stack, own_)) stack = library_stack_;
-  return true;
+  const auto is_hidden = [&](LocationId id) { return frames.hidden[id] != 0; };
+  if (frames.library_frame != kNone<LocationId> &&
+      std::all_of(stack.begin(), stack.end(), is_hidden)) {
+    return {StackCut::kLibrary};
+  }
+  return {static_cast<uint32_t>(stack.data() - whole.data()), static_cast<uint32_t>(stack.size())};
+}
+
+}  // namespace
+
+size_t VisibleFrames::bytes() const {
+  const size_t marks = hidden.bytes() * (2 + show_from.size() + prune_from.size());
+  if (!cuts_stacks()) return marks;  // the tables are still the profile's
+  return marks + tables.functions.bytes() + tables.locations.bytes() +
+         tables.lines.size() * sizeof(Line);
+}
+
+Result<VisibleFrames> find_visible_frames(const Profile& profile, const Query& query) {
+  VisibleFrames frames{{.strings = profile.strings,
+                        .mappings = profile.mappings,
+                        .functions = profile.functions,
+                        .locations = profile.locations,
+                        .lines = profile.lines},
+                       LocationMarks(profile.locations.size())};
+  TRY(FrameNarrower(frames, query).narrow());
+  return frames;
+}
+
+Status check_expression_count(const Options& options) {
+  const size_t count = options.focus.expressions.size() + options.show_from.expressions.size() +
+                       options.prune_from.expressions.size();
+  if (count <= kMostSeparateExpressions) return {};
+  return fail("too many focus, show_from and prune_from expressions: the limit is {}",
+              kMostSeparateExpressions);
+}
+
+Result<StackCuts> cut_stacks(const Profile& profile, const VisibleFrames& frames,
+                             const Query& query) {
+  TRY_ASSIGN(const StackTests tests, match_focus_and_ignore(profile, query));
+  if (tests.required.empty() && !tests.ignored && !frames.cuts_stacks()) return StackCuts();
+  StackCuts cuts(profile.stacks.size());
+  for_each_in_blocks(*query.environment.executor, cuts.size(), 4096, [&](size_t at) {
+    cuts[id_at<StackId>(at)] = cut_stack(profile.stacks[id_at<StackId>(at)], tests, frames);
+  });
+  return cuts;
 }
 
 }  // namespace profscope

@@ -1,43 +1,50 @@
-// focus, ignore, hide, show, show_from, prune_from and own_code.
+// focus, ignore, hide, show, show_from, prune_from and own_code. Each expression runs once for each
+// string, and what is left for each stack is integer work.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "profile/base/result.h"
-#include "profile/model/profile.h"
 #include "profile/query/options/query.h"
 #include "profile/query/select/location_marks.h"
-#include "profile/query/select/selection.h"
 
 namespace profscope {
 
-// The expressions are run once for each string. What is left for each stack is integer work.
-class FrameFilter {
- public:
-  // Also narrows the lines of the selection's locations to those that stay visible.
-  static Result<FrameFilter> create(Selection& selection, const Query& query);
-
-  // Cuts the stack down to the part that stays. False if the sample is dropped.
-  bool apply(std::span<const LocationId>& stack) const { return !active_ || narrow(stack); }
-
-  const LocationMarks& hidden() const { return hidden_; }
-
- private:
-  class Builder;
-
-  bool narrow(std::span<const LocationId>& stack) const;
-
-  bool active_ = false;
-  LocationMarks hidden_;
+// What the filters that remove frames make of each location. Focus and ignore have no say here, so
+// changing them keeps this and the nodes.
+struct VisibleFrames {
+  // The profile's tables, with the lines of each location narrowed to those that stay visible.
+  Profile tables;
+  LocationMarks hidden;
   // What each expression matched.
-  std::vector<LocationMarks> required_;  // focus; also the locations that hide and show left
-  std::vector<LocationMarks> show_from_;
-  std::vector<LocationMarks> prune_from_;
-  std::optional<LocationMarks> ignored_;  // by any expression
-  LocationMarks own_;
-  std::span<const LocationId> library_stack_;  // empty without own_code
+  std::optional<LocationMarks> shown;  // what hide and show left, if either was given
+  std::vector<LocationMarks> show_from;
+  std::vector<LocationMarks> prune_from;
+  // Under own_code, the one frame of the stacks that have none of the user's.
+  LocationId library_frame = kNone<LocationId>;
+
+  bool cuts_stacks() const {
+    return shown || !show_from.empty() || !prune_from.empty() || library_frame != kNone<LocationId>;
+  }
+  size_t bytes() const;
 };
+
+// The part of a stack that stays: `count` locations from `first`.
+struct StackCut {
+  static constexpr uint32_t kDropped = UINT32_MAX;      // as `first`
+  static constexpr uint32_t kLibrary = UINT32_MAX - 1;  // as `first`: just the library frame
+  uint32_t first = 0;
+  uint32_t count = 0;
+};
+
+using StackCuts = Table<StackId, StackCut>;  // empty if every stack stays whole
+
+Status check_expression_count(const Options& options);
+Result<VisibleFrames> find_visible_frames(const Profile& profile, const Query& query);
+Result<StackCuts> cut_stacks(const Profile& profile, const VisibleFrames& frames,
+                             const Query& query);
 
 }  // namespace profscope

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "profile/base/text.h"
+#include "profile/model/base_label.h"
 #include "profile/model/units.h"
 #include "profile/query/names/label_keys.h"
-#include "profile/query/select/pseudo_frames.h"
 
 namespace profscope {
 namespace {
@@ -83,6 +84,36 @@ struct KeyAndValue {
   }
 };
 
+// The first time for which `is_reached` holds, given that it holds for all later ones.
+template <class Predicate>
+int64_t first_time(int64_t low, int64_t high, Predicate is_reached) {
+  while (low < high) {
+    const int64_t middle = std::midpoint(low, high);
+    if (is_reached(middle)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+// The times whose label is in the range. The label rises with the time, so they are one stretch.
+TimeRange times_in_range(const Profile& profile, std::string_view key, const NumberRange& range) {
+  const std::optional<TimeLabel>& clock = profile.time_label;
+  if (!clock || !(key.empty() || key == profile.text(clock->key))) return {0, 0};
+  const std::string unit = numeric_label_units(profile)[clock->key];
+  const auto is_within = [&](const NumberRange& bounds, int64_t time) {
+    return bounds.contains({clock->at(time).number, unit});
+  };
+  const NumberRange from{range.low, {}, range.unit};
+  const NumberRange up_to{{}, range.high, range.unit};
+  // Past the last sample, the label might overflow.
+  const int64_t end = profile.end_time();
+  return {first_time(0, end, [&](int64_t time) { return is_within(from, time); }),
+          first_time(0, end, [&](int64_t time) { return !is_within(up_to, time); })};
+}
+
 LabelTest range_test(const Profile& profile, std::string_view key, const NumberRange& range) {
   return [&profile, key, range, units = numeric_label_units(profile)](auto labels) {
     return std::any_of(labels.begin(), labels.end(), [&](const Label& label) {
@@ -132,35 +163,43 @@ LabelTest span_test(const Profile& profile, std::string_view span) {
   };
 }
 
-}  // namespace
-
-bool mentions_time_label(const Profile& profile, const Options& options) {
-  if (!profile.time_label) return false;
-  const std::string_view key = profile.text(profile.time_label->key);
-  for (const std::string* list : {&options.tagroot, &options.tagleaf}) {
-    const std::vector<std::string_view> keys = split_keys(*list);
-    if (std::find(keys.begin(), keys.end(), key) != keys.end()) return true;
+// `mark` is the label of the samples from before, in a comparison.
+LabelFilter::Marks test_label_sets(const Profile& profile, const LabelTest& test,
+                                   std::optional<Label> mark) {
+  LabelFilter::Marks matches;
+  std::vector<Label> marked;
+  for (const LabelSetId set : profile.label_sets.ids()) {
+    const std::span<const Label> labels = profile.label_sets[set];
+    matches.after.add(test(labels));
+    if (!mark) continue;
+    marked.assign(labels.begin(), labels.end());
+    marked.push_back(*mark);
+    matches.before.add(test(marked));
   }
-  for (const Filter* filter : {&options.tagfocus, &options.tagignore}) {
-    for (const std::string& expression : filter->expressions) {
-      const KeyAndValue parts(expression);
-      if ((parts.key.empty() || parts.key == key) && NumberRange::parse(parts.value)) return true;
-    }
-  }
-  return false;
+  return matches;
 }
 
-Result<Table<LabelSetId, uint8_t>> select_label_sets(const Profile& profile, const Query& query) {
-  Table<LabelSetId, uint8_t> stays(profile.label_sets.size(), 1);
-  const auto apply = [&](const LabelTest& test, bool wanted, std::string_view title) {
+}  // namespace
+
+Result<LabelFilter> make_label_filter(Profile profile, const Query& query) {
+  const auto mark = profile.is_comparison() ? std::optional(base_label(profile)) : std::nullopt;
+  LabelFilter result;
+  result.stays.after.resize(profile.label_sets.size(), 1);
+  if (mark) result.stays.before = result.stays.after;
+  const auto apply = [&](const LabelTest& test, TimeRange times, bool wanted,
+                         std::string_view title) {
+    LabelFilter::Marks matches = test_label_sets(profile, test, mark);
+    if (times.start < times.end) return result.time_tests.push_back({matches, times, wanted});
     bool matched = false;
-    for (const LabelSetId set : profile.label_sets.ids()) {
-      const bool matches = test(profile.label_sets[set]);
-      matched |= matches;
-      if (matches != wanted) stays[set] = 0;
+    for (const Side side : kSides) {
+      for (const LabelSetId set : matches[side].ids()) {
+        matched |= matches[side][set] != 0;
+        if ((matches[side][set] != 0) != wanted) result.stays[side][set] = 0;
+      }
     }
     if (!matched) query.environment.warn(fmt::format("{} expression matched no samples", title));
   };
+
   for (const bool focus : {true, false}) {
     const std::string_view title = focus ? "TagFocus" : "TagIgnore";
     const Filter& filter = focus ? query.options.tagfocus : query.options.tagignore;
@@ -171,15 +210,17 @@ Result<Table<LabelSetId, uint8_t>> select_label_sets(const Profile& profile, con
                                          ? range_test(profile, parts.key, *range)
                                          : pattern_test(profile, parts, query.environment.compile);
       if (!test) return fail("{}: {}", to_lower(title), test.error().message);
-      apply(*test, focus, title);
+      apply(*test, range ? times_in_range(profile, parts.key, *range) : TimeRange{0, 0}, focus,
+            title);
     }
   }
-  if (!query.options.span.empty()) apply(span_test(profile, query.options.span), true, "Span");
-  return stays;
+  if (!query.options.span.empty())
+    apply(span_test(profile, query.options.span), {0, 0}, true, "Span");
+  return result;
 }
 
-Result<Table<LabelSetId, LabelSetId>> narrow_label_sets(Profile& profile, const Query& query) {
-  Table<LabelSetId, LabelSetId> shown;
+Result<ShownLabels> narrow_label_sets(Profile& profile, const Query& query) {
+  ShownLabels shown;
   for (const LabelSetId set : profile.label_sets.ids()) shown.add(set);
   for (const bool show : {true, false}) {
     const std::string_view title = show ? "TagShow" : "TagHide";

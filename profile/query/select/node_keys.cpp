@@ -3,6 +3,9 @@
 #include "profile/base/blocks.h"
 #include "profile/base/hash.h"
 
+#include <memory>
+#include <utility>
+
 namespace profscope {
 
 std::string node_key(std::string_view label) {
@@ -30,24 +33,24 @@ NodeMarks mark_key(const Selection& selection, Executor& executor, std::string_v
                     [key](std::string_view label) { return node_key(label) == key; });
 }
 
-LocationMarks locations_with(const NodeMarks& marks, const Selection& selection,
-                             Executor& executor) {
-  const ListTable<LocationId, Frame>& frames = selection.node_table.frames;
-  LocationMarks found(frames.size());
+void keep_stacks_with(const NodeMarks& marks, Selection& selection, Executor& executor) {
+  const ListTable<LocationId, Frame>& frames = selection.node_table->frames;
+  LocationMarks wanted(frames.size());
   for_each_in_blocks(executor, frames.size(), 8192, [&](size_t at) {
     uint8_t any = 0;
     for (const Frame frame : frames[id_at<LocationId>(at)]) any |= marks[frame.node()];
-    found[id_at<LocationId>(at)] = any;
+    wanted[id_at<LocationId>(at)] = any;
   });
-  return found;
-}
-
-void keep_samples_with(const NodeMarks& marks, Selection& selection, Executor& executor) {
-  const LocationMarks wanted = locations_with(marks, selection, executor);
-  executor.for_each(selection.parts.size(), [&](size_t part, size_t) {
-    selection.parts[part].samples.keep_if(
-        [&](const SelectedSample& sample) { return has_mark(sample.stack(), wanted); });
+  const StackTable& stacks = selection.profile.stacks;
+  StackCuts cuts(stacks.size(), {StackCut::kDropped});
+  for_each_in_blocks(executor, cuts.size(), 4096, [&](size_t at) {
+    const auto stack = id_at<StackId>(at);
+    if (!selection.keeps(stack) || !has_mark(selection.locations(stack), wanted)) return;
+    cuts[stack] = selection.cuts->empty() ? StackCut{0, static_cast<uint32_t>(stacks[stack].size())}
+                                          : (*selection.cuts)[stack];
   });
+  selection.cuts = std::make_shared<const StackCuts>(std::move(cuts));
+  selection.key.add(std::string(marks.begin(), marks.end()));
 }
 
 }  // namespace profscope

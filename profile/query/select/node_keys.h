@@ -8,7 +8,6 @@
 
 #include "profile/base/table.h"
 #include "profile/query/options/query.h"
-#include "profile/query/select/location_marks.h"
 #include "profile/query/select/selection.h"
 
 namespace profscope {
@@ -23,10 +22,7 @@ using LabelPredicate = std::function<bool(std::string_view label)>;
 NodeMarks mark_nodes(const Selection& selection, Executor& executor, const LabelPredicate& accepts);
 NodeMarks mark_key(const Selection& selection, Executor& executor, std::string_view key);
 
-LocationMarks locations_with(const NodeMarks& marks, const Selection& selection,
-                             Executor& executor);
-
-// Drops the samples that have no marked node. The selection's totals stay as they were.
-void keep_samples_with(const NodeMarks& marks, Selection& selection, Executor& executor);
+// Drops the stacks that have no marked node. The selection's totals stay as they were.
+void keep_stacks_with(const NodeMarks& marks, Selection& selection, Executor& executor);
 
 }  // namespace profscope

@@ -4,6 +4,8 @@
 #include <string>
 
 #include "profile/base/text.h"
+#include "profile/model/builder.h"
+#include "profile/model/edit.h"
 #include "profile/model/units.h"
 #include "profile/query/names/label_keys.h"
 
@@ -47,43 +49,62 @@ LocationId PseudoLocations::find_or_add(std::string_view name, std::string_view 
   return entry->second;
 }
 
-LabelFrames::LabelFrames(Profile& profile, const Query& query) {
+void add_label_frames(Profile& profile, const Query& query) {
   std::vector<std::string_view> keys = split_keys(query.options.tagroot);
   const std::vector<std::string_view> leaf_keys = split_keys(query.options.tagleaf);
   keys.insert(keys.end(), leaf_keys.begin(), leaf_keys.end());
-  std::reverse(keys.begin(), keys.end());
-  count_ = keys.size();
-  leaf_count_ = leaf_keys.size();
   if (keys.empty()) return;
+  std::reverse(keys.begin(), keys.end());
 
   // Only the sets in use get frames, in the order of the samples and root first, as -raw shows.
   PseudoLocations locations(profile);
-  frames_.assign(profile.label_sets.size() * count_, kNone<LocationId>);
-  std::vector<uint8_t> found(count_);
-  for (const auto& chunk : profile.chunks) {
-    for (const LabelSetId set : chunk->labels) {
-      LocationId* frames = &frames_[index_of(set) * count_];
-      if (frames[0] != kNone<LocationId>) continue;
-      for (size_t step = 0; step < count_; ++step) {
-        const size_t at = (step + leaf_count_) % count_;
-        const std::string name =
-            frame_name(profile, set, profile.strings.find(keys[at]), query.options.unit);
-        if (!name.empty()) found[at] = 1;
-        frames[at] = locations.find_or_add(name, keys[at]);
-      }
+  ProfileBuilder groups;  // its stacks are the distinct lists of frames, leaf first
+  Table<LabelSetId, StackId> group_of(profile.label_sets.size(), kNone<StackId>);
+  std::vector<uint8_t> found(keys.size());
+  const auto find_group = [&](LabelSetId set) {
+    std::vector<LocationId> frames(keys.size());
+    for (size_t step = 0; step < keys.size(); ++step) {
+      const size_t at = (step + leaf_keys.size()) % keys.size();
+      const std::string name =
+          frame_name(profile, set, profile.strings.find(keys[at]), query.options.unit);
+      if (!name.empty()) found[at] = 1;
+      frames[at] = locations.find_or_add(name, keys[at]);
     }
-  }
-  for (size_t at = 0; at < count_; ++at) {
+    return groups.stack(frames);
+  };
+
+  const StackTable plain = std::exchange(profile.stacks, {});
+  Table<StackId, std::pair<StackId, StackId>> parts;  // of each new stack: the old, and its group
+  HashIndex<StackId> index;
+  std::vector<LocationId> extended;
+  const auto extend = [&](StackId stack, StackId group) {
+    const std::span<const LocationId> frames = groups.profile().stacks[group];
+    extended.assign(frames.begin(), frames.end());
+    extended.insert(extended.begin() + std::ssize(leaf_keys), plain[stack].begin(),
+                    plain[stack].end());
+    parts.add({stack, group});
+    return profile.stacks.add(extended);
+  };
+  edit_chunks(profile, [&](SampleChunk& chunk) {
+    if (query.environment.cancelled()) return;
+    chunk.stacks = chunk.stacks.map([&](StackId stack, size_t row) {
+      StackId& group = group_of[chunk.labels[row]];
+      if (group == kNone<StackId>) group = find_group(chunk.labels[row]);
+      return index.find_or_add(
+          hash_fields(stack, group),
+          [&](StackId id) { return parts[id] == std::pair(stack, group); },
+          [&] { return extend(stack, group); });
+    });
+  });
+  for (size_t at = 0; at < keys.size(); ++at) {
     if (found[at] == 0) query.environment.warn("No sample has the label " + quote(keys[at]));
   }
 }
 
-void LabelFrames::extend(std::span<const LocationId> stack, LabelSetId labels,
-                         std::vector<LocationId>& out) const {
-  const LocationId* frames = &frames_[index_of(labels) * count_];
-  out.insert(out.end(), frames, frames + leaf_count_);
-  out.insert(out.end(), stack.begin(), stack.end());
-  out.insert(out.end(), frames + leaf_count_, frames + count_);
+bool groups_by(const Options& options, std::string_view key) {
+  const std::string both = options.tagroot + ',' + options.tagleaf;
+  const std::vector<std::string_view> keys = split_keys(both);
+  return std::find(keys.begin(), keys.end(), key) != keys.end();
 }
 
 std::vector<std::string_view> split_keys(std::string_view list) {

@@ -26,21 +26,12 @@ class PseudoLocations {
   std::map<std::pair<StringId, StringId>, LocationId> known_;
 };
 
-// The frames of tagroot and tagleaf. Each is named by the label's values; its file is the key.
-class LabelFrames {
- public:
-  LabelFrames(Profile& profile, const Query& query);
+// Gives each sample a stack with the frames of tagroot and tagleaf. Each is named by the label's
+// values, and its file is the key.
+void add_label_frames(Profile& profile, const Query& query);
 
-  size_t count() const { return count_; }
-  // Appends the stack, with the frames of the label set, to `out`.
-  void extend(std::span<const LocationId> stack, LabelSetId labels,
-              std::vector<LocationId>& out) const;
-
- private:
-  size_t count_ = 0;
-  size_t leaf_count_ = 0;
-  std::vector<LocationId> frames_;  // count_ for each label set, leaf first
-};
+// Whether tagroot or tagleaf names the key.
+bool groups_by(const Options& options, std::string_view key);
 
 // The keys of a tagroot or tagleaf option.
 std::vector<std::string_view> split_keys(std::string_view list);

@@ -1,27 +1,13 @@
 // A selection as a profile of its own, for the reports that write samples one by one.
-#include <algorithm>
-#include <iterator>
 #include <utility>
 #include <vector>
 
+#include "profile/model/base_label.h"
 #include "profile/model/builder.h"
 #include "profile/query/options/granularity.h"
 #include "profile/query/select/selection.h"
 
 namespace profscope {
-namespace {
-
-// The set with or without the mark of a comparison's base.
-LabelSetId with_side(ProfileBuilder& builder, LabelSetId set, bool is_base) {
-  const Label mark = builder.text_label(kBaseLabelKey, "true");
-  const std::span<const Label> old = builder.profile().label_sets[set];
-  std::vector<Label> labels;
-  std::remove_copy(old.begin(), old.end(), std::back_inserter(labels), mark);
-  if (is_base) labels.push_back(mark);
-  return builder.labels(labels);
-}
-
-}  // namespace
 
 Profile to_profile(const Selection& selection) {
   const Profile& source = selection.profile;
@@ -33,25 +19,34 @@ Profile to_profile(const Selection& selection) {
     header.events.clear();
     for (SampleType& type : header.sample_types) type.is_gauge = false;
   }
+  header.stacks = {};
+  for (Run& run : header.runs) run.side = Side::kAfter;
   ProfileBuilder builder(std::move(header));
-  std::vector<LocationId> stack;
+  Table<StackId, StackId> stacks(source.stacks.size(), kNone<StackId>);
+  std::vector<LocationId> visible;
   std::vector<int64_t> values;
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      stack.clear();
-      std::copy_if(sample.stack().begin(), sample.stack().end(), std::back_inserter(stack),
-                   [&](LocationId id) { return selection.hidden[id] == 0; });
-      const auto row = part.chunk->row_values(sample.row, source.sample_types.size());
-      values.assign(row.begin(), row.end());
-      LabelSetId labels = selection.shown_labels[part.labels(sample)];
-      if (selection.is_comparison && source.is_base(part.labels(sample)) != (sample.is_base != 0)) {
-        for (int64_t& value : values) value = -value;
-        labels = with_side(builder, labels, sample.is_base != 0);
+  SignedValues signed_values(selection.normalization);
+  selection.for_each_sample([&](const SelectedSample& sample) {
+    StackId& stack = stacks[sample.stack];
+    if (stack == kNone<StackId>) {
+      visible.clear();
+      for (const LocationId id : selection.locations(sample.stack)) {
+        if (selection.visible->hidden[id] == 0) visible.push_back(id);
       }
-      values[selection.type_index] = sample.value;
-      builder.add_sample(stack, values, labels, selection.census ? kNoTime : part.time(sample));
+      stack = builder.profile().stacks.add(visible);
     }
-  }
+    sample.chunk->read_values(sample.row, values);
+    if (sample.side == Side::kBefore) {
+      for (int64_t& value : values) value = -value;
+    }
+    values[selection.type_index] = signed_values.next(sample.side, sample.value);
+    LabelSetId labels = selection.shown_labels[sample.labels];
+    if (sample.side != source.side_of(sample.run)) {
+      labels = with_base_label(builder.profile(), labels, sample.side);
+    }
+    builder.add_sample({stack, labels, selection.census ? kNoTime : sample.time, sample.run},
+                       values);
+  });
   return std::move(builder).finish();
 }
 

@@ -1,145 +1,223 @@
 #include "profile/query/select/selection.h"
 
 #include <algorithm>
-#include <memory>
 #include <string>
 
 #include "profile/base/text.h"
+#include "profile/model/base_label.h"
 #include "profile/model/edit.h"
-#include "profile/query/select/frame_filter.h"
-#include "profile/query/select/label_filter.h"
 #include "profile/query/select/pseudo_frames.h"
-#include "profile/query/select/sides.h"
-#include "profile/query/select/weight.h"
 
 namespace profscope {
 namespace {
 
-struct SideSums {
-  int64_t sums[2] = {0, 0};  // by is_base
-  Weight magnitudes[2];
+// The profile with the labels and stacks that the options ask for.
+struct LabelledProfile {
+  Profile profile;
+  ShownLabels shown_labels{};
+  size_t own_bytes = 0;  // of what it does not share with the original
 
-  void add(const Sides::Placed& sample, int64_t divisor) {
-    sums[sample.is_base ? 1 : 0] += sample.value;
-    magnitudes[sample.is_base ? 1 : 0] +=
-        {sample.value < 0 ? -sample.value : sample.value, divisor};
-  }
-  void add(const SideSums& other) {
-    for (const size_t side : {0, 1}) {
-      sums[side] += other.sums[side];
-      magnitudes[side] += other.magnitudes[side];
-    }
-  }
-
-  int64_t net() const { return sums[0] + sums[1]; }
-  // pprof takes percentages of the base, if there is one.
-  int64_t reference() const {
-    Weight all = magnitudes[0];
-    return magnitudes[1].sum > 0 ? magnitudes[1].value() : (all += magnitudes[1]).value();
-  }
+  size_t bytes() const { return own_bytes + shown_labels.bytes(); }
 };
 
-struct PartSums {
-  SideSums kept;
-  SideSums dropped;
-};
-
-struct SampleFilters {
-  const Sides& sides;
-  const Table<LabelSetId, uint8_t>& label_stays;
-  const LabelFrames& label_frames;
-  const FrameFilter& frames;
-};
-
-PartSums select_part(const Selection& selection, const SampleFilters& filters, SelectedPart& part) {
-  const SampleChunk& chunk = *part.chunk;
-  const size_t width = selection.profile.sample_types.size();
-  const size_t extra_frames = filters.label_frames.count();
-  if (extra_frames > 0) {
-    // Reserved in full, since the samples point into it.
-    part.extended_stacks.reserve(chunk.stacks->items.size() + chunk.size() * extra_frames);
+Result<LabelledProfile> apply_label_options(const Query& query, bool pprof_labels) {
+  LabelledProfile result{query.profile};
+  Profile& profile = result.profile;
+  const Options& options = query.options;
+  const std::optional<TimeLabel>& clock = profile.time_label;
+  if (pprof_labels || (clock && groups_by(options, profile.text(clock->key)))) {
+    restore_time_label(profile);
   }
-  part.samples =
-      SelectedSamples({chunk.stacks.get(), chunk.values.data(), selection.type_index, width});
-  PartSums sums;
-  for (uint32_t row = 0; row < chunk.size(); ++row) {
-    const std::optional<Sides::Placed> placed = filters.sides.place(chunk, row);
-    if (!placed) continue;
-    const int64_t divisor = selection.mean ? chunk.values[row * width] : 0;
-    std::span<const LocationId> stack = chunk.stack(row);
-    bool stays = placed->in_range && filters.label_stays[chunk.labels[row]] != 0;
-    if (stays && extra_frames > 0) {
-      filters.label_frames.extend(stack, chunk.labels[row], part.extended_stacks);
-      stack = std::span(part.extended_stacks).last(stack.size() + extra_frames);
+  if (pprof_labels || groups_by(options, kBaseLabelKey)) show_base_labels(profile);
+  TRY_ASSIGN(result.shown_labels, narrow_label_sets(profile, query));
+  add_label_frames(profile, query);
+  if (profile.chunks != query.profile.chunks) {
+    result.own_bytes = profile.stacks.bytes() + profile.label_sets.bytes();
+    for (const auto& chunk : profile.chunks) result.own_bytes += chunk->bytes();
+  }
+  return result;
+}
+
+// pprof takes percentages of the base, if there is one. Its samples are negative there.
+int64_t reference_total(const BySide<SideTotal>& sides, const Normalization& normalization) {
+  const SideWeights magnitudes =
+      normalization(SideWeights{{{sides.after.magnitude, sides.after.weight.divisor},
+                                 {-sides.before.magnitude, sides.before.weight.divisor}}});
+  return (sides.before.magnitude > 0 ? SideWeights{{{}, magnitudes.before}} : magnitudes)
+      .net()
+      .value();
+}
+
+double ratio_or_one(int64_t wanted, int64_t present) {
+  return present == 0 ? 1 : static_cast<double>(wanted) / static_cast<double>(present);
+}
+
+// Makes a selection step by step. Each step is cached by what it reads, so a new frame filter
+// keeps the sums by stack, and a new time range keeps the frames.
+class Selector {
+ public:
+  Selector(const Query& query, const SelectionNeeds& needs)
+      : query_(query), options_(query.options), needs_(needs) {}
+
+  Result<Selection> select() && {
+    if (options_.divide_by == 0) return fail("divide_by must not be 0");
+    TRY(check_expression_count(options_));
+    TRY_ASSIGN(result_.type_index, find_sample_type(query_.profile, options_.sample_index));
+    result_.mean = options_.mean;
+    result_.collapse_recursion = options_.collapse_recursion;
+    TRY(label_profile());
+    TRY(sum_samples_by_stack());
+    TRY(filter_frames());
+    TRY(total_up());
+    if (needs_.nodes) TRY(find_nodes());
+    return std::move(result_);
+  }
+
+ private:
+  // Runs a step, and makes it a part of the selection.
+  template <class Value, class Make>
+  Result<Shared<Value>> step(const CacheKey& key, Make make) {
+    TRY_ASSIGN(Shared<Value> value, cached<Value>(query_, key, make));
+    result_.key.add(key);
+    result_.bytes += value->bytes();
+    return value;
+  }
+
+  Status label_profile() {
+    const bool has_frames = !options_.tagroot.empty() || !options_.tagleaf.empty();
+    profile_key_ = CacheKey("labelled", needs_.pprof_labels, options_.tagshow, options_.taghide,
+                            options_.tagroot, options_.tagleaf, has_frames ? options_.unit : "");
+    TRY_ASSIGN(const auto labelled, step<LabelledProfile>(profile_key_, [&](const Query& query) {
+                 return apply_label_options(query, needs_.pprof_labels);
+               }));
+    result_.profile = labelled->profile;
+    result_.shown_labels = labelled->shown_labels;
+    return {};
+  }
+
+  Status sum_samples_by_stack() {
+    TRY_ASSIGN(const Sides sides, choose_sides(query_, result_.type_index, needs_.every_census));
+    result_.range = sides.range;
+    result_.census = sides.census;
+    result_.base_census = sides.base_census;
+    result_.is_comparison = sides.is_comparison;
+
+    Query unfiltered{query_.profile, {}, query_.environment};
+    TRY(sum_slices(unfiltered, sides.whole));
+    whole_ = result_.sums->total;
+    const bool was_normalized = query_.profile.normalized && !result_.type().is_gauge;
+    if (was_normalized && !options_.compare_range) warn_of_rounding();
+    if (options_.normalize && sides.is_comparison && !was_normalized) {
+      result_.normalization = {
+          ratio_or_one(whole_.before.magnitude, whole_.after.magnitude),
+          std::abs(ratio_or_one(whole_.before.weight.divisor, whole_.after.weight.divisor))};
+      result_.key.add("normalized");
     }
-    stays = stays && filters.frames.apply(stack);
-    (stays ? sums.kept : sums.dropped).add(*placed, divisor);
-    if (!stays) continue;
-    part.samples.add({stack.data(), static_cast<uint32_t>(stack.size()), row & INT32_MAX,
-                      placed->is_base, placed->value});
+    return sum_slices(query_, sides.in_range);
   }
-  return sums;
-}
 
-SelectionTotals total_up(std::span<const PartSums> parts, bool relative) {
-  SideSums whole;
-  SideSums filtered;
-  for (const PartSums& part : parts) {
-    whole.add(part.dropped);
-    filtered.add(part.kept);
-  }
-  whole.add(filtered);
-  return {.reference = (relative ? filtered : whole).reference(),
-          .whole = whole.net(),
-          .filtered = filtered.net(),
-          .before = -filtered.sums[1],
-          .after = filtered.sums[0]};
-}
-
-// Drops each immediate repeat of a short cycle: a b a b c becomes a b c. Flat and cumulative
-// values stay as they were, since the leaf and the set of nodes do.
-size_t collapse_cycles(Frame* frames, size_t count) {
-  constexpr size_t kLongestCycle = 8;
-  const auto same_node = [](Frame a, Frame b) { return a.node() == b.node(); };
-  size_t kept = 0;
-  for (size_t next = 0; next < count; ++next) {
-    frames[kept++] = frames[next];
-    for (size_t cycle = 1; cycle <= std::min(kLongestCycle, kept / 2); ++cycle) {
-      Frame* repeat = frames + kept - cycle;
-      if (!std::equal(repeat, repeat + cycle, repeat - cycle, same_node)) continue;
-      std::copy(repeat, repeat + cycle, repeat - cycle);  // the outer calls say what was inlined
-      kept -= cycle;
-      break;
+  Status sum_slices(const Query& filters, const std::vector<Slice>& slices) {
+    const Profile& profile = result_.profile;
+    const Options& options = filters.options;
+    const CacheKey labels_key("label filter", profile_key_, options.tagfocus, options.tagignore,
+                              options.span);
+    TRY_ASSIGN(auto labels, step<LabelFilter>(labels_key, [&](const Query& query) {
+                 return make_label_filter(profile, {query.profile, options, query.environment});
+               }));
+    result_.samples = SampleFilter(profile, slices, std::move(labels));
+    CacheKey key("sums", labels_key, result_.type_index, result_.mean);
+    for (const auto& [recorded, times, side] : slices) {
+      key.add(CacheKey("slice", recorded, times.start, times.end, side));
     }
+    if (result_.sums && key == sums_key_) return {};  // no filter changes them
+    sums_key_ = key;
+    TRY_ASSIGN(result_.sums, step<StackSums>(key, [&](const Query& query) {
+                 return sum_by_stack(profile, result_.samples, result_.type_index, result_.mean,
+                                     query.environment);
+               }));
+    return {};
   }
-  return kept;
-}
+
+  void warn_of_rounding() const {
+    const int64_t drift = whole_.after.weight.sum - whole_.before.weight.sum;
+    const int64_t total = std::max(whole_.after.magnitude, whole_.before.magnitude);
+    if (std::abs(drift) <= total / 100) return;
+    query_.environment.warn(
+        fmt::format("-normalize rounded each sample, as pprof does, which left the totals of {} "
+                    "{} apart; -compare with -diff_base scales sums instead",
+                    result_.type().type, std::abs(drift)));
+  }
+
+  Status filter_frames() {
+    Profile& profile = result_.profile;
+    frames_key_ = CacheKey("frames", profile_key_, options_.hide, options_.show, options_.show_from,
+                           options_.prune_from, options_.own_code);
+    TRY_ASSIGN(result_.visible, step<VisibleFrames>(frames_key_, [&](const Query& query) {
+                 return find_visible_frames(profile, query);
+               }));
+    const CacheKey key("cuts", frames_key_, options_.focus, options_.ignore);
+    TRY_ASSIGN(result_.cuts, step<StackCuts>(key, [&](const Query& query) {
+                 return cut_stacks(profile, *result_.visible, query);
+               }));
+    const Profile& narrowed = result_.visible->tables;
+    profile.strings = narrowed.strings;
+    profile.functions = narrowed.functions;
+    profile.locations = narrowed.locations;
+    profile.lines = narrowed.lines;
+    return {};
+  }
+
+  Status total_up() {
+    const CacheKey key("totals", result_.key, options_.relative_percentages);
+    TRY_ASSIGN(const auto totals, cached<SelectionTotals>(query_, key, [&](const Query&) {
+                 const BySide<SideTotal> kept = total_of_stacks(result_, query_.environment);
+                 const Normalization& scale = result_.normalization;
+                 return SelectionTotals{
+                     reference_total(options_.relative_percentages ? kept : whole_, scale),
+                     scale(whole_.after.weight.sum) - whole_.before.weight.sum,
+                     scale(SideWeights{{kept.after.weight, kept.before.weight}}),
+                     {kept.after.magnitude, kept.before.magnitude}};
+               }));
+    result_.totals = *totals;
+    return {};
+  }
+
+  Status find_nodes() {
+    Options options = options_;
+    if (options.granularity.empty()) options.granularity = needs_.granularity;
+    const CacheKey key("nodes", frames_key_, options.granularity, options.noinlines,
+                       options.showcolumns, options.source_path, options.trim_path, needs_.objects);
+    TRY_ASSIGN(result_.node_table, step<NodeTable>(key, [&](const Query&) {
+                 return build_nodes(result_.profile, options, needs_.objects,
+                                    result_.visible->hidden);
+               }));
+    result_.key.add(options.collapse_recursion);
+    return {};
+  }
+
+  const Query& query_;
+  const Options& options_;
+  const SelectionNeeds& needs_;
+  Selection result_;
+  BySide<SideTotal> whole_;  // before any filter but the choice of census
+  CacheKey profile_key_;
+  CacheKey sums_key_;
+  CacheKey frames_key_;
+};
 
 }  // namespace
 
-std::span<const Frame> Selection::frames(const SelectedSample& sample,
-                                         std::vector<Frame>& scratch) const {
-  // Writing two frames, whatever was inlined, spares a mispredicted branch and lets the cache
-  // misses of several locations overlap.
-  size_t room = size_t{2} * sample.depth;
-  if (scratch.size() < room) scratch.resize(2 * room);
-  const FramePair* const pairs = std::to_address(node_table.pairs.begin());
-  Frame* out = scratch.data();
-  size_t count = 0;
-  for (const LocationId location : sample.stack()) {
-    const FramePair pair = pairs[index_of(location)];
-    if (pair.count() == FramePair::kMore) [[unlikely]] {
-      const std::span<const Frame> added = node_table.frames[location];
-      if (room += added.size(); scratch.size() < room) scratch.resize(2 * room);
-      out = scratch.data();
-      for (const Frame frame : added) out[count++] = frame;
-      continue;
-    }
-    out[count] = pair.first();
-    out[count + 1] = pair.second();
-    count += pair.count();
+BySide<SideTotal> total_of_stacks(const Selection& selection, const Environment& environment) {
+  if (selection.cuts->empty()) return selection.sums->total;
+  const auto add = [&](BySide<SideTotal>& total, StackId stack) {
+    for (const Side side : kSides) total[side] += selection.sums->at(stack, side);
+  };
+  BySide<SideTotal> total;
+  for (const auto& part : selection.for_each_stack(
+           environment, [] { return BySide<SideTotal>(); }, add)) {
+    total += part;
   }
-  return {scratch.data(), collapse_recursion ? collapse_cycles(scratch.data(), count) : count};
+  return total;
 }
 
 Result<size_t> find_sample_type(const Profile& profile, std::string_view sample_index) {
@@ -162,41 +240,7 @@ Result<size_t> find_sample_type(const Profile& profile, std::string_view sample_
 }
 
 Result<Selection> select_samples(const Query& query, const SelectionNeeds& needs) {
-  Options options = query.options;
-  if (options.granularity.empty()) options.granularity = needs.granularity;
-  if (options.divide_by == 0) return fail("divide_by must not be 0");
-
-  Selection selection;
-  TRY_ASSIGN(selection.type_index, find_sample_type(query.profile, options.sample_index));
-  selection.mean = options.mean;
-  selection.collapse_recursion = options.collapse_recursion;
-  Profile& profile = selection.profile = query.profile;
-  if (needs.time_label || mentions_time_label(profile, options)) restore_time_label(profile);
-
-  TRY_ASSIGN(const auto label_stays, select_label_sets(profile, query));
-  TRY_ASSIGN(selection.shown_labels, narrow_label_sets(profile, query));
-  TRY_ASSIGN(const Sides sides, Sides::create(selection, options, needs.every_census));
-  const LabelFrames label_frames(profile, query);
-  TRY_ASSIGN(const FrameFilter frame_filter, FrameFilter::create(selection, query));
-
-  // The nodes are one more task beside the parts, which touch no table.
-  selection.parts.resize(profile.chunks.size());
-  std::vector<PartSums> sums(selection.parts.size());
-  query.environment.executor->for_each(selection.parts.size() + 1, [&](size_t task, size_t) {
-    if (query.environment.cancelled()) return;
-    if (task > 0) {
-      SelectedPart& part = selection.parts[task - 1];
-      part.chunk = profile.chunks[task - 1].get();
-      sums[task - 1] =
-          select_part(selection, {sides, label_stays, label_frames, frame_filter}, part);
-    } else if (needs.nodes) {
-      selection.node_table = build_nodes(profile, options, needs.objects, frame_filter.hidden());
-    }
-  });
-  if (query.environment.cancelled()) return cancelled_error();
-  selection.totals = total_up(sums, options.relative_percentages);
-  selection.hidden = frame_filter.hidden();
-  return selection;
+  return Selector(query, needs).select();
 }
 
 }  // namespace profscope

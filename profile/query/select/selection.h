@@ -1,78 +1,105 @@
-// The first step of every query: options -> the samples that count, and their frames.
+// The first step of every query: options -> the samples that count, their sum for each stack, and
+// the frames that stay. See docs/architecture.md.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "profile/base/result.h"
 #include "profile/model/profile.h"
 #include "profile/query/names/nodes.h"
-#include "profile/query/options/query.h"
-#include "profile/query/options/time_range.h"
-#include "profile/query/select/selected_samples.h"
+#include "profile/query/options/query_cache.h"
+#include "profile/query/select/frame_filter.h"
+#include "profile/query/select/normalization.h"
+#include "profile/query/select/stack_sums.h"
 
 namespace profscope {
 
-// The selected samples of one chunk, in order. Parts can be worked on in parallel.
-struct SelectedPart {
-  const SampleChunk* chunk = nullptr;
-  SelectedSamples samples;
-  std::vector<LocationId> extended_stacks;  // what `leaf` points into under tagroot and tagleaf
+// A sample as it was recorded: not normalized, and not negated.
+struct SelectedSample : SampleKey {
+  Side side;
+  int64_t value;  // may be 0
+  const SampleChunk* chunk;
+  size_t row;
 
-  LabelSetId labels(const SelectedSample& sample) const { return chunk->labels[sample.row]; }
-  int64_t time(const SelectedSample& sample) const { return chunk->time(sample.row); }
+  int64_t value_of(size_t type) const { return chunk->values[type][row]; }
 };
 
 struct SelectionTotals {
-  int64_t reference = 0;  // what pprof's percentages are of
-  int64_t whole = 0;      // the sum of the values before any filter but the choice of census
-  int64_t filtered = 0;   // the sum of the selected values
-  int64_t before = 0;     // in a comparison: filtered = after - before
-  int64_t after = 0;
+  int64_t reference = 0;       // what pprof's percentages are of
+  int64_t whole = 0;           // the net value before any filter but the choice of census
+  SideWeights filtered;        // of the selected samples, normalized
+  BySide<int64_t> magnitudes;  // of the same, as recorded
+
+  int64_t net() const { return filtered.after.sum - filtered.before.sum; }
+  size_t bytes() const { return sizeof *this; }
 };
 
-// Move-only: its parts point into its own storage.
+// Cheap to copy: it shares its parts with the cache.
 struct Selection {
-  // The queried profile as the filters left its tables: lines narrowed, and locations added for
-  // tagroot, tagleaf and own_code. The IDs of the original are valid here.
+  // The queried profile as the filters left its tables: lines narrowed, and locations and stacks
+  // added for tagroot, tagleaf and own_code.
   Profile profile;
   size_t type_index = 0;
-  std::vector<SelectedPart> parts;
-  std::vector<LocationId> library_stack;  // under own_code, the stack of samples with none
-  Table<LocationId, uint8_t> hidden;
-  NodeTable node_table;
-  // Each label set after tagshow and taghide.
-  Table<LabelSetId, LabelSetId> shown_labels;
-  SelectionTotals totals;
+  bool mean = false;
+  bool collapse_recursion = false;
+  bool is_comparison = false;
   TimeRange range;
   std::optional<size_t> census;       // for a gauge: the one in use, in profile.censuses
   std::optional<size_t> base_census;  // the one that it is compared with
-  bool is_comparison = false;
-  bool mean = false;
-  bool collapse_recursion = false;
 
-  Selection() = default;
-  Selection(Selection&&) = default;
-  Selection& operator=(Selection&&) = default;
+  SampleFilter samples;
+  Shared<StackSums> sums;
+  Shared<VisibleFrames> visible;
+  Shared<StackCuts> cuts;
+  Shared<NodeTable> node_table;  // null if it was not asked for
+  // Each label set after tagshow and taghide.
+  ShownLabels shown_labels;
+  Normalization normalization;
+  SelectionTotals totals;
+  CacheKey key;      // of all the above, for the steps that build on it
+  size_t bytes = 0;  // of the parts that it keeps alive
 
   const SampleType& type() const { return profile.sample_types[type_index]; }
-  const Table<NodeId, Node>& nodes() const { return node_table.nodes; }
-  // What -mean divides by: the sample's first value. 0 without -mean.
-  int64_t divisor(const SelectedPart& part, const SelectedSample& sample) const {
-    return mean ? part.chunk->values[sample.row * profile.sample_types.size()] : 0;
+  const Table<NodeId, Node>& nodes() const { return node_table->nodes; }
+  // After less before, with the sums normalized first.
+  Weight net(const SideWeights& weights) const { return normalization(weights).net(); }
+  // The divisor is the sample's first value under -mean.
+  Weight weight(const SelectedSample& sample) const {
+    return {sample.value, mean ? sample.value_of(0) : 0};
   }
-  // The sample's frames, leaf first, valid until `scratch` is used again.
-  std::span<const Frame> frames(const SelectedSample& sample, std::vector<Frame>& scratch) const;
-  // The node of the first of them; kNone if there is none.
-  NodeId leaf(const SelectedSample& sample) const {
-    for (const LocationId location : sample.stack()) {
-      const FramePair pair = node_table.pairs[location];
-      if (pair.count() != 0) return pair.first().node();
-    }
-    return kNone<NodeId>;
+
+  bool keeps(StackId stack) const {
+    return cuts->empty() || (*cuts)[stack].first != StackCut::kDropped;
+  }
+  // These three take a stack that it keeps. Its locations, leaf first; hidden ones have no frames.
+  std::span<const LocationId> locations(StackId stack) const {
+    if (cuts->empty()) return profile.stacks[stack];
+    const StackCut cut = (*cuts)[stack];
+    if (cut.first == StackCut::kLibrary) return {&visible->library_frame, 1};
+    return profile.stacks[stack].subspan(cut.first, cut.count);
+  }
+  // Its frames, leaf first, valid until `scratch` is used again.
+  std::span<const Frame> frames(StackId stack, std::vector<Frame>& scratch) const;
+  // The first of them, or none.
+  std::span<const Frame> leaf(StackId stack) const;
+
+  // Calls visit(state, stack) for each stack that has weight, in parallel. Each worker that takes
+  // part gets a state from make(), and those are returned.
+  template <class Make, class Visit>
+  auto for_each_stack(const Environment& environment, Make make, Visit visit) const;
+
+  // Calls visit(sample) in the order of the file.
+  template <class Visit>
+  void for_each_sample(const SampleChunk& chunk, Visit visit) const;
+  template <class Visit>
+  void for_each_sample(Visit visit) const {
+    for (const auto& chunk : profile.chunks) for_each_sample(*chunk, visit);
   }
 };
 
@@ -81,21 +108,63 @@ struct SelectionNeeds {
   std::string_view granularity = "functions";  // where the options name none
   bool objects = false;                        // nodes are also told apart by binary and start line
   bool every_census = false;  // keep all the censuses in the range: for a series, never for a sum
-  bool time_label = false;    // show the time among the labels, as the file had it
-  bool nodes = true;          // false leaves node_table empty
+  bool pprof_labels = false;  // show times and sides among the labels, as pprof's files have them
+  bool nodes = true;
 };
 
 Result<Selection> select_samples(const Query& query, const SelectionNeeds& needs = {});
 
+// Of the stacks that it keeps, as recorded.
+BySide<SideTotal> total_of_stacks(const Selection& selection, const Environment& environment);
+
 // The index of the sample type that `sample_index` names: a number, a type, or "" for the default.
 Result<size_t> find_sample_type(const Profile& profile, std::string_view sample_index);
 
-// The selected samples, with all their sample types, as a profile of their own. The tables keep
-// their unused rows, as in pprof; `compact` drops them.
+// The selected samples, with all their sample types, as a profile in pprof's form: the samples from
+// before are negated. The tables keep their unused rows, as in pprof; `compact` drops them.
 Profile to_profile(const Selection& selection);
 
 // Erases from the tables what the granularity merges, as pprof does before -raw, -proto and
 // -traces. Nothing changes at "addresses" with inlining.
 void aggregate(Profile& profile, const Options& options, std::string_view default_granularity);
+
+template <class Make, class Visit>
+auto Selection::for_each_stack(const Environment& environment, Make make, Visit visit) const {
+  constexpr size_t kStacksPerTask = 2048;
+  struct alignas(64) Worker {
+    std::optional<decltype(make())> state;
+  };
+  std::vector<Worker> workers(environment.executor->workers());
+  const size_t count = profile.stacks.size();
+  environment.executor->for_each(count / kStacksPerTask + 1, [&](size_t task, size_t worker) {
+    auto& state = workers[worker].state;
+    if (!state) state.emplace(make());
+    if (environment.cancelled()) return;
+    const size_t end = std::min(count, (task + 1) * kStacksPerTask);
+    for (size_t at = task * kStacksPerTask; at < end; ++at) {
+      const auto stack = id_at<StackId>(at);
+      if (sums->has_weight(stack) && keeps(stack)) visit(*state, stack);
+    }
+  });
+  std::vector<decltype(make())> states;  // at least one
+  for (Worker& worker : workers) {
+    if (worker.state) states.push_back(*std::move(worker.state));
+  }
+  return states;
+}
+
+template <class Visit>
+void Selection::for_each_sample(const SampleChunk& chunk, Visit visit) const {
+  const auto stacks = chunk.stacks.reader();
+  const auto labels = chunk.labels.reader();
+  const auto times = chunk.times.reader();
+  const auto runs = chunk.runs.reader();
+  const auto values = chunk.values[type_index].reader();
+  samples.for_each_row(chunk, [&](size_t row, Side side, bool passes) {
+    if (!passes || !keeps(stacks[row])) return;
+    visit(SelectedSample{
+        {stacks[row], labels[row], times[row], runs[row]}, side, values[row], &chunk, row});
+  });
+}
 
 }  // namespace profscope

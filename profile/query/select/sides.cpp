@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "profile/base/text.h"
-#include "profile/model/edit.h"
 #include "profile/model/units.h"
+#include "profile/query/options/query_cache.h"
 
 namespace profscope {
 namespace {
@@ -29,118 +29,118 @@ Result<size_t> parse_census(std::string_view flag, std::string_view text,
                              censuses.begin());
 }
 
-// Among the censuses in the range, by the samples whose label set has this mark.
-std::optional<size_t> largest_census(const Selection& selection,
-                                     const Table<LabelSetId, uint8_t>& marks, uint8_t mark) {
-  const Profile& profile = selection.profile;
-  std::vector<int64_t> sizes(profile.censuses.size());
+using CensusSizes = Table<uint32_t, BySide<int64_t>>;
+
+CensusSizes measure_censuses(const Profile& profile, size_t type) {
+  const std::vector<Census>& censuses = profile.censuses;
+  CensusSizes sizes(censuses.size());
   const auto is_before = [](const Census& census, int64_t time) { return census.time < time; };
   for (const auto& chunk : profile.chunks) {
     for (uint32_t row = 0; row < chunk->size(); ++row) {
-      const int64_t value =
-          chunk->row_values(row, profile.sample_types.size())[selection.type_index];
-      if (value == 0 || marks[chunk->labels[row]] != mark) continue;
-      const auto census = std::lower_bound(profile.censuses.begin(), profile.censuses.end(),
-                                           chunk->time(row), is_before);
-      if (census == profile.censuses.end()) continue;
-      sizes[census - profile.censuses.begin()] += mark == 0 ? value : -value;
+      const int64_t value = chunk->values[type][row];
+      if (value == 0) continue;
+      const auto census =
+          std::lower_bound(censuses.begin(), censuses.end(), chunk->times[row], is_before);
+      if (census == censuses.end()) continue;
+      sizes[id_at<uint32_t>(census - censuses.begin())][profile.side_of(chunk->runs[row])] += value;
     }
   }
-  std::optional<size_t> largest;
-  for (size_t index = 0; index < sizes.size(); ++index) {
-    const Census& census = profile.censuses[index];
-    if (census.failed || !selection.range.contains(census.time)) continue;
-    if (!largest || sizes[index] > sizes[*largest]) largest = index;
+  return sizes;
+}
+
+// Among the censuses in the range.
+Result<std::optional<size_t>> largest_census(const Query& query, size_t type, TimeRange range,
+                                             Side side) {
+  TRY_ASSIGN(const auto sizes, cached<CensusSizes>(query, CacheKey("censuses", type), [&](auto&) {
+               return measure_censuses(query.profile, type);
+             }));
+  std::optional<uint32_t> largest;
+  for (const uint32_t index : sizes->ids()) {
+    const Census& census = query.profile.censuses[index];
+    if (census.failed || !range.contains(census.time)) continue;
+    if (!largest || (*sizes)[index][side] > (*sizes)[*largest][side]) largest = index;
   }
-  return largest;
+  return std::optional<size_t>(largest);
+}
+
+Status slice_censuses(const Query& query, size_t type, Sides& sides) {
+  const Options& options = query.options;
+  const std::vector<Census>& censuses = query.profile.censuses;
+  const bool has_two_sides = query.profile.is_comparison();
+  if (options.census.empty()) {
+    TRY_ASSIGN(sides.census, largest_census(query, type, sides.range, Side::kAfter));
+  } else {
+    TRY_ASSIGN(sides.census, parse_census("census", options.census, censuses));
+  }
+  if (!options.base_census.empty()) {
+    TRY_ASSIGN(sides.base_census, parse_census("base_census", options.base_census, censuses));
+    if (!has_two_sides && sides.base_census == sides.census) {
+      return fail("base_census {} is the census that it would be compared with",
+                  options.base_census);
+    }
+  } else if (has_two_sides) {
+    TRY_ASSIGN(sides.base_census, largest_census(query, type, sides.range, Side::kBefore));
+  }
+  const auto add = [&](std::optional<size_t> census, Side recorded, Side side) {
+    if (!census) return;
+    const int64_t time = censuses[*census].time;
+    sides.whole.push_back({recorded, {time, time == INT64_MAX ? time : time + 1}, side});
+  };
+  add(sides.census, Side::kAfter, Side::kAfter);
+  add(sides.base_census, has_two_sides ? Side::kBefore : Side::kAfter, Side::kBefore);
+  sides.in_range = sides.whole;
+  sides.is_comparison = has_two_sides || sides.base_census;
+  return {};
+}
+
+Status slice_range_and_rest(const Profile& profile, Sides& sides) {
+  if (profile.is_comparison()) return fail("compare_range: this is a comparison already");
+  sides.whole = {{Side::kAfter, {.end = sides.range.start}, Side::kBefore},
+                 {Side::kAfter, sides.range, Side::kAfter},
+                 {Side::kAfter, {.start = sides.range.end}, Side::kBefore}};
+  sides.in_range = sides.whole;
+  sides.is_comparison = true;
+  return {};
+}
+
+void slice_recorded_sides(const Profile& profile, Sides& sides) {
+  sides.is_comparison = profile.is_comparison();
+  for (const Side side : kSides) {
+    if (side == Side::kBefore && !sides.is_comparison) continue;
+    sides.whole.push_back({side, {}, side});
+    sides.in_range.push_back({side, sides.range, side});
+  }
+}
+
+void swap_sides(Sides& sides) {
+  std::swap(sides.census, sides.base_census);
+  for (std::vector<Slice>* slices : {&sides.whole, &sides.in_range}) {
+    for (Slice& slice : *slices) {
+      slice.side = slice.side == Side::kAfter ? Side::kBefore : Side::kAfter;
+    }
+  }
 }
 
 }  // namespace
 
-Result<Sides> Sides::create(Selection& selection, const Options& options, bool every_census) {
-  const Profile& profile = selection.profile;
+Result<Sides> choose_sides(const Query& query, size_t type_index, bool every_census) {
+  const Profile& profile = query.profile;
+  const Options& options = query.options;
   Sides sides;
-  sides.width_ = profile.sample_types.size();
-  sides.type_index_ = selection.type_index;
-  sides.has_labelled_base_ = profile.is_comparison();
-  for (const LabelSetId set : profile.label_sets.ids()) {
-    sides.labelled_base_.add(sides.has_labelled_base_ && profile.is_base(set));
-  }
-
-  TRY_ASSIGN(selection.range, parse_time_range(options.time_range));
+  TRY_ASSIGN(sides.range, parse_time_range(options.time_range));
   if (!options.time_range.empty() && !profile.has_times()) {
     return fail("time_range: {}", no_times_error().message);
   }
-  sides.range_ = selection.range;
-  if (selection.type().is_gauge) {
-    if (!every_census) TRY(sides.choose_censuses(selection, options));
-  } else if (options.compare_range && !selection.range.is_everything()) {
-    if (sides.has_labelled_base_) return fail("compare_range: this is a comparison already");
-    sides.against_rest_ = true;
-  }
-
-  selection.is_comparison =
-      sides.has_labelled_base_ || sides.against_rest_ || selection.base_census.has_value();
-  sides.swap_ = options.swap && selection.is_comparison;
-  if (sides.swap_) std::swap(selection.census, selection.base_census);
-  if (options.normalize && selection.is_comparison && (!profile.normalized || sides.one_census_)) {
-    sides.factor_ = sides.normalizing_factor(profile);
-  }
-  sides.is_plain_ =
-      !sides.against_rest_ && !sides.one_census_ && !sides.swap_ && sides.factor_ == 1;
-  return sides;
-}
-
-Status Sides::choose_censuses(Selection& selection, const Options& options) {
-  const std::vector<Census>& censuses = selection.profile.censuses;
-  if (options.census.empty()) {
-    selection.census = largest_census(selection, labelled_base_, 0);
+  const bool is_gauge = profile.sample_types[type_index].is_gauge;
+  if (is_gauge && !every_census) {
+    TRY(slice_censuses(query, type_index, sides));
+  } else if (!is_gauge && options.compare_range && !sides.range.is_everything()) {
+    TRY(slice_range_and_rest(profile, sides));
   } else {
-    TRY_ASSIGN(selection.census, parse_census("census", options.census, censuses));
+    slice_recorded_sides(profile, sides);
   }
-  if (!options.base_census.empty()) {
-    TRY_ASSIGN(selection.base_census, parse_census("base_census", options.base_census, censuses));
-    if (!has_labelled_base_ && selection.base_census == selection.census) {
-      return fail("base_census {} is the census that it would be compared with",
-                  options.base_census);
-    }
-  } else if (has_labelled_base_) {
-    selection.base_census = largest_census(selection, labelled_base_, 1);
-  }
-  one_census_ = true;
-  if (selection.census) census_time_ = censuses[*selection.census].time;
-  if (selection.base_census) base_census_time_ = censuses[*selection.base_census].time;
-  return {};
-}
-
-std::optional<Sides::Placed> Sides::adjust(Placed placed, int64_t time) const {
-  const auto change_side = [&] {
-    placed.is_base = !placed.is_base;
-    placed.value = -placed.value;
-  };
-  if (one_census_) {
-    if (!has_labelled_base_ && time == base_census_time_) change_side();
-    if (time != (placed.is_base ? base_census_time_ : census_time_)) return std::nullopt;
-    placed.in_range = true;
-  }
-  if (against_rest_ && !std::exchange(placed.in_range, true)) change_side();
-  if (swap_) change_side();
-  // The scaled side adds up to the other, so this cannot overflow.
-  if (!placed.is_base && factor_ != 1) scale_exactly(placed.value, factor_);
-  return placed;
-}
-
-double Sides::normalizing_factor(const Profile& profile) const {
-  Sides unscaled = *this;
-  unscaled.is_plain_ = false;
-  double sums[2] = {0, 0};
-  for (const auto& chunk : profile.chunks) {
-    for (uint32_t row = 0; row < chunk->size(); ++row) {
-      const std::optional<Placed> placed = unscaled.place(*chunk, row);
-      if (placed) sums[placed->is_base ? 1 : 0] += std::abs(static_cast<double>(placed->value));
-    }
-  }
-  return sums[0] == 0 ? 1 : sums[1] / sums[0];
+  if (options.swap && sides.is_comparison) swap_sides(sides);
+  return sides;
 }
 
 }  // namespace profscope

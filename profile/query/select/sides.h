@@ -1,52 +1,35 @@
 // Which instants count, and on which side of a comparison.
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <optional>
+#include <vector>
 
 #include "profile/base/result.h"
-#include "profile/query/select/selection.h"
+#include "profile/query/options/query.h"
+#include "profile/query/options/time_range.h"
 
 namespace profscope {
 
-// A comparison's sides come from -diff_base labels, from two censuses, or from the time range and
-// the rest. This hides which: it places each sample, and gives it pprof's sign.
-class Sides {
- public:
-  struct Placed {
-    bool is_base = false;
-    int64_t value = 0;
-    bool in_range = true;
-  };
-
-  // Sets the selection's range, censuses and is_comparison.
-  static Result<Sides> create(Selection& selection, const Options& options, bool every_census);
-
-  // Nothing for a sample of a census that is not in use.
-  std::optional<Placed> place(const SampleChunk& chunk, uint32_t row) const {
-    const int64_t time = chunk.time(row);
-    Placed placed{labelled_base_[chunk.labels[row]] != 0, chunk.values[row * width_ + type_index_],
-                  range_.contains(time)};
-    return is_plain_ ? placed : adjust(placed, time);
-  }
-
- private:
-  std::optional<Placed> adjust(Placed placed, int64_t time) const;
-  Status choose_censuses(Selection& selection, const Options& options);
-  double normalizing_factor(const Profile& profile) const;
-
-  size_t width_ = 0;
-  size_t type_index_ = 0;
-  Table<LabelSetId, uint8_t> labelled_base_;
-  bool has_labelled_base_ = false;
-  TimeRange range_;
-  bool is_plain_ = true;
-  bool against_rest_ = false;
-  bool one_census_ = false;
-  std::optional<int64_t> census_time_;
-  std::optional<int64_t> base_census_time_;
-  bool swap_ = false;
-  double factor_ = 1;
+// The samples that were recorded on one side during a stretch of time, and the side they count on.
+struct Slice {
+  Side recorded = Side::kAfter;
+  TimeRange times;
+  Side side = Side::kAfter;
 };
+
+// A comparison's sides are two profiles, two censuses, or a time range and the rest. Slices, which
+// never overlap, describe them all.
+struct Sides {
+  std::vector<Slice> whole;     // what percentages and normalizing go by
+  std::vector<Slice> in_range;  // the part of that which the time range keeps
+  TimeRange range;
+  std::optional<size_t> census;       // for a gauge: the one in use, in Profile::censuses
+  std::optional<size_t> base_census;  // the one that it is compared with
+  bool is_comparison = false;
+};
+
+// With `every_census`, a gauge is not narrowed to one.
+Result<Sides> choose_sides(const Query& query, size_t type_index, bool every_census);
 
 }  // namespace profscope

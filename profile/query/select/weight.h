@@ -3,6 +3,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "profile/model/profile.h"
+
 namespace profscope {
 
 // A sum, and what -mean divides it by.
@@ -11,11 +13,17 @@ struct Weight {
   int64_t divisor = 0;
 
   int64_t value() const { return divisor == 0 ? sum : sum / divisor; }
+  bool operator==(const Weight&) const = default;
   Weight& operator+=(const Weight& other) {
     sum += other.sum;
     divisor += other.divisor;
     return *this;
   }
+};
+
+struct SideWeights : BySide<Weight> {
+  // As in pprof, the divisor is a difference too.
+  Weight net() const { return {after.sum - before.sum, after.divisor - before.divisor}; }
 };
 
 // The magnitude of `fraction` of `total`, rounded down.

@@ -13,25 +13,22 @@ namespace {
 
 class EventSummer {
  public:
-  EventSummer(const Profile& profile, TimeRange range, bool wants_base)
+  EventSummer(const Profile& profile, TimeRange range, Side side)
       : profile_(profile),
         range_(range),
         tracks_(profile.tracks.size()),
         sets_(profile.label_sets.size()) {
     for (const auto& chunk : profile.events) {
-      for (const Interval& interval : chunk->intervals) add(interval);
-    }
-    for (const LabelSetId set : profile.label_sets.ids()) {
-      is_wanted_.add(profile.is_base(set) == wants_base);
+      for (const Interval& interval : chunk->intervals) {
+        if (profile.side_of(profile.tracks[interval.track].run) == side) add(interval);
+      }
     }
   }
 
   EventSummary finish() && {
     for (const TrackId track : profile_.tracks.ids())
       add_track(profile_.tracks[track], tracks_[track]);
-    for (const LabelSetId set : profile_.label_sets.ids()) {
-      if (is_wanted_[set] != 0) add_label_set(set, sets_[set]);
-    }
+    for (const LabelSetId set : profile_.label_sets.ids()) add_label_set(set, sets_[set]);
     for (const auto& [file, length] : elapsed_) add_saturating(summary_.elapsed, length);
     for (const auto& [name, pauses] : generations_) summary_.generations.push_back({name, pauses});
     for (auto& [key, thread] : threads_) summary_.threads.push_back(std::move(thread));
@@ -87,7 +84,7 @@ class EventSummer {
   }
 
   void add_track(const Track& track, const Sums& sums) {
-    if (sums.end < sums.start || is_wanted_[sums.labels] == 0) return;
+    if (sums.end < sums.start) return;
     const std::string name = with_file(profile_.text(track.name), sums.labels);
     if (track.kind == Track::Kind::kThread) {
       EventSummary::Thread& row = thread(std::string(profile_.text(track.thread)), sums.labels);
@@ -120,7 +117,6 @@ class EventSummer {
   TimeRange range_;
   Table<TrackId, Sums> tracks_;
   Table<LabelSetId, Sums> sets_;
-  Table<LabelSetId, uint8_t> is_wanted_;
   std::map<std::string, int64_t> elapsed_;  // by file
   std::map<std::string, Durations> generations_;
   std::map<std::pair<std::string, std::string>, EventSummary::Thread> threads_;  // by file and ID
@@ -149,7 +145,8 @@ Result<EventSummary> summarize_events(const Query& query) {
   const Profile& profile = query.profile;
   TRY_ASSIGN(const TimeRange range, parse_time_range(query.options.time_range));
   const bool is_comparison = profile.is_comparison();
-  EventSummary summary = EventSummer(profile, range, is_comparison && query.options.swap).finish();
+  const Side side = is_comparison && query.options.swap ? Side::kBefore : Side::kAfter;
+  EventSummary summary = EventSummer(profile, range, side).finish();
   // Readings have no labels, so those of two sides cannot be told apart.
   if (!is_comparison) summary.sparks = count_sparks(profile, range);
   return summary;

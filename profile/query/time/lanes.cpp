@@ -8,7 +8,6 @@
 
 #include "profile/model/event_names.h"
 #include "profile/query/options/durations.h"
-#include "profile/query/select/label_filter.h"
 
 namespace profscope {
 namespace {
@@ -99,18 +98,19 @@ class LaneFinder {
     lanes_.push_back(std::move(messages));
   }
 
-  void add_tracks(const Table<LabelSetId, uint8_t>& label_stays) {
+  void add_tracks() {
     Table<TrackId, Lane> lanes(profile_.tracks.size());
     Table<ThreadId, std::vector<const Interval*>> runs(threads_.threads.size());
     for (const auto& chunk : profile_.events) {
       for (const Interval& interval : chunk->intervals) {
-        if (label_stays[interval.labels] == 0 ||
+        const RunId run = profile_.tracks[interval.track].run;
+        if (!selection_.samples.labels().passes(interval.labels, profile_.side_of(run), kNoTime) ||
             !length_within(interval.start, interval.end, selection_.range)) {
           continue;
         }
         lanes[interval.track].intervals.push_back(&interval);
         if (interval.kind == Interval::Kind::kRunning) {
-          runs[threads_.of_labels[interval.labels]].push_back(&interval);
+          runs[threads_.of(interval.labels, run)].push_back(&interval);
         }
       }
     }
@@ -118,7 +118,7 @@ class LaneFinder {
     for (const ThreadId thread : runs.ids()) add_runs(threads_.threads[thread], runs[thread]);
   }
 
-  void add_samples(Executor& executor) {
+  void add_samples(const Environment& environment) {
     const SampleLayout layout(selection_, threads_);
     Table<ThreadId, std::vector<LaidSample>> gathered = layout.gather();
     const size_t first = lanes_.size();
@@ -127,11 +127,18 @@ class LaneFinder {
       lanes_.push_back({Lane::Kind::kSamples, threads_.threads[thread]});
       lanes_.back().samples = std::move(gathered[thread]);
     }
-    executor.for_each(lanes_.size() - first, [&](size_t index, size_t) {
+    Table<StackId, uint32_t> depths(profile_.stacks.size());
+    selection_.for_each_stack(
+        environment, [] { return std::vector<Frame>(); },
+        [&](std::vector<Frame>& scratch, StackId stack) {
+          depths[stack] = static_cast<uint32_t>(selection_.frames(stack, scratch).size());
+        });
+    environment.executor->for_each(lanes_.size() - first, [&](size_t index, size_t) {
       Lane& lane = lanes_[first + index];
       layout.arrange(lane.samples);
       for (const LaidSample& laid : lane.samples) {
-        add_saturating(lane.value, std::abs(laid.sample.value));
+        add_saturating(lane.value, laid.magnitude);
+        lane.deepest_stack = std::max<size_t>(lane.deepest_stack, depths[laid.stack]);
       }
     });
   }
@@ -153,7 +160,7 @@ class LaneFinder {
     lane.thread = {{},
                    std::string(profile_.text(track.thread)),
                    std::string(profile_.text(track.name)),
-                   run_of(profile_, first.labels)};
+                   run_title(profile_.runs[track.run])};
     if (first.kind == Interval::Kind::kSpan) {
       lane.kind = Lane::Kind::kSpans;
       nest_spans(lane);
@@ -186,28 +193,36 @@ class LaneFinder {
   std::map<ThreadKey, size_t> thread_lanes_;
 };
 
+Result<Lanes> sort_into_lanes(const Selection& selection, const Query& query) {
+  TRY_ASSIGN(Threads threads, Threads::find(selection.profile, query.options.thread_label));
+  LaneFinder finder(selection, std::move(threads));
+  finder.add_markers();
+  finder.add_tracks();
+  if (samples_are_drawn(selection)) finder.add_samples(query.environment);
+  return Lanes{selection, std::move(finder).finish()};
+}
+
 }  // namespace
 
-Result<Lanes> find_lanes(const Query& query) {
+size_t Lanes::bytes() const {
+  size_t sum = selection.bytes;
+  for (const Lane& lane : lanes) {
+    sum += (lane.markers.size() + lane.intervals.size()) * sizeof(void*) +
+           lane.samples.size() * sizeof(LaidSample) + lane.depths.size() * sizeof(uint32_t);
+  }
+  return sum;
+}
+
+Result<Shared<Lanes>> find_lanes(const Query& query) {
   if (!query.profile.has_times()) return no_times_error();
   Query plain = query;
   plain.options.compare_range = false;
-  Lanes found;
-  TRY_ASSIGN(found.selection, select_samples(plain));
-  const Profile& profile = found.selection.profile;
-  TRY_ASSIGN(Threads threads, Threads::find(profile, query.options.thread_label));
-
-  LaneFinder finder(found.selection, std::move(threads));
-  if (!profile.events.empty()) {
-    plain.environment.warn = [](const std::string&) {};  // selecting the samples has warned
-    TRY_ASSIGN(const auto label_stays, select_label_sets(profile, plain));
-    finder.add_markers();
-    finder.add_tracks(label_stays);
-  }
-  if (samples_are_drawn(found.selection)) finder.add_samples(*query.environment.executor);
-  found.lanes = std::move(finder).finish();
-  if (query.environment.cancelled()) return cancelled_error();
-  return found;
+  TRY_ASSIGN(const Selection selection, select_samples(plain));
+  // The lanes hold the selection, with its totals and its time range.
+  const CacheKey key("lanes", selection.key, query.options.thread_label,
+                     query.options.relative_percentages, query.options.time_range);
+  return cached<Lanes>(query, key,
+                       [&](const Query& own) { return sort_into_lanes(selection, own); });
 }
 
 }  // namespace profscope

@@ -23,19 +23,22 @@ struct Lane {
 
   // Of a lane of spans, which are by start and outermost first: how deep each lies.
   std::vector<uint32_t> depths{};
+  size_t deepest_stack = 0;  // of a lane of samples, in frames
 
   std::string title() const { return with_run(thread.name, thread.run); }
 };
 
-// Move-only: the lanes point into the selection.
+// The lanes point into the selection.
 struct Lanes {
   Selection selection;
   // Markers, processors, and then threads: those with spans, with samples, with a label and the
   // rest, each by falling value.
   std::vector<Lane> lanes;
+
+  size_t bytes() const;
 };
 
 // The time range and the label filters narrow every lane, and the frame filters those of samples.
-Result<Lanes> find_lanes(const Query& query);
+Result<Shared<Lanes>> find_lanes(const Query& query);
 
 }  // namespace profscope

@@ -65,10 +65,11 @@ int64_t SampleLayout::usual_gap() const {
   const Profile& profile = selection_.profile;
   std::vector<std::pair<ThreadId, int64_t>> times;
   for (const auto& chunk : profile.chunks) {
-    for (uint32_t row = 0; row < chunk->times.size() && times.size() < kEnoughSamples; ++row) {
-      const auto values = chunk->row_values(row, profile.sample_types.size());
-      if (chunk->times[row] < 0 || values[selection_.type_index] == 0) continue;
-      times.emplace_back(threads_.of_labels[chunk->labels[row]], chunk->times[row]);
+    if (!chunk->has_times()) continue;
+    for (uint32_t row = 0; row < chunk->size() && times.size() < kEnoughSamples; ++row) {
+      const SampleKey sample = chunk->key(row);
+      if (sample.time < 0 || chunk->values[selection_.type_index][row] == 0) continue;
+      times.emplace_back(threads_.of(sample.labels, sample.run), sample.time);
     }
   }
   std::sort(times.begin(), times.end());
@@ -82,32 +83,31 @@ int64_t SampleLayout::usual_gap() const {
   return std::min(gaps[(gaps.size() - 1) / 2], kLatestLaidTime);
 }
 
-int64_t SampleLayout::length_of(const SampleChunk& chunk, uint32_t row) const {
+int64_t SampleLayout::length_of(const SelectedSample& sample) const {
   if (!length_type_) return usual_gap_;
-  const int64_t value = chunk.values[row * selection_.profile.sample_types.size() + *length_type_];
+  const int64_t value = sample.value_of(*length_type_);
   const double length = std::abs(static_cast<double>(value)) * nanoseconds_per_value_;
   return static_cast<int64_t>(std::min(length + 0.5, static_cast<double>(kLatestLaidTime)));
 }
 
 Table<ThreadId, std::vector<LaidSample>> SampleLayout::gather() const {
   const auto for_each_sample = [&](auto visit) {
-    for (const SelectedPart& part : selection_.parts) {
-      for (const SelectedSample& sample : part.samples) {
-        if (sample.value == 0 || part.time(sample) < 0) continue;
-        visit(threads_.of_labels[part.labels(sample)], part, sample);
-      }
-    }
+    selection_.for_each_sample([&](const SelectedSample& sample) {
+      if (sample.value != 0 && sample.time >= 0)
+        visit(threads_.of(sample.labels, sample.run), sample);
+    });
   };
   Table<ThreadId, size_t> counts(threads_.threads.size());
-  for_each_sample([&](ThreadId thread, const auto&, const auto&) { ++counts[thread]; });
+  for_each_sample([&](ThreadId thread, const auto&) { ++counts[thread]; });
   Table<ThreadId, std::vector<LaidSample>> gathered(counts.size());
   for (const ThreadId thread : counts.ids()) gathered[thread].reserve(counts[thread]);
 
   const bool time_is_end = selection_.profile.time_is_sample_end;
-  for_each_sample([&](ThreadId thread, const SelectedPart& part, const SelectedSample& sample) {
-    const int64_t length = length_of(*part.chunk, sample.row);
-    const int64_t start = std::min(part.time(sample), kLatestLaidTime) - (time_is_end ? length : 0);
-    gathered[thread].push_back({start, start + length, sample, part.labels(sample)});
+  for_each_sample([&](ThreadId thread, const SelectedSample& sample) {
+    const int64_t length = length_of(sample);
+    const int64_t start = std::min(sample.time, kLatestLaidTime) - (time_is_end ? length : 0);
+    gathered[thread].push_back(
+        {start, start + length, std::abs(sample.value), sample.stack, sample.labels});
   });
   return gathered;
 }

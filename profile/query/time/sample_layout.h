@@ -14,7 +14,8 @@ namespace profscope {
 struct LaidSample {
   int64_t start = 0;
   int64_t end = 0;
-  SelectedSample sample{};
+  int64_t magnitude = 0;  // of its value
+  StackId stack{};
   LabelSetId labels{};
 };
 
@@ -32,7 +33,7 @@ class SampleLayout {
  private:
   void choose_length_type();
   int64_t usual_gap() const;
-  int64_t length_of(const SampleChunk& chunk, uint32_t row) const;
+  int64_t length_of(const SelectedSample& sample) const;
 
   const Selection& selection_;
   const Threads& threads_;

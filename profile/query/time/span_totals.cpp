@@ -1,6 +1,7 @@
 #include "profile/query/time/span_totals.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -24,6 +25,7 @@ struct SpanGroup {
   uint32_t parent = kNoSpanGroup;
   StringId name{};
   LabelSetId labels{};
+  RunId run{};
   bool is_recursive = false;
   bool is_in_range = false;
   SpanTimes times{};
@@ -42,7 +44,7 @@ class SpanGrouper {
         if (interval.kind == Interval::Kind::kSpan) tracks[interval.track].push_back(&interval);
       }
     }
-    for (std::vector<const Interval*>& spans : tracks) add_track(spans);
+    for (const TrackId track : tracks.ids()) add_track(tracks[track], profile.tracks[track].run);
   }
 
   // The reader knows where each log ended, and left this time as samples.
@@ -52,13 +54,16 @@ class SpanGrouper {
     if (!type || outside == kNone<StringId>) return;
     for (const auto& chunk : profile.chunks) {
       for (uint32_t row = 0; row < chunk->size(); ++row) {
-        const int64_t value = chunk->row_values(row, profile.sample_types.size())[*type];
-        if (value == 0 || chunk->stack(row).size() != 1 || chunk->time(row) < 0) continue;
-        const std::span<const Line> lines = profile.lines_of(chunk->stack(row)[0]);
+        const int64_t value = chunk->values[*type][row];
+        if (value == 0) continue;
+        const SampleKey sample = chunk->key(row);
+        const std::span<const LocationId> stack = profile.stacks[sample.stack];
+        if (stack.size() != 1 || sample.time < 0) continue;
+        const std::span<const Line> lines = profile.lines_of(stack[0]);
         if (lines.empty() || profile.functions[lines[0].function].name != outside) continue;
-        int64_t end = chunk->time(row);
+        int64_t end = sample.time;
         add_saturating(end, value < 0 ? -value : value);
-        add_time(group_of(kNoSpanGroup, outside, chunk->labels[row]), chunk->time(row), end);
+        add_time(group_of(kNoSpanGroup, outside, sample.labels, sample.run), sample.time, end);
       }
     }
   }
@@ -77,7 +82,7 @@ class SpanGrouper {
  private:
   // A reader records a span when it ends. So going backwards in time meets each before those inside
   // it, and seldom needs a sort, which took a quarter of the time for a large log.
-  void add_track(std::vector<const Interval*>& spans) {
+  void add_track(std::vector<const Interval*>& spans, RunId run) {
     const auto encloses_or_follows = [](const Interval* a, const Interval* b) {
       return std::tie(b->end, a->start) < std::tie(a->end, b->start);
     };
@@ -89,7 +94,7 @@ class SpanGrouper {
     for (const Interval* span : spans) {
       while (!open.empty() && open.back().first->start > span->start) open.pop_back();
       const uint32_t parent = open.empty() ? kNoSpanGroup : open.back().second;
-      open.emplace_back(span, group_of(parent, span->name, span->labels));
+      open.emplace_back(span, group_of(parent, span->name, span->labels, run));
       const std::optional<int64_t> length = add_time(open.back().second, span->start, span->end);
       if (!length) continue;
       groups[open.back().second].times.lengths.add(*length);
@@ -97,12 +102,13 @@ class SpanGrouper {
     }
   }
 
-  uint32_t group_of(uint32_t parent, StringId name, LabelSetId labels) {
+  uint32_t group_of(uint32_t parent, StringId name, LabelSetId labels, RunId run) {
     const auto equals = [&](uint32_t at) {
-      return groups[at].parent == parent && groups[at].name == name && groups[at].labels == labels;
+      return groups[at].parent == parent && groups[at].name == name &&
+             groups[at].labels == labels && groups[at].run == run;
     };
-    return index_.find_or_add(hash_fields(parent, name, labels), equals, [&] {
-      SpanGroup group{parent, name, labels};
+    return index_.find_or_add(hash_fields(parent, name, labels, run), equals, [&] {
+      SpanGroup group{parent, name, labels, run};
       for_each_name(parent, [&](StringId outer) { group.is_recursive |= outer == name; });
       groups.push_back(group);
       return static_cast<uint32_t>(groups.size() - 1);
@@ -127,11 +133,13 @@ class SpanGrouper {
   HashIndex<uint32_t> index_;
 };
 
-// One sample for each group, so that the filters can do their usual work.
+// One sample for each group, whose value is its index, so that the filters can do their usual work.
 Profile profile_of_groups(Profile profile, const SpanGrouper& grouper) {
+  profile.stacks = {};
   profile.chunks.clear();
   profile.events.clear();
   profile.censuses.clear();
+  profile.normalized = false;
   profile.sample_types = {{std::string(kSpanType), "count"}};
   ProfileBuilder builder(std::move(profile));
   std::vector<LocationId> stack;
@@ -140,8 +148,9 @@ Profile profile_of_groups(Profile profile, const SpanGrouper& grouper) {
     grouper.for_each_name(group, [&](StringId name) {
       stack.push_back(builder.frame(builder.profile().text(name)));
     });
-    const int64_t one = 1;
-    builder.add_sample(stack, {&one, 1}, grouper.groups[group].labels);
+    const SpanGroup& own = grouper.groups[group];
+    builder.add_sample({builder.stack(stack), own.labels, kNoTime, own.run},
+                       std::array{int64_t{group}});
   }
   return std::move(builder).finish();
 }
@@ -157,13 +166,13 @@ std::string span_row_label(const Profile& profile, const SpanGroup& group, const
   return text;
 }
 
-void add_group_to_row(const Profile& profile, const SpanGroup& group, bool is_base, SpanRow& row) {
+void add_group_to_row(const Profile& profile, const SpanGroup& group, Side side, SpanRow& row) {
   row.name = profile.text(group.name);
-  SpanTimes& times = is_base ? row.before : row.times;
+  SpanTimes& times = side == Side::kBefore ? row.before : row.times;
   times.lengths.add(group.times.lengths);
   add_saturating(times.total, group.times.total);
   add_saturating(times.self, group.times.self);
-  if (!is_base)
+  if (side == Side::kAfter)
     row.stretches.insert(row.stretches.end(), group.stretches.begin(), group.stretches.end());
   if (const Label* index =
           profile.label_sets.find(group.labels, profile.strings.find(kSortIndexKey))) {
@@ -172,11 +181,10 @@ void add_group_to_row(const Profile& profile, const SpanGroup& group, bool is_ba
 }
 
 // Whether the filters left the sample's own span, and not only those around it.
-bool keeps_own_span(const Selection& selection, const SelectedPart& part,
-                    const SelectedSample& sample) {
-  const std::span<const LocationId> stack = sample.stack();
-  const std::span<const LocationId> whole = part.chunk->stack(sample.row);
-  return stack.data() == whole.data() && selection.hidden[whole.front()] == 0;
+bool keeps_own_span(const Selection& selection, StackId stack) {
+  const std::span<const LocationId> whole = selection.profile.stacks[stack];
+  return selection.locations(stack).data() == whole.data() &&
+         selection.visible->hidden[whole.front()] == 0;
 }
 
 }  // namespace
@@ -195,16 +203,12 @@ Result<SpanTotals> total_spans(const Query& query, bool with_stretches) {
   TRY_ASSIGN(const Selection selection, select_samples(filters, {.nodes = false}));
 
   std::map<std::string, SpanRow> rows;
-  size_t first_group = 0;
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      const SpanGroup& group = grouper.groups[first_group + sample.row];
-      if (!group.is_in_range || !keeps_own_span(selection, part, sample)) continue;
-      add_group_to_row(profile, group, sample.is_base,
-                       rows[span_row_label(profile, group, query.options)]);
-    }
-    first_group += part.chunk->size();
-  }
+  selection.for_each_sample([&](const SelectedSample& sample) {
+    const SpanGroup& group = grouper.groups[static_cast<size_t>(sample.value)];
+    if (!group.is_in_range || !keeps_own_span(selection, sample.stack)) return;
+    add_group_to_row(profile, group, sample.side,
+                     rows[span_row_label(profile, group, query.options)]);
+  });
 
   SpanTotals totals{{}, selection.is_comparison};
   for (auto& [label, row] : rows) {

@@ -24,29 +24,30 @@ TimeBins bin_samples(const Selection& selection, int64_t step, size_t count, Exe
   const TimeBins empty{step, std::vector<int64_t>(count),
                        std::vector<int64_t>(selection.is_comparison ? count : 0)};
   std::vector<TimeBins> workers(executor.workers(), empty);
-  executor.for_each(selection.parts.size(), [&](size_t index, size_t worker) {
+  std::vector<BySide<int64_t>> untimed(workers.size());
+  executor.for_each(selection.profile.chunks.size(), [&](size_t index, size_t worker) {
     TimeBins& bins = workers[worker];
-    const SelectedPart& part = selection.parts[index];
-    for (const SelectedSample& sample : part.samples) {
-      const int64_t time = part.time(sample);
-      if (time < 0) {
-        bins.untimed += sample.value;
-        continue;
+    selection.for_each_sample(*selection.profile.chunks[index], [&](const SelectedSample& sample) {
+      if (sample.time < 0) {
+        untimed[worker][sample.side] += sample.value;
+        return;
       }
-      const size_t bin = std::min(static_cast<size_t>(time / step), count - 1);
-      if (sample.is_base != 0) {
-        bins.before[bin] -= sample.value;
-      } else {
-        bins.values[bin] += sample.value;
-      }
-    }
+      const size_t bin = std::min(static_cast<size_t>(sample.time / step), count - 1);
+      (sample.side == Side::kBefore ? bins.before : bins.values)[bin] += sample.value;
+    });
   });
+
   TimeBins sums = empty;
-  for (const TimeBins& bins : workers) {
+  BySide<int64_t> all_untimed;
+  for (size_t worker = 0; worker < workers.size(); ++worker) {
+    const TimeBins& bins = workers[worker];
     for (size_t bin = 0; bin < count; ++bin) sums.values[bin] += bins.values[bin];
     for (size_t bin = 0; bin < sums.before.size(); ++bin) sums.before[bin] += bins.before[bin];
-    sums.untimed += bins.untimed;
+    all_untimed += untimed[worker];
   }
+  SignedValues scaled(selection.normalization);
+  for (int64_t& value : sums.values) value = scaled.next(Side::kAfter, value);
+  sums.untimed = scaled.next(Side::kAfter, all_untimed.after) - all_untimed.before;
   return sums;
 }
 

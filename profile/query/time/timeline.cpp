@@ -7,7 +7,6 @@
 #include <optional>
 #include <utility>
 
-#include "profile/base/blocks.h"
 #include "profile/base/hash.h"
 #include "profile/query/time/flame_chart.h"
 #include "profile/query/time/pixel_row.h"
@@ -65,34 +64,6 @@ std::vector<TimelineLane> list_lanes(const Lanes& lanes, const TimelineWindow& w
     listed.push_back(std::move(shown));
   }
   return listed;
-}
-
-// This reads every frame, as a top query does, and so is as parallel.
-size_t deepest_stack(const Selection& selection, const Table<LocationId, uint32_t>& frame_counts,
-                     std::span<const LaidSample> samples, Executor& executor) {
-  const auto deepest_of = [&](std::span<const LaidSample> block) {
-    size_t deepest = 0;
-    std::vector<Frame> scratch;
-    for (const LaidSample& laid : block) {
-      size_t depth = 0;
-      for (const LocationId location : laid.sample.stack()) depth += frame_counts[location];
-      if (depth <= deepest) continue;
-      if (selection.collapse_recursion) depth = selection.frames(laid.sample, scratch).size();
-      deepest = std::max(deepest, depth);
-    }
-    return deepest;
-  };
-  const std::vector<size_t> depths = reduce_blocks(executor, samples, 8192, deepest_of);
-  return depths.empty() ? 0 : *std::max_element(depths.begin(), depths.end());
-}
-
-// Just that one frame, or none.
-std::span<const Frame> running_frame(const Selection& selection, const SelectedSample& sample) {
-  for (const LocationId location : sample.stack()) {
-    const std::span<const Frame> frames = selection.node_table.frames[location];
-    if (!frames.empty()) return frames.first(1);
-  }
-  return {};
 }
 
 class LanePainter {
@@ -182,9 +153,9 @@ class LanePainter {
     std::vector<Frame> scratch;
     row.for_each_item([&](const auto& pixel, bool follows_on) {
       const LaidSample& laid = *pixel.item;
-      leaves.add(running_frame(selection_, laid.sample), laid.start, laid.end, follows_on);
+      leaves.add(selection_.leaf(laid.stack), laid.start, laid.end, follows_on);
       if (!shown_.is_open) return;
-      chart.add(selection_.frames(laid.sample, scratch), laid.start, laid.end, follows_on);
+      chart.add(selection_.frames(laid.stack, scratch), laid.start, laid.end, follows_on);
     });
     if (shows(0)) set_busy(row);
     add_chart(leaves, 0);
@@ -246,10 +217,6 @@ Timeline draw_timeline(const Lanes& lanes, const TimelineWindow& window, const Q
   if (fitted.times.start >= fitted.times.end) fitted.times = timeline.content;
   timeline.times = fitted.times;
 
-  Table<LocationId, uint32_t> frame_counts;
-  for (const LocationId location : selection.node_table.frames.ids()) {
-    frame_counts.add(static_cast<uint32_t>(selection.node_table.frames[location].size()));
-  }
   const std::vector<StringId> levels = span_levels(selection.profile);
   std::vector<TimelineLane> listed = list_lanes(lanes, window);
   std::vector<std::vector<StringId>> span_rows(listed.size());
@@ -260,8 +227,7 @@ Timeline draw_timeline(const Lanes& lanes, const TimelineWindow& window, const Q
     span_rows[index] = span_rows_of(selection.profile, levels, lane);
     shown.row_count += lane.samples.empty()
                            ? *std::max_element(lane.depths.begin(), lane.depths.end())
-                           : span_rows[index].size() +
-                                 deepest_stack(selection, frame_counts, lane.samples, executor);
+                           : span_rows[index].size() + lane.deepest_stack;
     if (shown.row_count <= shown.most_rows) return;
     shown.cut_rows = std::exchange(shown.row_count, shown.most_rows) - (shown.most_rows - 1);
   });

@@ -44,7 +44,7 @@ std::vector<TraceSpan> list_trace_spans(const Lanes& lanes) {
   Table<LabelSetId, TraceSpan> by_labels(profile.label_sets.size());
   for (const Lane& lane : lanes.lanes) {
     for (const LaidSample& laid : lane.samples) {
-      add(by_labels[laid.labels], std::abs(laid.sample.value), laid.start, laid.end);
+      add(by_labels[laid.labels], laid.magnitude, laid.start, laid.end);
     }
   }
 

@@ -52,7 +52,7 @@ void show_typical_samples(const Selection& selection, PixelRow<LaidSample>& row)
       Voter& voter = voters[index];
       voter.sample =
           &*(std::upper_bound(samples.begin() + 1, samples.end(), time, starts_later) - 1);
-      voter.frames = selection.frames(voter.sample->sample, voter.scratch);
+      voter.frames = selection.frames(voter.sample->stack, voter.scratch);
     }
     row.show(x, elect_sample(voters));
   }

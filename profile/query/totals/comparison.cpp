@@ -19,33 +19,37 @@ bool counts_samples(const SampleType& type) {
          (type.unit == "count" || type.unit == "samples");
 }
 
-// How much of the selected value one tick of the profiler's clock stands for, if that is known.
-// Two heap snapshots share most of their samples, so this model of noise is not for them.
-std::optional<double> value_of_one_tick(const Selection& selection) {
+// Zeros if it is not known. Two heap snapshots share most of their samples, so this model of noise
+// is not for them.
+Result<BySide<double>> value_of_one_tick(const Query& query, const Selection& selection) {
   const Profile& profile = selection.profile;
   const SampleType& type = selection.type();
-  if (selection.mean || type.is_gauge) return std::nullopt;
-  if (counts_samples(type)) return 1;
-  if (!unit_ratio(type.unit, "nanoseconds")) return std::nullopt;
+  if (selection.mean || type.is_gauge) return BySide<double>();
+  if (counts_samples(type)) return BySide<double>{1, 1};
+  if (!unit_ratio(type.unit, "nanoseconds")) return BySide<double>();
 
   const auto& types = profile.sample_types;
   const auto count_type = std::find_if(types.begin(), types.end(), counts_samples);
   if (count_type == types.end()) {
     const std::optional<double> ratio = unit_ratio(profile.period_type.unit, type.unit);
-    if (!ratio || profile.period <= 1 || type.decimals != 0) return std::nullopt;
-    return static_cast<double>(profile.period) * *ratio;
+    if (!ratio || profile.period <= 1 || type.decimals != 0) return BySide<double>();
+    const double period = static_cast<double>(profile.period) * *ratio;
+    return BySide<double>{period, period};
   }
-  const auto count_index = static_cast<size_t>(count_type - types.begin());
-  int64_t ticks = 0;
-  int64_t value = 0;
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      ticks += std::abs(part.chunk->row_values(sample.row, types.size())[count_index]);
-      value += std::abs(sample.value);
-    }
+  Query counting = query;
+  counting.options.sample_index = std::to_string(count_type - types.begin());
+  counting.environment.warn = [](const std::string&) {};  // the selection has warned already
+  TRY_ASSIGN(const Selection counts, select_samples(counting, {.nodes = false}));
+  BySide<double> ticks;  // the sides may have been sampled at different rates
+  for (const Side side : kSides) {
+    const int64_t count = counts.totals.magnitudes[side];
+    if (count == 0) continue;
+    ticks[side] =
+        static_cast<double>(selection.totals.magnitudes[side]) / static_cast<double>(count);
   }
-  if (ticks == 0) return std::nullopt;
-  return static_cast<double>(value) / static_cast<double>(ticks);
+  if (ticks.after == 0) ticks.after = ticks.before;
+  if (ticks.before == 0) ticks.before = ticks.after;
+  return ticks;
 }
 
 void sort_by_change(Comparison& comparison) {
@@ -58,22 +62,55 @@ void sort_by_change(Comparison& comparison) {
             [&](const ComparisonRow& a, const ComparisonRow& b) { return key(a) < key(b); });
 }
 
+Change change_of(const SideWeights& weights) {
+  return {weights.before.value(), weights.after.value()};
+}
+
+Result<Comparison> make_comparison(const Query& query, const Selection& selection) {
+  Comparison comparison;
+  TRY_ASSIGN(comparison.total, compare_totals(selection));
+  TRY_ASSIGN(const Shared<NodeTotals> totals, node_totals(query, selection));
+  TRY_ASSIGN(const SamplingNoise noise, SamplingNoise::of(query, selection));
+  const bool is_memory = measures_memory(selection.type());
+  comparison.by_cum = query.options.sort == "cum";
+  comparison.knows_noise = noise.is_known();
+  for (const NodeId node : totals->ids()) {
+    const SideTotals& total = (*totals)[node];
+    const Change flat = change_of(selection.normalization(total.flat));
+    const Change cum = change_of(selection.normalization(total.cum));
+    const bool is_unchanged = flat.amount() == 0 && cum.amount() == 0;
+    if (is_unchanged && (is_memory || (flat.after == 0 && cum.after == 0))) continue;
+    const SideWeights& sorted = comparison.by_cum ? total.cum : total.flat;
+    comparison.rows.push_back({node, selection.nodes()[node].label(), flat, cum,
+                               noise.explains({sorted.after.sum, sorted.before.sum})});
+  }
+  sort_by_change(comparison);
+  return comparison;
+}
+
 }  // namespace
 
 bool measures_memory(const SampleType& type) {
   return type.is_gauge || unit_ratio(type.unit, "bytes") || type.type.ends_with("objects");
 }
 
-SamplingNoise::SamplingNoise(const Selection& selection)
-    : tick_(value_of_one_tick(selection).value_or(0)) {}
+Result<SamplingNoise> SamplingNoise::of(const Query& query, const Selection& selection) {
+  SamplingNoise noise;
+  TRY_ASSIGN(noise.tick_, value_of_one_tick(query, selection));
+  noise.factor_ = selection.normalization.factor;
+  return noise;
+}
 
-// A count of n ticks varies by sqrt(n), so the difference of two varies by sqrt(n1 + n2). Within
-// twice that, chance alone explains it.
-bool SamplingNoise::explains(const Change& change) const {
+// If nothing changed, chance alone deals the n ticks of both sides out between them. The difference
+// of the values then has a variance of n times the product of what a tick weighs on each side,
+// whichever side comes first. Noise is within two standard deviations.
+bool SamplingNoise::explains(const BySide<int64_t>& values) const {
   if (!is_known()) return false;
-  const double ticks =
-      static_cast<double>(std::abs(change.before) + std::abs(change.after)) / tick_;
-  return static_cast<double>(std::abs(change.amount())) <= 2 * std::sqrt(ticks) * tick_;
+  const auto after = static_cast<double>(values.after);
+  const auto before = static_cast<double>(values.before);
+  const double ticks = std::abs(after) / tick_.after + std::abs(before) / tick_.before;
+  return std::abs(after * factor_ - before) <=
+         2 * std::sqrt(ticks * tick_.after * factor_ * tick_.before);
 }
 
 double Change::percent() const {
@@ -87,39 +124,18 @@ Result<Change> compare_totals(const Selection& selection) {
   if (!selection.is_comparison) {
     return fail("there is nothing to compare with: name a baseline with -diff_base");
   }
-  Weight before{selection.totals.before, 0};
-  Weight after{selection.totals.after, 0};
-  if (selection.mean) {
-    for (const SelectedPart& part : selection.parts) {
-      for (const SelectedSample& sample : part.samples) {
-        (sample.is_base ? before : after).divisor += std::abs(selection.divisor(part, sample));
-      }
-    }
-  }
-  return Change{before.value(), after.value()};
+  return change_of(selection.totals.filtered);
 }
 
-Result<Comparison> compare_nodes(const Query& query, const Selection& selection) {
-  Comparison comparison;
-  TRY_ASSIGN(comparison.total, compare_totals(selection));
-  const auto before = node_totals(selection, *query.environment.executor, Side::kBefore);
-  const auto after = node_totals(selection, *query.environment.executor, Side::kAfter);
-  if (query.environment.cancelled()) return cancelled_error();
+size_t Comparison::bytes() const {
+  size_t sum = rows.size() * sizeof(ComparisonRow);
+  for (const ComparisonRow& row : rows) sum += row.label.size();
+  return sum;
+}
 
-  const SamplingNoise noise(selection);
-  const bool is_memory = measures_memory(selection.type());
-  comparison.by_cum = query.options.sort == "cum";
-  comparison.knows_noise = noise.is_known();
-  for (const NodeId node : before.ids()) {
-    const Change flat{before[node].flat.value(), after[node].flat.value()};
-    const Change cum{before[node].cum.value(), after[node].cum.value()};
-    const bool is_unchanged = flat.amount() == 0 && cum.amount() == 0;
-    if (is_unchanged && (is_memory || (flat.after == 0 && cum.after == 0))) continue;
-    const bool is_noise = noise.explains(comparison.by_cum ? cum : flat);
-    comparison.rows.push_back({node, selection.nodes()[node].label(), flat, cum, is_noise});
-  }
-  sort_by_change(comparison);
-  return comparison;
+Result<Shared<Comparison>> compare_nodes(const Query& query, const Selection& selection) {
+  return cached<Comparison>(query, CacheKey("comparison", selection.key, query.options.sort),
+                            [&](const Query& own) { return make_comparison(own, selection); });
 }
 
 }  // namespace profscope

@@ -23,12 +23,15 @@ struct Change {
 // How far two runs of the same work would differ, where the number of samples is known.
 class SamplingNoise {
  public:
-  explicit SamplingNoise(const Selection& selection);
-  bool is_known() const { return tick_ > 0; }
-  bool explains(const Change& change) const;
+  static Result<SamplingNoise> of(const Query& query, const Selection& selection);
+
+  bool is_known() const { return tick_.after > 0; }
+  // `values` are as recorded: not normalized.
+  bool explains(const BySide<int64_t>& values) const;
 
  private:
-  double tick_;
+  BySide<double> tick_;  // how much of the value one tick of the profiler's clock stands for
+  double factor_ = 1;    // of normalizing
 };
 
 struct ComparisonRow {
@@ -46,6 +49,7 @@ struct Comparison {
   // The largest change first. Memory that did not change has no row.
   std::vector<ComparisonRow> rows;
 
+  size_t bytes() const;
   const Change& sorted_column(const ComparisonRow& row) const {
     return by_cum ? row.cum : row.flat;
   }
@@ -56,6 +60,6 @@ bool measures_memory(const SampleType& type);
 
 // Each fails unless the selection has two sides.
 Result<Change> compare_totals(const Selection& selection);
-Result<Comparison> compare_nodes(const Query& query, const Selection& selection);
+Result<Shared<Comparison>> compare_nodes(const Query& query, const Selection& selection);
 
 }  // namespace profscope

@@ -13,8 +13,8 @@
 namespace profscope {
 
 struct Cost {
-  NodeTotal before;  // of a comparison's base, as positive values
-  NodeTotal after;   // of all other samples
+  NodeTotal before;  // in a comparison
+  NodeTotal after;
 
   int64_t flat() const { return change(before.flat, after.flat); }
   int64_t cum() const { return change(before.cum, after.cum); }

@@ -22,10 +22,10 @@ std::vector<LabelValueTotal> sum_label_values(const Selection& selection) {
   const LabelSetTable& sets = selection.profile.label_sets;
   const auto sums = label_set_totals(selection);
   std::vector<LabelValueTotal> values;
+  std::vector<SideWeights> weights;
   HashIndex<uint32_t> index;
   for (const LabelSetId set : sets.ids()) {
-    const int64_t sum = sums[set].value_or(0);
-    if (sum == 0) continue;
+    if (!sums[set]) continue;
     for (Label label : sets[set]) {
       label.unit = StringId::kEmpty;
       const uint32_t row = index.find_or_add(
@@ -33,24 +33,27 @@ std::vector<LabelValueTotal> sum_label_values(const Selection& selection) {
           [&](uint32_t known) { return values[known].label == label; },
           [&] {
             values.push_back({label});
+            weights.emplace_back();
             return static_cast<uint32_t>(values.size() - 1);
           });
-      values[row].value += sum;
+      weights[row] += *sums[set];
     }
+  }
+  for (size_t row = 0; row < values.size(); ++row) {
+    values[row].value = selection.net(weights[row]).sum;
   }
   return values;
 }
 
 }  // namespace
 
-Table<LabelSetId, std::optional<int64_t>> label_set_totals(const Selection& selection) {
-  Table<LabelSetId, std::optional<int64_t>> totals(selection.profile.label_sets.size());
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      std::optional<int64_t>& total = totals[selection.shown_labels[part.labels(sample)]];
-      total = total.value_or(0) + sample.value;
-    }
-  }
+Table<LabelSetId, std::optional<SideWeights>> label_set_totals(const Selection& selection) {
+  Table<LabelSetId, std::optional<SideWeights>> totals(selection.profile.label_sets.size());
+  selection.for_each_sample([&](const SelectedSample& sample) {
+    std::optional<SideWeights>& total = totals[selection.shown_labels[sample.labels]];
+    if (!total) total.emplace();
+    (*total)[sample.side].sum += sample.value;
+  });
   return totals;
 }
 
@@ -90,7 +93,6 @@ std::vector<LabelKeyTotals> label_totals(const Selection& selection) {
     totals.total += value.value;
     totals.values.push_back(value);
   }
-  by_key.erase(kBaseLabelKey);
 
   const auto units = numeric_label_units(profile);
   std::vector<LabelKeyTotals> keys;

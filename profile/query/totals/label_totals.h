@@ -11,8 +11,9 @@
 
 namespace profscope {
 
-// By the labels that are shown. Nothing for a set that no selected sample has.
-Table<LabelSetId, std::optional<int64_t>> label_set_totals(const Selection& selection);
+// By the labels that are shown. Nothing for a set that no selected sample has. The values
+// are as recorded.
+Table<LabelSetId, std::optional<SideWeights>> label_set_totals(const Selection& selection);
 
 struct LabelValueTotal {
   Label label;
@@ -34,7 +35,7 @@ struct LabelKeyTotals {
 // The expression for a label filter that matches just `text`.
 std::string exact_label_pattern(std::string_view text);
 
-// By key. The mark on a comparison's base is not a label here.
+// By key.
 std::vector<LabelKeyTotals> label_totals(const Selection& selection);
 
 }  // namespace profscope

@@ -13,20 +13,31 @@ namespace {
 
 // One worker's sums for the callers, or for the callees.
 struct NeighbourSums {
-  Table<NodeId, Weight> weights;
-  Table<NodeId, uint64_t> last_sample;
+  Table<NodeId, SideWeights> weights;
+  Table<NodeId, StackId> last_stack;
 
-  void add(NodeId node, uint64_t sample, const Weight& weight) {
-    if (std::exchange(last_sample[node], sample) != sample) weights[node] += weight;
+  explicit NeighbourSums(size_t nodes) : weights(nodes), last_stack(nodes, kNone<StackId>) {}
+
+  void add(NodeId node, StackId stack, const StackSums& sums) {
+    if (std::exchange(last_stack[node], stack) != stack) weights[node] += sums.weights(stack);
   }
 };
 
-std::vector<NodeDetails::Neighbour> heaviest_neighbours(std::span<const NeighbourSums> workers) {
+struct NeighbourWorker {
+  NeighbourSums callers;
+  NeighbourSums callees;
+  std::vector<Frame> scratch{};
+};
+
+std::vector<NodeDetails::Neighbour> heaviest_neighbours(const Selection& selection,
+                                                        std::span<const NeighbourWorker> workers,
+                                                        NeighbourSums NeighbourWorker::*sums) {
   std::vector<NodeDetails::Neighbour> neighbours;
-  for (const NodeId node : workers.front().weights.ids()) {
-    Weight weight;
-    for (const NeighbourSums& sums : workers) weight += sums.weights[node];
-    if (weight.sum != 0) neighbours.push_back({node, weight.value()});
+  for (const NodeId node : selection.nodes().ids()) {
+    SideWeights weights;
+    for (const NeighbourWorker& worker : workers) weights += (worker.*sums).weights[node];
+    const Weight net = selection.net(weights);
+    if (net.sum != 0) neighbours.push_back({node, net.value()});
   }
   std::stable_sort(neighbours.begin(), neighbours.end(), [](const auto& a, const auto& b) {
     return std::abs(a.value) > std::abs(b.value);
@@ -34,29 +45,24 @@ std::vector<NodeDetails::Neighbour> heaviest_neighbours(std::span<const Neighbou
   return neighbours;
 }
 
-void find_neighbours(const Selection& selection, const NodeMarks& marks, Executor& executor,
-                     NodeDetails& details) {
-  const NeighbourSums none{Table<NodeId, Weight>(marks.size()),
-                           Table<NodeId, uint64_t>(marks.size(), UINT64_MAX)};
-  std::vector<NeighbourSums> callers(executor.workers(), none);
-  std::vector<NeighbourSums> callees(executor.workers(), none);
-  executor.for_each(selection.parts.size(), [&](size_t index, size_t worker) {
-    const SelectedPart& part = selection.parts[index];
-    std::vector<Frame> scratch;
-    for (const SelectedSample& sample : part.samples) {
-      const uint64_t serial = uint64_t{index} << 32 | sample.row;
-      const Weight weight{sample.value, selection.divisor(part, sample)};
-      const std::span<const Frame> frames = selection.frames(sample, scratch);
-      for (size_t i = 1; i < frames.size(); ++i) {
-        const NodeId callee = frames[i - 1].node();
-        const NodeId caller = frames[i].node();
-        if (marks[callee] > marks[caller]) callers[worker].add(caller, serial, weight);
-        if (marks[caller] > marks[callee]) callees[worker].add(callee, serial, weight);
-      }
-    }
-  });
-  details.callers = heaviest_neighbours(callers);
-  details.callees = heaviest_neighbours(callees);
+void find_neighbours(const Selection& selection, const NodeMarks& marks,
+                     const Environment& environment, NodeDetails& details) {
+  const std::vector<NeighbourWorker> workers = selection.for_each_stack(
+      environment,
+      [&] {
+        return NeighbourWorker{NeighbourSums(marks.size()), NeighbourSums(marks.size())};
+      },
+      [&](NeighbourWorker& worker, StackId stack) {
+        const std::span<const Frame> frames = selection.frames(stack, worker.scratch);
+        for (size_t i = 1; i < frames.size(); ++i) {
+          const NodeId callee = frames[i - 1].node();
+          const NodeId caller = frames[i].node();
+          if (marks[callee] > marks[caller]) worker.callers.add(caller, stack, *selection.sums);
+          if (marks[caller] > marks[callee]) worker.callees.add(callee, stack, *selection.sums);
+        }
+      });
+  details.callers = heaviest_neighbours(selection, workers, &NeighbourWorker::callers);
+  details.callees = heaviest_neighbours(selection, workers, &NeighbourWorker::callees);
 }
 
 Status find_costs(const Selection& selection, const NodeMarks& marks,
@@ -65,8 +71,8 @@ Status find_costs(const Selection& selection, const NodeMarks& marks,
   ChargeTable table;
   const CounterId whole = table.add_counter();
   std::map<std::pair<std::string_view, int64_t>, CounterId> line_counters;
-  for (const LocationId location : selection.node_table.frames.ids()) {
-    const std::span<const Frame> frames = selection.node_table.frames[location];
+  for (const LocationId location : selection.node_table->frames.ids()) {
+    const std::span<const Frame> frames = selection.node_table->frames[location];
     const std::span<const Line> lines = profile.lines_of(location);
     for (size_t i = 0; i < frames.size(); ++i) {
       if (marks[frames[i].node()] == 0) continue;
@@ -101,7 +107,7 @@ Result<NodeDetails> node_details(const Selection& selection, const NodeMarks& ma
                                  const Environment& environment) {
   NodeDetails details;
   TRY(find_costs(selection, marks, environment, details));
-  find_neighbours(selection, marks, *environment.executor, details);
+  find_neighbours(selection, marks, environment, details);
   return details;
 }
 

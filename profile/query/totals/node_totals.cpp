@@ -1,7 +1,6 @@
 #include "profile/query/totals/node_totals.h"
 
-#include <optional>
-#include <span>
+#include <cstdint>
 #include <vector>
 
 namespace profscope {
@@ -12,66 +11,56 @@ class NodeSums {
  public:
   explicit NodeSums(size_t nodes) : cum_(nodes), flat_(nodes) {}
 
-  void add(const Selection& selection, const SelectedSample& sample, int64_t value) {
-    const std::span<const Frame> frames = selection.frames(sample, scratch_);
+  void add(const Selection& selection, StackId stack, int64_t value) {
+    const std::span<const Frame> frames = selection.frames(stack, scratch_);
     if (frames.empty()) return;
     flat_[frames.front().node()] += value;
-    const uint64_t serial = ++samples_;
     for (const Frame frame : frames) {
       Cumulative& cum = cum_[frame.node()];
-      cum.sum += value & -static_cast<int64_t>(cum.last_sample != serial);
-      cum.last_sample = serial;
+      cum.sum += value & -static_cast<int64_t>(cum.last_stack != stack);
+      cum.last_stack = stack;
     }
   }
 
-  void add_to(Table<NodeId, NodeTotal>& totals, int64_t Weight::*field) const {
+  void add_to(NodeTotals& totals, Side side, int64_t Weight::*field) const {
     for (const NodeId node : flat_.ids()) {
-      totals[node].flat.*field += flat_[node];
-      totals[node].cum.*field += cum_[node].sum;
+      totals[node].flat[side].*field += flat_[node];
+      totals[node].cum[side].*field += cum_[node].sum;
     }
   }
 
  private:
   struct Cumulative {
     int64_t sum = 0;
-    uint64_t last_sample = 0;
+    StackId last_stack = kNone<StackId>;
   };
+
   Table<NodeId, Cumulative> cum_;
   Table<NodeId, int64_t> flat_;
   std::vector<Frame> scratch_;
-  uint64_t samples_ = 0;
 };
-
-void sum_field(const Selection& selection, Executor& executor, Side side, int64_t Weight::*field,
-               Table<NodeId, NodeTotal>& totals) {
-  struct alignas(64) Worker {
-    std::optional<NodeSums> sums;
-  };
-  std::vector<Worker> workers(executor.workers());
-  executor.for_each(selection.parts.size(), [&](size_t index, size_t worker) {
-    std::optional<NodeSums>& sums = workers[worker].sums;
-    if (!sums) sums.emplace(totals.size());
-    const SelectedPart& part = selection.parts[index];
-    for (const SelectedSample& sample : part.samples) {
-      if (side != Side::kBoth && (side == Side::kBefore) != (sample.is_base != 0)) continue;
-      const bool is_divisor = field == &Weight::divisor;
-      int64_t value = is_divisor ? selection.divisor(part, sample) : sample.value;
-      if (side == Side::kBefore && (!is_divisor || value < 0)) value = -value;
-      if (value != 0) sums->add(selection, sample, value);
-    }
-  });
-  for (const Worker& worker : workers) {
-    if (worker.sums) worker.sums->add_to(totals, field);
-  }
-}
 
 }  // namespace
 
-Table<NodeId, NodeTotal> node_totals(const Selection& selection, Executor& executor, Side side) {
-  Table<NodeId, NodeTotal> totals(selection.nodes().size());
-  sum_field(selection, executor, side, &Weight::sum, totals);
-  if (selection.mean) sum_field(selection, executor, side, &Weight::divisor, totals);
-  return totals;
+Result<Shared<NodeTotals>> node_totals(const Query& query, const Selection& selection) {
+  return cached<NodeTotals>(query, CacheKey("node totals", selection.key), [&](const Query&) {
+    NodeTotals totals(selection.nodes().size());
+    const auto sum = [&](const Table<StackId, int64_t>& values, Side side, int64_t Weight::*field) {
+      if (values.empty()) return;
+      const auto add = [&](NodeSums& sums, StackId stack) {
+        if (values[stack] != 0) sums.add(selection, stack, values[stack]);
+      };
+      const auto make = [&] { return NodeSums(totals.size()); };
+      for (const NodeSums& sums : selection.for_each_stack(query.environment, make, add)) {
+        sums.add_to(totals, side, field);
+      }
+    };
+    for (const Side side : kSides) {
+      sum(selection.sums->values[side], side, &Weight::sum);
+      sum(selection.sums->divisors[side], side, &Weight::divisor);
+    }
+    return totals;
+  });
 }
 
 }  // namespace profscope

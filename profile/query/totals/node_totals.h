@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
-
-#include "profile/base/table.h"
+#include "profile/base/result.h"
 #include "profile/query/select/selection.h"
 #include "profile/query/select/weight.h"
 
@@ -13,10 +11,14 @@ struct NodeTotal {
   Weight cum;  // a sample counts once, however often the node recurs in it
 };
 
-// With kBefore the values are positive, like those of kAfter.
-enum class Side { kBoth, kBefore, kAfter };
+// As recorded: not normalized.
+struct SideTotals {
+  SideWeights flat;
+  SideWeights cum;
+};
 
-Table<NodeId, NodeTotal> node_totals(const Selection& selection, Executor& executor,
-                                     Side side = Side::kBoth);
+using NodeTotals = Table<NodeId, SideTotals>;
+
+Result<Shared<NodeTotals>> node_totals(const Query& query, const Selection& selection);
 
 }  // namespace profscope

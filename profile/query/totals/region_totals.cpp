@@ -65,27 +65,26 @@ Result<std::vector<RegionTotals>> region_totals(const Query& query) {
   Table<NodeId, RegionTally> tallies(selection.nodes().size(), blank);
   std::vector<Frame> scratch;
   size_t serial = 0;
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      const std::span<const Frame> frames = selection.frames(sample, scratch);
-      if (frames.empty()) continue;
-      const std::span<const int64_t> values = part.chunk->row_values(sample.row, types);
-      RegionTally& leaf = tallies[frames.front().node()];
-      if (const int64_t hits = values[*hits_type]; hits > 0) {
-        tally_hits(leaf, selection.profile, part.labels(sample), hits);
-      }
-      for (size_t type = 0; type < types; ++type) leaf.totals.self[type] += values[type];
-      ++serial;
-      for (const Frame frame : frames) {
-        RegionTally& tally = tallies[frame.node()];
-        if (std::exchange(tally.last_sample, serial) == serial) continue;
-        for (size_t type = 0; type < types; ++type) tally.totals.total[type] += values[type];
-        if (sampled_type && values[*sampled_type] != 0) {
-          tally.sampled[selection.nodes()[frames.front().node()].name] += values[*sampled_type];
-        }
+  std::vector<int64_t> values;
+  selection.for_each_sample([&](const SelectedSample& sample) {
+    const std::span<const Frame> frames = selection.frames(sample.stack, scratch);
+    if (frames.empty()) return;
+    sample.chunk->read_values(sample.row, values);
+    RegionTally& leaf = tallies[frames.front().node()];
+    if (const int64_t hits = values[*hits_type]; hits > 0) {
+      tally_hits(leaf, selection.profile, sample.labels, hits);
+    }
+    for (size_t type = 0; type < types; ++type) leaf.totals.self[type] += values[type];
+    ++serial;
+    for (const Frame frame : frames) {
+      RegionTally& tally = tallies[frame.node()];
+      if (std::exchange(tally.last_sample, serial) == serial) continue;
+      for (size_t type = 0; type < types; ++type) tally.totals.total[type] += values[type];
+      if (sampled_type && values[*sampled_type] != 0) {
+        tally.sampled[selection.nodes()[frames.front().node()].name] += values[*sampled_type];
       }
     }
-  }
+  });
 
   std::vector<RegionTotals> regions;
   for (const NodeId node : tallies.ids()) {

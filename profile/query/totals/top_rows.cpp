@@ -4,54 +4,53 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "profile/query/totals/node_totals.h"
-
 namespace profscope {
 
-bool TopOrder::operator()(const TopRow& a, const TopRow& b) const {
-  const auto value = [&](const TopRow& row) {
-    return column == Column::kName ? 0 : std::abs(column == Column::kFlat ? row.flat : row.cum);
-  };
-  if (value(a) != value(b)) return (value(a) > value(b)) != reverse;
-  if (column == Column::kFlat && std::abs(a.cum) != std::abs(b.cum)) {
-    return (std::abs(a.cum) > std::abs(b.cum)) != reverse;
-  }
-  const auto name = [&](const TopRow& row) {
-    const Node& node = nodes[row.node];
-    return std::tie(node.address, node.name, node.file, node.line, node.object, row.node);
-  };
-  return reverse ? name(b) < name(a) : name(a) < name(b);
-}
-
-std::vector<TopRow> top_rows(const Selection& selection, Executor& executor) {
-  const Table<NodeId, NodeTotal> totals = node_totals(selection, executor);
+Result<std::vector<TopRow>> top_rows(const Query& query, const Selection& selection) {
+  TRY_ASSIGN(const Shared<NodeTotals> totals, node_totals(query, selection));
   std::vector<TopRow> rows;
-  for (const NodeId node : totals.ids()) {
-    const NodeTotal& total = totals[node];
-    if (total.flat.sum == 0 && total.cum.sum == 0) continue;
-    rows.push_back({node, total.flat.value(), total.cum.value()});
+  rows.reserve(totals->size());
+  for (const NodeId node : totals->ids()) {
+    const SideTotals& total = (*totals)[node];
+    rows.push_back({node, index_of(node), selection.net(total.flat), selection.net(total.cum)});
   }
   return rows;
 }
 
-void trim_rows(std::vector<TopRow>& rows, const Selection& selection, const Options& options,
-               bool has_node_fraction) {
-  if (options.drop_negative) {
-    std::erase_if(rows, [](const TopRow& row) { return (row.flat != 0 ? row.flat : row.cum) < 0; });
+TopTable trim_rows(std::span<const TopRow> rows, bool drop_negative, double node_fraction) {
+  TopTable table;
+  table.rows.reserve(rows.size());
+  for (const TopRow& row : rows) {
+    const int64_t sign = row.flat.sum != 0 ? row.flat.sum : row.cum.sum;
+    if (drop_negative ? sign <= 0 : sign == 0) continue;
+    table.rows.push_back(row);
+    table.flat_total += row.flat.sum;
   }
-  if (!options.trim) return;
-  if (has_node_fraction) {
-    int64_t flat_sum = 0;
-    for (const TopRow& row : rows) flat_sum += row.flat;
-    const int64_t least = fraction_of(flat_sum, options.nodefraction);
-    std::erase_if(rows, [&](const TopRow& row) { return std::abs(row.cum) < least; });
+  const int64_t least = fraction_of(table.flat_total, node_fraction);
+  table.below_node_fraction =
+      std::erase_if(table.rows, [&](const TopRow& row) { return std::abs(row.cum.sum) < least; });
+  return table;
+}
+
+bool TopOrder::precedes(const TopRow& a, const TopRow& b) const {
+  const auto rank = [&](const Weight& weight) {
+    return -std::abs(as_pprof ? weight.sum : weight.value());
+  };
+  if (column != Column::kName) {
+    const Weight TopRow::*sorted = column == Column::kFlat ? &TopRow::flat : &TopRow::cum;
+    if (rank(a.*sorted) != rank(b.*sorted)) return rank(a.*sorted) < rank(b.*sorted);
   }
-  if (options.nodecount > 0 && options.nodecount < std::ssize(rows)) {
-    const auto column = options.sort == "cum" ? TopOrder::Column::kCum : TopOrder::Column::kFlat;
-    std::nth_element(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(options.nodecount),
-                     rows.end(), TopOrder{selection.nodes(), column});
-    rows.resize(static_cast<size_t>(options.nodecount));
+  if (as_pprof) {
+    if (const int order = nodes[a.node].compare_label(nodes[b.node])) return order < 0;
+    return std::tuple(rank(a.cum), rank(a.flat), a.index) <
+           std::tuple(rank(b.cum), rank(b.flat), b.index);
   }
+  if (column == Column::kFlat && rank(a.cum) != rank(b.cum)) return rank(a.cum) < rank(b.cum);
+  const auto name = [&](const TopRow& row) {
+    const Node& node = nodes[row.node];
+    return std::tie(node.address, node.name, node.file, node.line, node.object, row.index);
+  };
+  return name(a) < name(b);
 }
 
 std::span<const TopRow> sorted_page(std::vector<TopRow>& rows, const TopOrder& order, size_t first,

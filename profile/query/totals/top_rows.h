@@ -1,4 +1,4 @@
-// The rows of the top table, of which a page at a time is put in order.
+// The top table: the rows of -top and of the web UI's table, and the vertices of a call graph.
 #pragma once
 
 #include <cstddef>
@@ -6,36 +6,51 @@
 #include <span>
 #include <vector>
 
-#include "profile/query/options/query.h"
-#include "profile/query/select/node_keys.h"
-#include "profile/query/select/selection.h"
+#include "profile/query/totals/node_totals.h"
 
 namespace profscope {
 
 struct TopRow {
   NodeId node{};
-  int64_t flat = 0;
-  int64_t cum = 0;
+  uint32_t index = 0;  // before trimming and sorting; in a call tree, a node has several rows
+  Weight flat{};
+  Weight cum{};
 };
+
+// A row for each node, with its net values.
+Result<std::vector<TopRow>> top_rows(const Query& query, const Selection& selection);
+
+struct TopTable {
+  std::vector<TopRow> rows;
+  int64_t flat_total = 0;  // what the fractions are of
+  size_t below_node_fraction = 0;
+};
+
+// Leaves out the rows with no value, with too small a one, or under `drop_negative` a negative one.
+TopTable trim_rows(std::span<const TopRow> rows, bool drop_negative, double node_fraction);
 
 struct TopOrder {
   enum class Column : uint8_t { kFlat, kCum, kName };
+
   const Table<NodeId, Node>& nodes;
   Column column = Column::kFlat;
   bool reverse = false;
+  // pprof orders by sums even under -mean, and breaks ties by name before the cumulative value.
+  bool as_pprof = false;
 
+  static Column column_of(const Options& options) {
+    return options.sort == "cum" ? Column::kCum : Column::kFlat;
+  }
   // Whether `a` comes first. Values go by falling magnitude.
-  bool operator()(const TopRow& a, const TopRow& b) const;
+  bool operator()(const TopRow& a, const TopRow& b) const {
+    return reverse ? precedes(b, a) : precedes(a, b);
+  }
+
+ private:
+  bool precedes(const TopRow& a, const TopRow& b) const;
 };
 
-// Every node with a value, in no order.
-std::vector<TopRow> top_rows(const Selection& selection, Executor& executor);
-
-// Applies drop_negative, and those of nodefraction and nodecount that differ from their defaults.
-void trim_rows(std::vector<TopRow>& rows, const Selection& selection, const Options& options,
-               bool has_node_fraction);
-
-// Orders `rows` just enough to return those from `first` up to `end`.
+// Orders `rows` just enough to put those from `first` up to `end` in their places.
 std::span<const TopRow> sorted_page(std::vector<TopRow>& rows, const TopOrder& order, size_t first,
                                     size_t end);
 
