@@ -11,6 +11,7 @@
 #include "profile/host/native.h"
 #include "profile/model/drop_frames.h"
 #include "profile/model/merge.h"
+#include "profile/model/subtract.h"
 #include "profile/page/codec.h"
 #include "profile/report/reports.h"
 #include "tests/fuzz/specimen.h"
@@ -30,7 +31,7 @@ constexpr std::pair<std::string_view, ReportWriter*> kFuzzedReports[] = {
     {"series", series_report},   {"trace_event", trace_event_report},
     {"chart", chart_report},     {"hp", hp_report},
     {"spans", spans_report},     {"regions", regions_report},
-    {"disasm", disasm_report},
+    {"disasm", disasm_report},   {"difffolded", difffolded_report},
 };
 
 constexpr auto kFuzzedRequests = std::to_array<std::string_view>({
@@ -53,6 +54,8 @@ constexpr auto kFuzzedRequests = std::to_array<std::string_view>({
     "folded",
     "flamegraph",
     "compare?compare_range=t&t=:1ms",
+    "difffolded?compare_range=t&t=:1ms&norm=t",
+    "flame?compare_range=t&t=:1ms&norm=t&tf=1:",
     "source",
     "list",
     "weblist",
@@ -74,7 +77,7 @@ constexpr auto kFuzzedRequests = std::to_array<std::string_view>({
 
 Status check_rewriting(const Profile& profile) {
   if (const Result<Profile> compacted = compact(profile)) TRY(check_model(*compacted));
-  if (const Result<Profile> difference = subtract(profile, profile, {.keep_sides = true})) {
+  if (const Result<Profile> difference = pair_up(profile, profile)) {
     TRY(check_model(*difference));
   }
   if (Profile dropped = profile; drop_uninteresting_frames(dropped, compile_pattern)) {

@@ -25,21 +25,19 @@ struct PlainTree {
 PlainTree plain_tree(const Selection& selection, bool inverted) {
   PlainTree root{.inlined = false};
   std::vector<Frame> scratch;
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      if (sample.value == 0) continue;
-      const std::span<const Frame> frames = selection.frames(sample, scratch);
-      PlainTree* tree = &root;
-      root.value += sample.value;
-      for (size_t i = 0; i < frames.size(); ++i) {
-        const Frame frame = frames[inverted ? i : frames.size() - 1 - i];
-        tree = &tree->children[selection.nodes()[frame.node()].name];
-        tree->value += sample.value;
-        tree->inlined &= frame.inlined();
-      }
-      tree->self += sample.value;
+  selection.for_each_sample([&](const SelectedSample& sample) {
+    if (sample.value == 0) return;
+    const std::span<const Frame> frames = selection.frames(sample.stack, scratch);
+    PlainTree* tree = &root;
+    root.value += sample.value;
+    for (size_t i = 0; i < frames.size(); ++i) {
+      const Frame frame = frames[inverted ? i : frames.size() - 1 - i];
+      tree = &tree->children[selection.nodes()[frame.node()].name];
+      tree->value += sample.value;
+      tree->inlined &= frame.inlined();
     }
-  }
+    tree->self += sample.value;
+  });
   return root;
 }
 

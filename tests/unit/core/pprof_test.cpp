@@ -14,6 +14,7 @@
 #include "profile/formats/read.h"
 #include "profile/host/native.h"
 #include "profile/model/merge.h"
+#include "profile/model/subtract.h"
 #include "tests/unit/support/support.h"
 
 namespace profscope {
@@ -124,9 +125,11 @@ TEST_CASE("merging is associative") {
 TEST_CASE("a base cancels equal samples, unless the sides are kept") {
   const Profile now = from_stacks("a 5\nb 2");
   const Profile base = from_stacks("a 5\nb 9");
-  CHECK(must(subtract(now, base, {})).sample_count() == 1);
-  CHECK(stacks(must(subtract(now, base, {.keep_sides = true}))) == "a 0\nb -7\n");
-  CHECK(stacks(must(subtract(now, base, {.normalize = true}))) == "a 5\nb -5\n");
+  CHECK(must(subtract(now, base)).sample_count() == 1);
+  CHECK(stacks(must(pair_up(now, base))) == "a 0\nb -7\n");
+  Profile scaled = now;
+  must(normalize_samples(scaled, base));
+  CHECK(stacks(must(subtract(scaled, base))) == "a 5\nb -5\n");
 }
 
 TEST_CASE("a merge that overflows is refused") {

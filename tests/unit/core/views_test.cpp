@@ -10,6 +10,7 @@
 #include "profile/api/views.h"
 #include "profile/formats/read.h"
 #include "profile/model/merge.h"
+#include "profile/model/subtract.h"
 #include "profile/query/select/node_keys.h"
 #include "profile/report/reports.h"
 #include "tests/unit/support/support.h"
@@ -97,8 +98,8 @@ TEST_CASE("a pivot gathers one function's callers or callees") {
 }
 
 TEST_CASE("a comparison's flame graph keeps what vanished") {
-  const Profile profile = must(
-      subtract(from_stacks("same 9\nnew 3"), from_stacks("same 9\ngone 5"), {.keep_sides = true}));
+  const Profile profile =
+      must(pair_up(from_stacks("same 9\nnew 3"), from_stacks("same 9\ngone 5")));
   CHECK(flame(profile) == "all 0+26\n same 0+18\n gone 18+5\n new 23+3\n");
   CHECK(flame(profile, "side=after") == "all 0+12\n same 0+9\n new 9+3\n");
   CHECK(flame(profile, "side=change") == "all 0+8\n gone 0+5\n new 5+3\n");
@@ -190,7 +191,7 @@ TEST_CASE("folded stacks are summed and sorted, and read back whatever the names
   const Profile awkward = must(read_profile(fixture("cases/awkward-names.pb.gz")));
   const Profile again = must(read_profile(must(folded_report(query_of(awkward), "")).content));
   REQUIRE(again.sample_count() == 8);
-  CHECK(again.chunks[0]->stacks->items.size() == 16);
+  for (const StackId stack : again.stacks.ids()) CHECK(again.stacks[stack].size() == 2);
 }
 
 }  // namespace profscope

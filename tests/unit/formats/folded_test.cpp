@@ -24,7 +24,7 @@ TEST_CASE("whole counts stay exact") {
 }
 
 TEST_CASE("two columns are a comparison") {
-  CHECK(rows_of(parsed("a;b 3 5\na;c 0 1\na;d 7")) == "a;b -3 pprof::base=true\na;b 5\na;c 1\n");
+  CHECK(rows_of(parsed("a;b 3 5\na;c 0 1\na;d 7")) == "a;b 3 before\na;b 5\na;c 1\n");
 }
 
 TEST_CASE("one line with one count, however late, means that the others end in a number") {
@@ -46,7 +46,7 @@ TEST_CASE("a very deep folded stack loads, up to the limit") {
   std::string text;
   for (int depth = 0; depth < 100'000; ++depth) text += "f;";
   text += "leaf 1\n";
-  CHECK(parsed(text).chunks.at(0)->stack(0).size() == 100'001);
+  CHECK(parsed(text).stacks[StackId{0}].size() == 100'001);
   CHECK_THAT(refusal(text, {.max_stack_depth = 1000}), Contains("-max_stack_depth"));
 }
 

@@ -24,13 +24,12 @@ std::string location_text(const Profile& profile, LocationId location) {
 
 std::string row_text(const Profile& profile, const SampleChunk& chunk, uint32_t row) {
   std::vector<std::string> frames;
-  for (const LocationId location : chunk.stack(row)) {
+  for (const LocationId location : profile.stacks[chunk.stacks[row]]) {
     frames.insert(frames.begin(), location_text(profile, location));
   }
   std::string text = join(frames, ";");
-  for (const int64_t value : chunk.row_values(row, profile.sample_types.size())) {
-    text += fmt::format(" {}", value);
-  }
+  for (const Column<int64_t>& values : chunk.values) text += fmt::format(" {}", values[row]);
+  if (profile.side_of(chunk.runs[row]) == Side::kBefore) text += " before";
   std::vector<std::string> labels;
   for (const Label& label : profile.label_sets[chunk.labels[row]]) {
     labels.push_back(fmt::format(
@@ -39,7 +38,7 @@ std::string row_text(const Profile& profile, const SampleChunk& chunk, uint32_t 
   }
   std::sort(labels.begin(), labels.end());
   text += join(labels, "");
-  return chunk.time(row) == kNoTime ? text : fmt::format("{} @{}", text, chunk.time(row));
+  return chunk.times[row] == kNoTime ? text : fmt::format("{} @{}", text, chunk.times[row]);
 }
 
 }  // namespace

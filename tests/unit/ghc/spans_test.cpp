@@ -103,6 +103,7 @@ TEST_CASE("merged logs make one table, and a base gets columns of its own") {
     Profile profile =
         read_ghc(eventlog(fmt::format("0 message START a\n{} message STOP a", length)));
     set_label(profile, "file", name);
+    name_runs(profile, name);
     return profile;
   };
   ProfileMerger merger;

@@ -10,12 +10,13 @@
 #include "profile/formats/read.h"
 #include "profile/formats/saved_page.h"
 #include "profile/model/builder.h"
+#include "profile/report/reports.h"
 #include "tests/unit/support/support.h"
 
 namespace profscope {
 namespace {
 
-// No field has its default value. tests/fixtures/page/version1.html holds the same profile.
+// No field has its default value. Each tests/fixtures/page/version?.html holds the same profile.
 Profile profile_with_every_field() {
   ProfileBuilder builder;
   Profile& profile = builder.profile();
@@ -46,7 +47,7 @@ Profile profile_with_every_field() {
       builder.text_label("user", "ann"), builder.number_label("size", INT64_MIN, "bytes")});
   builder.add_sample(stack, std::array<int64_t, 2>{-5, int64_t{1} << 60}, labels,
                      builder.add_census(100));
-  builder.add_sample({}, std::array<int64_t, 2>{7, 0});
+  builder.add_sample({builder.stack({})}, std::array<int64_t, 2>{7, 0});
   builder.add_census(200, true);
 
   const TrackId track =
@@ -76,20 +77,22 @@ void check_header_fields(const Profile& profile) {
 void check_sample_fields(const Profile& profile) {
   REQUIRE(profile.sample_count() == 2);
   const SampleChunk& chunk = *profile.chunks[0];
-  CHECK(chunk.values == std::vector<int64_t>{-5, int64_t{1} << 60, 7, 0});
-  CHECK(chunk.times == std::vector<int64_t>{100, kNoTime});
+  CHECK(chunk.values.at(0).to_vector() == std::vector<int64_t>{-5, 7});
+  CHECK(chunk.values.at(1).to_vector() == std::vector<int64_t>{int64_t{1} << 60, 0});
+  const std::span<const LocationId> stack = profile.stacks[chunk.stacks[0]];
+  CHECK(chunk.times.to_vector() == std::vector<int64_t>{100, kNoTime});
   CHECK(profile.label_sets.find(chunk.labels[0], profile.strings.find("size"))->number ==
         INT64_MIN);
-  REQUIRE(chunk.stack(0).size() == 3);
-  const Location& leaf = profile.locations[chunk.stack(0)[0]];
+  REQUIRE(stack.size() == 3);
+  const Location& leaf = profile.locations[stack[0]];
   CHECK((leaf.address == UINT64_MAX - 1 && leaf.is_folded));
   CHECK(profile.text(profile.mappings[leaf.mapping].build_id) == "abc");
   CHECK(profile.mappings[leaf.mapping].limit == UINT64_MAX);
-  const auto lines = profile.lines_of(chunk.stack(0)[0]);
+  const auto lines = profile.lines_of(stack[0]);
   REQUIRE(lines.size() == 2);
   CHECK((lines[0].column == 9 && lines[1].line == -1));
   CHECK(profile.text(profile.functions[lines[0].function].system_name) == "_Z5inner");
-  CHECK(profile.locations[chunk.stack(0)[2]].mapping == kNone<MappingId>);
+  CHECK(profile.locations[stack[2]].mapping == kNone<MappingId>);
 }
 
 void check_every_field(const Profile& profile) {
@@ -115,14 +118,30 @@ TEST_CASE("a page's data holds every field of a profile") {
   CHECK(encode_profile(decoded) == bytes);
 }
 
-TEST_CASE("a page of version 1 still opens") {
+TEST_CASE("a page of each version still opens") {
   check_every_field(must(read_profile(fixture("page/version1.html"))));
+  check_every_field(must(read_profile(fixture("page/version2.html"))));
+}
+
+TEST_CASE("a comparison of merged event logs keeps its sides and runs, also from version 1") {
+  const Profile old = must(read_profile(fixture("page/comparison1.html")));
+  for (const Profile& profile : {old, must(decode_profile(encode_profile(old)))}) {
+    CHECK_THAT(must(spans_report(query_of(profile, "csv=t&focus=Parser"), "")).content,
+               Catch::EndsWith("\nParser,2,3200000000,3200000000,1600000000,1600000000,"
+                               "1,1600000000,1600000000\n"));
+    const std::string timeline = view(profile, "timeline", "closed=all");
+    for (const std::string run : {"a.eventlog", "b.eventlog", "before"}) {
+      CHECK_THAT(timeline, Catch::Contains("\"main [" + run + "]\""));
+    }
+    CHECK_THAT(timeline + view(profile, "meta"), !Catch::Contains("pprof::base"));
+  }
 }
 
 TEST_CASE("a later version of the data is refused by its number") {
   std::string bytes = encode_profile(profile_with_every_field());
-  bytes[bytes.find("profile") + 7] = 2;
-  CHECK(error_of(decode_profile(bytes)) == "it has version 2, and this profscope reads version 1");
+  bytes[bytes.find("profile") + 7] = 3;
+  CHECK(error_of(decode_profile(bytes)) ==
+        "it has version 3, and this profscope reads versions up to 2");
 }
 
 TEST_CASE("a page's data is refused wherever it is cut off") {
@@ -145,7 +164,7 @@ TEST_CASE("damaged data is refused, or gives a profile whose IDs all resolve") {
       ++refused;
       continue;
     }
-    for (const LocationId location : profile->chunks.at(0)->stacks->items) {
+    for (const LocationId location : profile->stacks[profile->chunks.at(0)->stacks[0]]) {
       REQUIRE(index_of(location) < profile->locations.size());
       for (const Line& line : profile->lines_of(location)) {
         REQUIRE(index_of(line.function) < profile->functions.size());

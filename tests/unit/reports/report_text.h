@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "profile/model/merge.h"
+#include "profile/model/subtract.h"
 #include "profile/report/reports.h"
 #include "tests/unit/support/support.h"
 
@@ -16,7 +17,7 @@ inline std::string report_text(ReportWriter writer, const Profile& profile,
 }
 
 inline Profile compared(const Profile& before, const Profile& after) {
-  return must(subtract(after, before, {.keep_sides = true}));
+  return must(pair_up(after, before));
 }
 
 inline Profile measured_in(std::string_view type, std::string_view unit, Profile profile) {

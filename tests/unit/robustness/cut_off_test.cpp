@@ -23,9 +23,7 @@ std::map<std::string, int64_t> magnitudes_by_type(const Profile& profile) {
   for (size_t type = 0; type < width; ++type) {
     int64_t& sum = sums[profile.sample_types[type].type];
     for (const auto& chunk : profile.chunks) {
-      for (size_t at = type; at < chunk->values.size(); at += width) {
-        sum += std::abs(chunk->values[at]);
-      }
+      for (const int64_t value : chunk->values[type].to_vector()) sum += std::abs(value);
     }
   }
   return sums;

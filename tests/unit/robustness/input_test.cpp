@@ -76,7 +76,7 @@ TEST_CASE("perf's inlined frames may be as many as a stack may have") {
   std::string sample = "app 7 1.0: cycles:\n";
   for (int frame = 1; frame < 1'000'000; ++frame) sample += "\t4005b1 lex (inlined)\n";
   const Profile profile = must(read_profile(sample + "\t4005b1 main (/bin/app)\n\n"));
-  CHECK(profile.lines_of(profile.chunks[0]->stack(0)[0]).size() == 1'000'000);
+  CHECK(profile.lines_of(profile.stacks[StackId{0}][0]).size() == 1'000'000);
 }
 
 TEST_CASE("inlined calls count as frames") {

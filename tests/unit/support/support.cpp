@@ -10,9 +10,10 @@
 #include "profile/base/text.h"
 #include "profile/host/files.h"
 #include "profile/host/native.h"
+#include "profile/model/base_label.h"
 #include "profile/model/builder.h"
 #include "profile/query/select/selection.h"
-#include "profile/query/totals/node_totals.h"
+#include "profile/query/totals/top_rows.h"
 
 namespace profscope {
 namespace {
@@ -71,7 +72,9 @@ Profile from_stacks(std::string_view text) {
   for (const std::string_view line : split(text, '\n')) {
     if (!trim(line).empty()) parse_sample(builder, split_fields(line));
   }
-  return std::move(builder).finish();
+  Profile profile = std::move(builder).finish();
+  read_base_labels(profile);
+  return profile;
 }
 
 Query query_of(const Profile& profile, std::string_view options) {
@@ -79,13 +82,13 @@ Query query_of(const Profile& profile, std::string_view options) {
 }
 
 std::string top(const Profile& profile, std::string_view options) {
-  const Selection selection = must(select_samples(query_of(profile, options)));
-  const auto totals = node_totals(selection, thread_pool());
+  const Query query = query_of(profile, options);
+  const Selection selection = must(select_samples(query));
   std::vector<std::tuple<int64_t, std::string, int64_t>> rows;
-  for (const NodeId node : totals.ids()) {
-    const int64_t flat = totals[node].flat.value();
-    const int64_t cum = totals[node].cum.value();
-    if (flat != 0 || cum != 0) rows.emplace_back(-flat, selection.nodes()[node].label(), cum);
+  for (const TopRow& row : must(top_rows(query, selection))) {
+    const int64_t flat = row.flat.value();
+    const int64_t cum = row.cum.value();
+    if (flat != 0 || cum != 0) rows.emplace_back(-flat, selection.nodes()[row.node].label(), cum);
   }
   std::sort(rows.begin(), rows.end());
   std::string text;
@@ -98,15 +101,14 @@ std::string stacks(const Profile& profile, std::string_view options) {
   const Selection selection = must(select_samples(query_of(profile, options)));
   std::map<std::string, int64_t> sums;
   std::vector<Frame> scratch;
-  for (const SelectedPart& part : selection.parts) {
-    for (const SelectedSample& sample : part.samples) {
-      std::vector<std::string> names;
-      for (const Frame frame : selection.frames(sample, scratch)) {
-        names.insert(names.begin(), selection.nodes()[frame.node()].label());
-      }
-      if (sample.value != 0) sums[join(names, ";")] += sample.value;
+  SignedValues values(selection.normalization);
+  selection.for_each_sample([&](const SelectedSample& sample) {
+    std::vector<std::string> names;
+    for (const Frame frame : selection.frames(sample.stack, scratch)) {
+      names.insert(names.begin(), selection.nodes()[frame.node()].label());
     }
-  }
+    if (sample.value != 0) sums[join(names, ";")] += values.next(sample.side, sample.value);
+  });
   std::string text;
   for (const auto& [stack, sum] : sums) text += fmt::format("{} {}\n", stack, sum);
   return text;
