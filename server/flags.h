@@ -22,6 +22,7 @@ struct Flags {
   std::string add_comment;
   std::string buildid;
   bool all_frames = false;
+  std::string format;
   bool strict = false;
   std::string time_label;
   std::string span_start = "START ";

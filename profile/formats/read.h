@@ -21,6 +21,9 @@ struct ReadOptions {
   std::string time_label{};  // KEY[:UNIT]
   std::string span_start = "START ";
   std::string span_stop = "STOP ";
+  std::string format{};   // the name of a format, or empty to tell it by content
+  bool strict = false;    // a record that is not understood is an error, not a warning
+  bool symbolize = true;  // false under -symbolize=none
   // The content of the file beside the source that has this extension, such as ".prof".
   std::function<std::optional<std::string>(std::string_view extension)> read_sibling{};
 };

@@ -19,6 +19,7 @@
 #include "profile/host/native.h"
 #include "profile/query/code/code_excerpts.h"
 #include "server/load/demo.h"
+#include "server/load/naming.h"
 #include "server/load/perf_data.h"
 
 namespace profscope {
@@ -107,8 +108,15 @@ std::string name_in_messages(const Source& source) {
 }
 
 ReadOptions read_options_for(const Source& source, const Flags& flags) {
-  ReadOptions options{flags.limits, &thread_pool(), flags.time_label, flags.span_start,
-                      flags.span_stop};
+  const Result<SymbolizeMode> mode = parse_symbolize_mode(flags.symbolize);
+  ReadOptions options{.limits = flags.limits,
+                      .executor = &thread_pool(),
+                      .time_label = flags.time_label,
+                      .span_start = flags.span_start,
+                      .span_stop = flags.span_stop,
+                      .format = flags.format,
+                      .strict = flags.strict,
+                      .symbolize = !mode || mode->local || mode->remote};
   if (!source.content && source.location != "-") {
     options.read_sibling = [&](std::string_view extension) {
       return read_sibling_file(source.location, extension, flags.limits);

@@ -1,0 +1,25 @@
+#include "profile/formats/skipped_records.h"
+
+#include <utility>
+
+namespace profscope {
+
+void SkippedRecords::add(Error problem) {
+  if (count_++ == 0) first_ = std::move(problem);
+}
+
+Status SkippedRecords::add_line(const LineReader& lines, Error cause) {
+  if (lines.is_unterminated()) return cause;
+  add(lines.error("{}", cause.message));
+  return {};
+}
+
+Status SkippedRecords::report(int64_t total, Profile& profile) const {
+  if (count_ == 0) return {};
+  if (is_strict_ || count_ > total - count_) return first_;
+  profile.notes.push_back(fmt::format("skipped {} of {} {}, {} {}", count_, total, plural_,
+                                      count_ == 1 ? "at" : "the first at", first_.message));
+  return {};
+}
+
+}  // namespace profscope
