@@ -51,6 +51,9 @@ Status configure_tls(asio::ssl::context& context, const TlsSettings& settings) {
     if (context.load_verify_file(settings.authorities, error)) {
       return refuse("tls_ca", settings.authorities);
     }
+    // Any certificate in the file is an anchor, as in Go and curl, and not only a root.
+    X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context.native_handle()),
+                                X509_V_FLAG_PARTIAL_CHAIN);
   } else if (settings.verify) {
     SSL_CTX_set1_cert_store(context.native_handle(), system_authorities());
   }

@@ -53,6 +53,14 @@ Status end_reply(ReplyParser& parser) {
   return {};
 }
 
+// Some servers end the status line at the code. Beast demands the space before the absent reason.
+void mend_status_line(std::string& pending) {
+  constexpr size_t kCodeEnd = std::string_view("HTTP/1.1 200").size();
+  if (pending.starts_with("HTTP/") && pending.size() > kCodeEnd && pending[kCodeEnd] == '\r') {
+    pending.insert(kCodeEnd, " ");
+  }
+}
+
 // `pending` is what has been received and not yet parsed.
 Status parse_message(Channel& connection, std::string& pending, ReplyParser& parser,
                      const ReplyOptions& options) {
@@ -62,6 +70,7 @@ Status parse_message(Channel& connection, std::string& pending, ReplyParser& par
   parser.eager(true);
   while (true) {
     beast::error_code error;
+    if (!parser.is_header_done()) mend_status_line(pending);
     if (!pending.empty()) pending.erase(0, parser.put(boost::asio::buffer(pending), error));
     if (error == beast::http::error::body_limit) return reply_over_limit(options);
     if ((error && error != beast::http::error::need_more) || pending.size() > kMaxReplyHeaderSize) {

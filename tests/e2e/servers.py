@@ -107,10 +107,12 @@ def refusing_address():
         yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
-def make_certificate(folder, name, subject_names):
-    """Writes the self-signed NAME.pem and its NAME.key."""
+def make_certificate(folder, name, subject_names, issuer=None):
+    """Writes NAME.pem and its NAME.key. With no issuer, it is self-signed."""
     options = f"-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name}-holder"
     files = f"-keyout {name}.key -out {name}.pem -addext subjectAltName={subject_names}"
+    if issuer:
+        files += f" -CA {issuer}.pem -CAkey {issuer}.key"
     command = ["openssl", "req", *options.split(), *files.split()]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
 

@@ -76,6 +76,14 @@ class Replies(FetchCase):
         server = start_server(self, lambda r: r.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + STACKS))
         self.assert_fetches(server.address + "/p")
 
+    def test_a_status_line_with_no_reason(self):
+        head = b"HTTP/1.1 100\r\n\r\nHTTP/1.1 200\r\n\r\n"
+        self.assert_fetches(
+            start_server(self, lambda r: r.wfile.write(head + STACKS)).address + "/p"
+        )
+        server = start_server(self, lambda r: r.wfile.write(b"HTTP/1.1 404\r\n\r\nno such page"))
+        self.assertIn("404 Not Found: no such page", self.error("-top", server.address + "/p"))
+
     def test_ipv6(self):
         try:
             server = start_server(self, send_stacks, family=socket.AF_INET6, address=("::1", 0))
@@ -245,6 +253,19 @@ class Tls(FetchCase):
         said = self.error("-top", "-tls_ca=server.pem", f"https://{misnamed}")
         self.assertIn("hostname mismatch", said)
         self.assert_fetches(f"https+insecure://{misnamed}")
+
+    def test_any_certificate_of_the_chain_can_be_the_anchor(self):
+        make_certificate(self.folder, "root", "DNS:root.test")
+        make_certificate(self.folder, "middle", "DNS:middle.test", issuer="root")
+        make_certificate(self.folder, "server", "IP:127.0.0.1", issuer="middle")
+        make_certificate(self.folder, "sibling", "IP:127.0.0.1", issuer="middle")
+        server = self.start()
+        for anchor in "middle", "server":
+            self.assert_fetches(f"-tls_ca={anchor}.pem", f"https://{server.address}/p")
+        said = self.error("-top", "-tls_ca=sibling.pem", f"https://{server.address}/p")
+        self.assertIn("not trusted", said)
+        said = self.error("-top", "-tls_ca=server.pem", f"https://localhost:{server.port}/p")
+        self.assertIn("hostname mismatch", said)
 
     def test_insecure_does_not_follow_a_redirect(self):
         target = f"https://{self.start().address}/p"
