@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -133,11 +135,50 @@ class WeblistWriter {
   std::string out_;
 };
 
+// The sampled locations at the address that `expression` spells. If there are none, those of the
+// routine around that address.
+Result<std::vector<LocationId>> locations_named(const Selection& selection, const Query& query,
+                                                std::string_view expression) {
+  std::vector<LocationId> found;
+  const std::optional<uint64_t> address =
+      parse_uint(expression, expression.starts_with("0x") ? 16 : 10);
+  if (!address || *address == 0) return found;
+  for (const LocationId id : selection.profile.locations.ids()) {
+    if (selection.profile.locations[id].address == *address) found.push_back(id);
+  }
+  if (!found.empty()) return found;
+  TRY_ASSIGN(const AssemblyListing assembly,
+             list_assembly(selection, query, *addresses_named(selection.profile, expression)));
+  for (const RoutineCosts& routine : assembly.routines) {
+    found.insert(found.end(), routine.locations.begin(), routine.locations.end());
+  }
+  return found;
+}
+
+// An address names the function that was compiled there, not those inlined into it.
+Result<std::vector<FunctionCosts>> functions_to_weblist(const Selection& selection,
+                                                        const Query& query,
+                                                        std::string_view expression) {
+  const Profile& profile = selection.profile;
+  TRY_ASSIGN(const auto locations, locations_named(selection, query, expression));
+  std::set<std::string_view> names;
+  for (const LocationId id : locations) {
+    const std::span<const Line> lines = profile.lines_of(id);
+    if (!lines.empty()) names.insert(profile.text(profile.functions[lines.back().function].name));
+  }
+  const auto is_named = [&](const FunctionInFile& at) { return names.contains(at.name); };
+  if (!names.empty()) {
+    TRY_ASSIGN(LineCosts costs, line_costs(selection, query, {is_named}));
+    if (!costs.functions.empty()) return std::move(costs.functions);
+  }
+  return matching_line_costs(selection, query, expression);
+}
+
 }  // namespace
 
 Result<Report> weblist_report(const Query& query, std::string_view argument) {
   TRY_ASSIGN(const Selection selection, select_samples(query));
-  TRY_ASSIGN(const auto functions, matching_line_costs(selection, query, argument));
+  TRY_ASSIGN(const auto functions, functions_to_weblist(selection, query, argument));
   const std::span<const FunctionCosts> hottest(functions.data(),
                                                std::min(functions.size(), kMaxWeblistAssemblies));
   TRY_ASSIGN(const AssemblyListing assembly,

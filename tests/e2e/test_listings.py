@@ -62,6 +62,15 @@ class Listings(BinaryCase):
         inside = re.search(r"(?s)// in price</summary><pre>(.*?)</pre>", page)[1]
         self.assertRegex(inside, r"(?s)// in weigh +;shop::weigh shop.cpp.*call.*&lt;mark&gt;")
 
+    def test_weblist_takes_an_address_whether_or_not_it_was_sampled(self):
+        recording = record(self.program)
+        profile = self.save(recording)
+        for address in recording.stack[1], recording.stack[1] - 1:
+            self.output(f"-weblist={address:#x}", "-output=page.html", profile)
+            page = (self.folder / "page.html").read_text()
+            self.assertEqual(re.findall("<h2>(.*)</h2>", page), ["checkout"])
+        self.assertIn("no matches", self.error("-weblist=0x1", "-output=page.html", profile))
+
     def test_the_views(self):
         _, url = self.serve(self.profile)
         (function,) = json.loads(get(f"{url}/api/v1/source?match=price"))["functions"]
