@@ -9,11 +9,11 @@
 namespace profscope {
 namespace {
 
-// A program that starts spans and never stops them nests without end. Looking only at the
-// innermost keeps the work for each event bounded.
-constexpr size_t kDeepestSpans = 256;
+// A program that starts spans and never stops them nests without end, and the work for each event
+// grows with the depth. So work on more spans than this is paid for from an allowance.
+constexpr size_t kFreeSpanDepth = 256;
 
-size_t outermost_in_reach(size_t depth) { return depth - std::min(depth, kDeepestSpans); }
+size_t beyond_free_depth(size_t spans) { return spans - std::min(spans, kFreeSpanDepth); }
 
 }  // namespace
 
@@ -128,7 +128,12 @@ std::optional<std::pair<SpanTracker::Owner, size_t>> SpanTracker::find_open(Owne
   }
   const std::vector<OpenSpan>& open = nests_[owner].open;
   std::optional<std::pair<Owner, size_t>> found;
-  for (size_t depth = open.size(); depth-- > outermost_in_reach(open.size());) {
+  for (size_t depth = open.size(); depth-- > 0;) {
+    if (open.size() - depth > kFreeSpanDepth) {
+      has_lost_stops_ |= search_allowance_ == 0 && !found;
+      if (search_allowance_ == 0) break;
+      --search_allowance_;
+    }
     if (open[depth].edge.key != edge.key) continue;
     if (open[depth].edge.sort_index == edge.sort_index) return std::pair(owner, depth);
     if (!found) found = {owner, depth};
@@ -167,12 +172,29 @@ void SpanTracker::stop(ProfileBuilder& builder, const Scheduler& scheduler, Owne
 
 void SpanTracker::count_time(ProfileBuilder& builder, Nest& nest, int64_t time) {
   if (time <= nest.since) return;
-  stack_.clear();
-  for (size_t depth = nest.open.size(); depth-- > outermost_in_reach(nest.open.size());) {
-    stack_.push_back(nest.open[depth].edge.frame);
+  if (!nest.open.empty()) {
+    samples_.add(builder, stack_of(builder, nest.open), nest.open.back().labels, nest.since, time);
   }
-  if (!stack_.empty()) samples_.add(builder, stack_, nest.open.back().labels, nest.since, time);
   nest.since = time;
+}
+
+// Leaf first. Once the allowance is spent, a deep stack keeps only its two ends.
+std::span<const LocationId> SpanTracker::stack_of(ProfileBuilder& builder,
+                                                  std::span<const OpenSpan> open) {
+  const auto append = [&](std::span<const OpenSpan> spans) {
+    for (size_t at = spans.size(); at-- > 0;) stack_.push_back(spans[at].edge.frame);
+  };
+  stack_.clear();
+  if (const size_t cost = beyond_free_depth(open.size()); cost <= frame_allowance_) {
+    frame_allowance_ -= cost;
+    append(open);
+  } else {
+    has_short_stacks_ = true;
+    append(open.last(kFreeSpanDepth / 2));
+    stack_.push_back(builder.frame("(spans left out)"));
+    append(open.first(kFreeSpanDepth / 2));
+  }
+  return stack_;
 }
 
 void SpanTracker::count_time_outside(ProfileBuilder& builder, int64_t time) {
@@ -203,6 +225,17 @@ void SpanTracker::close(ProfileBuilder& builder, const Scheduler& scheduler, int
     notes.push_back(unfinished.note("START, shown as unfinished up to the end of the log"));
   }
   if (stray_stops_.count > 0) notes.push_back(stray_stops_.note("STOP, ignored"));
+  if (has_short_stacks_) {
+    notes.push_back(fmt::format(
+        "spans nest so deep that some stacks keep only their outer and inner {}; the cum values of "
+        "those between are too low, except in -spans",
+        kFreeSpanDepth / 2));
+  }
+  if (has_lost_stops_) {
+    notes.push_back(fmt::format(
+        "spans cross so often that some STOPs were not matched with a START over {} spans out",
+        kFreeSpanDepth));
+  }
 }
 
 void SpanTracker::translate(Importer& copy) {

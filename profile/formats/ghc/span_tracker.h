@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -77,6 +78,7 @@ class SpanTracker {
   void stop(ProfileBuilder& builder, const Scheduler& scheduler, Owner owner, size_t depth,
             StringId name, int64_t time);
   void count_time(ProfileBuilder& builder, Nest& nest, int64_t time);
+  std::span<const LocationId> stack_of(ProfileBuilder& builder, std::span<const OpenSpan> open);
   void count_time_outside(ProfileBuilder& builder, int64_t time);
 
   std::string start_prefix_;
@@ -88,6 +90,10 @@ class SpanTracker {
   SpanSamples samples_;
   std::vector<LocationId> stack_;
   Unmatched stray_stops_;
+  size_t frame_allowance_ = size_t{1} << 24;   // frames of deep stacks
+  size_t search_allowance_ = size_t{1} << 26;  // steps from a STOP out to its START
+  bool has_short_stacks_ = false;
+  bool has_lost_stops_ = false;
   bool has_compiler_phases_ = false;
 };
 

@@ -17,8 +17,10 @@ namespace profscope {
 namespace {
 
 constexpr uint32_t kNoSpanGroup = UINT32_MAX;
-// Filters see this many enclosing spans, which bounds the work when spans are never stopped.
-constexpr size_t kDeepestSpanStack = 256;
+// Spans that are never stopped nest without end. If the groups' stacks would hold more names than
+// this, filters see only the two ends of a deep one.
+constexpr size_t kMostSpanNames = size_t{1} << 24;
+constexpr size_t kSpanStackEnd = 128;
 
 // The spans with one name and set of labels, inside those of one other group.
 struct SpanGroup {
@@ -26,6 +28,10 @@ struct SpanGroup {
   StringId name{};
   LabelSetId labels{};
   RunId run{};
+  // To a filter, a name that repeats says nothing new, so these pass over recursive groups.
+  uint32_t outer = kNoSpanGroup;      // the next group out
+  uint32_t outer_end = kNoSpanGroup;  // the one at the depth kSpanStackEnd, for those inside it
+  uint32_t depth = 1;
   bool is_recursive = false;
   bool is_in_range = false;
   SpanTimes times{};
@@ -44,6 +50,7 @@ class SpanGrouper {
         if (interval.kind == Interval::Kind::kSpan) tracks[interval.track].push_back(&interval);
       }
     }
+    open_counts_ = Table<StringId, uint32_t>(profile.strings.size());
     for (const TrackId track : tracks.ids()) add_track(tracks[track], profile.tracks[track].run);
   }
 
@@ -71,11 +78,15 @@ class SpanGrouper {
   // Calls `visit` on the names of a group and of those around it, from the inside.
   template <class Visit>
   void for_each_name(uint32_t group, Visit visit) const {
-    for (size_t depth = 0; group != kNoSpanGroup && depth < kDeepestSpanStack; ++depth) {
-      visit(groups[group].name);
-      group = groups[group].parent;
+    for (size_t count = 1; group != kNoSpanGroup; ++count) {
+      const SpanGroup& at = groups[group];
+      visit(at.name);
+      const bool skips = count == kSpanStackEnd && at.depth > kSpanStackEnd && shortens_stacks();
+      group = skips ? at.outer_end : at.outer;
     }
   }
+
+  bool shortens_stacks() const { return deep_name_count_ > kMostSpanNames; }
 
   std::vector<SpanGroup> groups;
 
@@ -91,15 +102,21 @@ class SpanGrouper {
       std::stable_sort(spans.begin(), spans.end(), encloses_or_follows);
     }
     std::vector<std::pair<const Interval*, uint32_t>> open;  // with its group
+    const auto close = [&] {
+      --open_counts_[open.back().first->name];
+      open.pop_back();
+    };
     for (const Interval* span : spans) {
-      while (!open.empty() && open.back().first->start > span->start) open.pop_back();
+      while (!open.empty() && open.back().first->start > span->start) close();
       const uint32_t parent = open.empty() ? kNoSpanGroup : open.back().second;
       open.emplace_back(span, group_of(parent, span->name, span->labels, run));
+      groups[open.back().second].is_recursive = open_counts_[span->name]++ > 0;
       const std::optional<int64_t> length = add_time(open.back().second, span->start, span->end);
       if (!length) continue;
       groups[open.back().second].times.lengths.add(*length);
       if (parent != kNoSpanGroup) add_saturating(groups[parent].times.self, -*length);
     }
+    while (!open.empty()) close();
   }
 
   uint32_t group_of(uint32_t parent, StringId name, LabelSetId labels, RunId run) {
@@ -109,10 +126,18 @@ class SpanGrouper {
     };
     return index_.find_or_add(hash_fields(parent, name, labels, run), equals, [&] {
       SpanGroup group{parent, name, labels, run};
-      for_each_name(parent, [&](StringId outer) { group.is_recursive |= outer == name; });
+      if (parent != kNoSpanGroup) link_outwards(group);
       groups.push_back(group);
       return static_cast<uint32_t>(groups.size() - 1);
     });
+  }
+
+  void link_outwards(SpanGroup& group) {
+    group.outer = groups[group.parent].is_recursive ? groups[group.parent].outer : group.parent;
+    const SpanGroup& outer = groups[group.outer];
+    group.outer_end = outer.depth == kSpanStackEnd ? group.outer : outer.outer_end;
+    group.depth = outer.depth + 1;
+    if (group.depth > 2 * kSpanStackEnd) deep_name_count_ += group.depth;
   }
 
   std::optional<int64_t> add_time(uint32_t at, int64_t start, int64_t end) {
@@ -131,7 +156,19 @@ class SpanGrouper {
   TimeRange range_;
   bool with_stretches_;
   HashIndex<uint32_t> index_;
+  Table<StringId, uint32_t> open_counts_;  // by name, of the spans around the one being added
+  size_t deep_name_count_ = 0;
 };
+
+void warn_of_short_span_stacks(const Query& query, const SpanGrouper& grouper) {
+  const Options& options = query.options;
+  const bool asks_of_outer_spans = !options.focus.empty() || !options.ignore.empty() ||
+                                   !options.show_from.empty() || !options.prune_from.empty();
+  if (!asks_of_outer_spans || !grouper.shortens_stacks()) return;
+  query.environment.warn(fmt::format(
+      "spans nest so deep that filters see only the outer and inner {} of those around a span",
+      kSpanStackEnd));
+}
 
 // One sample for each group, whose value is its index, so that the filters can do their usual work.
 Profile profile_of_groups(Profile profile, const SpanGrouper& grouper) {
@@ -194,6 +231,7 @@ Result<SpanTotals> total_spans(const Query& query, bool with_stretches) {
   TRY_ASSIGN(const TimeRange range, parse_time_range(query.options.time_range));
   SpanGrouper grouper(range, with_stretches);
   grouper.add_intervals(profile);
+  warn_of_short_span_stacks(query, grouper);
   grouper.add_time_outside(profile);
 
   const Profile groups = profile_of_groups(profile, grouper);

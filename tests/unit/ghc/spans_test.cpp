@@ -70,6 +70,49 @@ TEST_CASE("unmatched starts and stops are reported") {
               "1 unmatched STOP, ignored: \"stray\""});
 }
 
+// `main` around `depth` nested spans, with an event each nanosecond.
+Profile deep_spans(int depth, bool are_stopped) {
+  int time = 0;
+  std::string script;
+  const auto log = [&](std::string_view edge, const std::string& name) {
+    script += fmt::format("{} message {} {}\n", time++, edge, name);
+  };
+  log("START", "main");
+  for (int span = 0; span < depth; ++span) log("START", fmt::format("s{}", span));
+  for (int span = depth; are_stopped && span-- > 0;) log("STOP", fmt::format("s{}", span));
+  log("STOP", "main");
+  return read_ghc(eventlog(script));
+}
+
+TEST_CASE("spans may nest a thousand deep") {
+  const Profile profile = deep_spans(1000, true);
+  CHECK_THAT(top(profile), Catch::Contains("2 2001 main\n") && Catch::Contains("2 999 s500\n"));
+  CHECK(contains(spans_of(profile, "focus=^s300$"), "s999,1,1,1,1,1\n"));
+  CHECK(profile.notes.empty());
+}
+
+TEST_CASE("a STOP finds its START beyond many that are never stopped") {
+  const Profile profile = deep_spans(300, false);
+  CHECK(contains(top(profile), "1 301 main\n"));
+  CHECK(spans_of(profile).starts_with("main,1,301,"));
+  CHECK(profile.notes.size() == 1);
+}
+
+TEST_CASE("a span far inside one of its own name adds nothing to the total") {
+  std::string script = "0 message START f\n";
+  for (int span = 0; span < 300; ++span) script += "1 message START g\n";
+  script += "2 message START f\n3 message STOP f\n";
+  for (int span = 0; span < 300; ++span) script += "4 message STOP g\n";
+  CHECK(spans_of(read_ghc(eventlog(script + "9 message STOP f"))).starts_with("f,2,9,7,"));
+}
+
+TEST_CASE("the stacks of spans that nest without end keep both ends, with a note") {
+  const Profile profile = deep_spans(6000, true);
+  CHECK_THAT(top(profile), Catch::Contains("2 12001 main\n") && Catch::Contains("1 1 s5999\n"));
+  CHECK(contains(profile.notes.at(0), "outer and inner 128"));
+  CHECK(contains(spans_of(profile, "focus=main"), "s5999,1,1,1,1,1\n"));
+}
+
 TEST_CASE("each thread has its own spans, wherever it runs") {
   const Profile profile = read_ghc(eventlog(R"(
     capability 1
