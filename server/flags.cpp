@@ -27,6 +27,7 @@ std::vector<FlagGroup> flag_groups(Flags& flags) {
       {"add_comment", "", &flags.add_comment, "TEXT", "Add a comment to the profile"},
       {"buildid", "", &flags.buildid, "ID", "The main binary's build ID, if the profile has none"},
       {"all_frames", "", &flags.all_frames, "", "Ignore the profile's drop_frames and keep_frames"},
+      {"format", "", &flags.format, "NAME", "Read the sources as this format, such as folded"},
       {"strict", "", &flags.strict, "", "Fail on a line or source that would be skipped"},
       {"time_label", "", &flags.time_label, "KEY[:UNIT]", "The label that holds a sample's time"},
       {"span_start", "", &flags.span_start, "PREFIX", "How an eventlog message starts a span"},

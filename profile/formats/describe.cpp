@@ -25,7 +25,6 @@ constexpr auto kFileSignatures = std::to_array<Signature>({
     {{"FLR\0", 4}, "a Java Flight Recorder file; convert it to pprof or folded stacks"},
     {"JAVA PROFILE", "a Java heap dump"},
     {"go 1.", "a Go execution trace; extract a profile with `go tool trace -pprof`"},
-    {"# callgrind format", "a callgrind file"},
     {"PK\x03\x04", "a zip archive; unpack it first"},
     {"BZh", "bzip2 data; decompress it first"},
     {"\3757zXZ", "xz data; decompress it first"},
@@ -37,6 +36,22 @@ constexpr auto kFileSignatures = std::to_array<Signature>({
     {"#!", "a script"},
     {"HTTP/", "an HTTP reply with its headers"},
     {"version https://git-lfs", "a Git LFS pointer; run `git lfs pull`"},
+});
+
+// Each begins a line, though not always the first.
+constexpr auto kLineSignatures = std::to_array<Signature>({
+    {"creator: callgrind", "a callgrind file"},
+    {"fn=", "a callgrind file"},
+    {"mem_heap_B=", "a massif file"},
+    {"BEGIN_SAMPLE ", "a GHC .hp file that does not begin with its JOB line"},
+});
+
+constexpr auto kJsonSignatures = std::to_array<Signature>({
+    {"\"traceEvents\"", "a JSON event trace"},
+    {"\"ph\"", "a JSON event trace"},
+    {"\"selfSize\"", "a V8 .heapprofile"},
+    {"\"node_fields\"", "a V8 heap snapshot"},
+    {"\"stackTable\"", "a Firefox Profiler file"},
 });
 
 std::string describe_markup(std::string_view text) {
@@ -66,20 +81,33 @@ bool has_control_bytes(std::string_view text) {
 
 }  // namespace
 
-std::string describe_content(std::string_view head) {
-  if (head.empty()) return "an empty file";
+std::string_view describe_foreign_format(std::string_view head) {
   for (const Signature& signature : kFileSignatures) {
-    if (head.starts_with(signature.bytes)) return std::string(signature.description);
+    if (head.starts_with(signature.bytes)) return signature.description;
   }
   constexpr size_t kTarMagicOffset = 257;
   if (head.find("ustar") == kTarMagicOffset) return "a tar archive; unpack it first";
+  for (const Signature& signature : kLineSignatures) {
+    if (contains(head, fmt::format("\n{}", signature.bytes))) return signature.description;
+  }
+  for (const Signature& signature : kJsonSignatures) {
+    if (looks_like_json(trim(head)) && contains(head, signature.bytes))
+      return signature.description;
+  }
+  return {};
+}
+
+std::string describe_content(std::string_view head) {
+  if (head.empty()) return "an empty file";
+  if (const std::string_view kind = describe_foreign_format(head); !kind.empty()) {
+    return std::string(kind);
+  }
   if (has_control_bytes(head)) return "binary data";
 
   std::string_view text = trim(head);
   if (text.empty()) return "a blank file";
   if (text.starts_with('<')) return describe_markup(text);
   if (!looks_like_json(text)) return "text that begins " + quote(take_line(text));
-  if (contains(text, "\"traceEvents\"") || contains(text, "\"ph\"")) return "a JSON event trace";
   return "JSON that begins " + quote(text.substr(0, 60));
 }
 

@@ -1,5 +1,4 @@
-// One detector and one reader for each format. read.cpp lists them in the order that they are
-// tried.
+// One detector and one reader for each format. read.cpp chooses among them.
 #pragma once
 
 #include <string>
@@ -9,7 +8,8 @@
 
 namespace profscope {
 
-// `head` is the first 64 kB of the input, or all of it if that is less.
+// `head` is the first 64 kB of the input, or all of it if that is less. If that settles nothing,
+// the formats that have no signature get a longer one.
 using FormatDetector = bool(std::string_view head);
 using FormatReader = Result<Profile>(Input& input, const ReadOptions& options);
 
@@ -27,6 +27,7 @@ FormatReader read_goroutine_dump;
 FormatDetector is_perf_script;
 FormatReader read_perf_script;
 FormatDetector is_folded;
+FormatDetector is_mostly_stacks;  // most lines have a semicolon and a count
 FormatReader read_folded;
 FormatDetector is_cpuprofile;
 FormatReader read_cpuprofile;
@@ -45,6 +46,11 @@ FormatReader read_regions;
 FormatDetector is_saved_page;
 FormatReader read_saved_page;
 
+// Whether -format accepts the name.
+Status check_format_name(std::string_view name);
+
+// The kind of file that the input is, if it is one that no reader takes. Otherwise empty.
+std::string_view describe_foreign_format(std::string_view head);
 // What an input of no known format looks like: "an HTML page", "an ELF executable".
 std::string describe_content(std::string_view head);
 

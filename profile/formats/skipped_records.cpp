@@ -9,7 +9,7 @@ void SkippedRecords::add(Error problem) {
 }
 
 Status SkippedRecords::add_line(const LineReader& lines, Error cause) {
-  if (lines.is_unterminated()) return cause;
+  if (lines.is_unterminated() && !is_strict_) return cause;
   add(lines.error("{}", cause.message));
   return {};
 }
@@ -17,7 +17,7 @@ Status SkippedRecords::add_line(const LineReader& lines, Error cause) {
 Status SkippedRecords::report(int64_t total, Profile& profile) const {
   if (count_ == 0) return {};
   if (is_strict_ || count_ > total - count_) return first_;
-  profile.notes.push_back(fmt::format("skipped {} of {} {}, {} {}", count_, total, plural_,
+  profile.notes.push_back(fmt::format("{} {} of {} {}, {} {}", verb_, count_, total, plural_,
                                       count_ == 1 ? "at" : "the first at", first_.message));
   return {};
 }

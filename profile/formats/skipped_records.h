@@ -15,9 +15,10 @@ namespace profscope {
 // Input over a limit is not for this class: it stays an error.
 class SkippedRecords {
  public:
-  // `plural` is what the format calls its records.
-  explicit SkippedRecords(const ReadOptions& options, std::string_view plural = "lines")
-      : is_strict_(options.strict), plural_(plural) {}
+  // The warning says what the format calls its records, and what was done to them.
+  explicit SkippedRecords(const ReadOptions& options, std::string_view plural = "lines",
+                          std::string_view verb = "skipped")
+      : is_strict_(options.strict), plural_(plural), verb_(verb) {}
 
   // `problem` gives the place and the cause, as in "line 3: expected a count".
   void add(Error problem);
@@ -34,6 +35,7 @@ class SkippedRecords {
  private:
   bool is_strict_;
   std::string_view plural_;
+  std::string_view verb_;
   int64_t count_ = 0;
   Error first_;
 };

@@ -16,6 +16,7 @@
 
 #include "profile/base/parameters.h"
 #include "profile/base/text.h"
+#include "profile/formats/readers.h"
 #include "profile/host/files.h"
 #include "server/cli/shortcuts.h"
 #include "server/cli/suggest.h"
@@ -228,6 +229,7 @@ Status check_flags(Invocation& invocation) {
       return fail("-{} cannot be negative", option.flag);
     }
   }
+  TRY(check_format_name(flags.format));
   TRY(parse_symbolize_mode(flags.symbolize));
   return {};
 }

@@ -55,6 +55,7 @@ LoadRequest later_request(const Invocation& invocation, Source source) {
     flags.header.clear();
     flags.unix_socket = flags.tls_cert = flags.tls_key = "";
     flags.symbols.binary = flags.buildid = flags.add_comment = flags.time_label = "";
+    flags.format.clear();
   }
   return request;
 }

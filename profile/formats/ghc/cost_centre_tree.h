@@ -25,6 +25,8 @@ class CostCentreTree {
 
   // The profile's period must be set to the length of a tick.
   Status add(size_t depth, LocationId frame, const NodeCosts& costs);
+  // The greatest depth that the next node may have.
+  size_t depth() const { return path_.size(); }
 
  private:
   ProfileBuilder& builder_;

@@ -10,6 +10,7 @@
 #include "profile/formats/ghc/names.h"
 #include "profile/formats/json/document.h"
 #include "profile/formats/readers.h"
+#include "profile/formats/skipped_records.h"
 #include "profile/formats/text/lines.h"
 #include "profile/formats/text/scanner.h"
 #include "profile/model/event_names.h"
@@ -22,32 +23,33 @@ constexpr std::string_view kRetainerLog = "Retainer Profiling:";
 constexpr std::string_view kRetainerSetsTitle = "Retainer sets created during profiling:";
 
 bool is_json_prof(std::string_view head) {
-  return json::mentions_key(head, "tick_interval") && json::mentions_key(head, "total_ticks");
+  return json::mentions_key(head, "tick_interval", 1) && json::mentions_key(head, "total_ticks", 1);
 }
 
 class ProfReader {
  public:
-  explicit ProfReader(const Limits& limits) : tree_(builder_, limits) {}
+  ProfReader(Input& input, const ReadOptions& options)
+      : lines_(input, options.limits), skipped_(options), tree_(builder_, options.limits) {}
 
-  Result<Profile> read(LineReader& lines) {
-    bool lacks_rows = false;
-    while (const std::optional<std::string_view> line = lines.next()) {
+  Result<Profile> read() && {
+    while (const std::optional<std::string_view> line = lines_.next()) {
       // The rows are aligned, so a last one that is short has lost digits.
       const bool is_cut =
-          lines.is_unterminated() && place_ == Place::kTree && line->size() < row_size_;
-      const Status status = is_cut ? fail("cut off") : read_line(*line);
+          lines_.is_unterminated() && place_ == Place::kTree && line->size() < row_size_;
+      const Status status = is_cut ? skip(fail("the row is cut off")) : read_line(*line);
       if (status) continue;
-      if (!lines.is_unterminated()) return lines.error("{}", status.error().message);
-      note_unterminated_line(lines, false, builder_.profile());
-      lacks_rows = true;
+      if (!lines_.is_unterminated()) return lines_.error("{}", status.error().message);
+      note_unterminated_line(lines_, false, builder_.profile());
+      lacks_rows_ = true;
     }
-    TRY(lines.status());
-    if (place_ == Place::kPreamble) {
+    TRY(lines_.status());
+    if (place_ == Place::kPreamble && has_retainer_log_) {
       return fail("this .prof file only lists retainer sets; open the .hp file beside it");
     }
     if (place_ < Place::kTree) return fail("the file ends before its tree of cost centres");
+    TRY(skipped_.report(rows_ + skipped_lines_, builder_.profile()));
     if (!has_ticks_) {
-      if (!lacks_rows) TRY(add_rounded_away());
+      if (!lacks_rows_) TRY(add_rounded_away());
       builder_.profile().notes.emplace_back(
           "time and allocation are from percentages rounded to 0.1; +RTS -P or -pj records exact "
           "ones");
@@ -75,12 +77,30 @@ class ProfReader {
     return tree_.add(0, builder_.frame("(lost to rounding)"), rest);
   }
 
+  Status skip(Error cause) {
+    ++skipped_lines_;
+    return skipped_.add_line(lines_, std::move(cause));
+  }
+
+  // A row of no cost takes the place of a damaged one, or its children would get another parent.
+  Status skip_row(std::string_view line) {
+    TRY(skip(unexpected_line("a cost centre and its costs", line)));
+    const size_t depth = line.find_first_not_of(' ');
+    const bool may_be_row = depth <= tree_.depth() && (depth > 0 || rows_ == 0);
+    if (!may_be_row) return {};
+    lacks_rows_ = true;
+    return tree_.add(depth, builder_.frame("(damaged row)"), {});
+  }
+
   Status read_line(std::string_view line) {
     const std::string_view content = trim(line);
     if (content.empty()) return {};
     switch (place_) {
       case Place::kPreamble:
-        if (!contains(content, kProfTitle)) break;
+        has_retainer_log_ |= content.starts_with(kRetainerLog);
+        if (!contains(content, kProfTitle)) {
+          return has_retainer_log_ ? Status() : skip(unexpected_line(quote(kProfTitle), line));
+        }
         builder_.profile().time_nanos = parse_ghc_date(content);
         place_ = Place::kCommand;
         break;
@@ -173,7 +193,7 @@ class ProfReader {
   Status read_row(std::string_view line) {
     std::string_view names = line;
     const std::optional<NodeCosts> costs = take_costs(names);
-    if (!costs) return unexpected_line("a cost centre and its costs", line);
+    if (!costs) return skip_row(line);
     std::string_view label;
     std::string_view module;
     std::string_view span;
@@ -197,6 +217,8 @@ class ProfReader {
                      frame_at_span(builder_, qualified_name(module, label), span), *costs);
   }
 
+  LineReader lines_;
+  SkippedRecords skipped_;
   ProfileBuilder builder_;
   CostCentreTree tree_;
   Place place_ = Place::kPreamble;
@@ -205,22 +227,23 @@ class ProfReader {
   NodeCosts listed_;
   bool has_source_ = false;
   bool has_ticks_ = false;
+  bool has_retainer_log_ = false;
+  bool lacks_rows_ = false;
   size_t row_size_ = 0;
   int64_t rows_ = 0;
+  int64_t skipped_lines_ = 0;
 };
 
 }  // namespace
 
 bool is_ghc_prof(std::string_view head) {
-  if (is_json_prof(head)) return true;
-  const std::string_view first = trim(take_content_line(head));
-  return contains(first, kProfTitle) || first.starts_with(kRetainerLog);
+  if (trim(head).starts_with('{')) return is_json_prof(head);
+  return contains(head, kProfTitle) || trim(take_content_line(head)).starts_with(kRetainerLog);
 }
 
 Result<Profile> read_ghc_prof(Input& input, const ReadOptions& options) {
   if (trim(input.peek(size_t{64} << 10)).starts_with('{')) return read_json_prof(input, options);
-  LineReader lines(input, options.limits);
-  return ProfReader(options.limits).read(lines);
+  return ProfReader(input, options).read();
 }
 
 }  // namespace profscope

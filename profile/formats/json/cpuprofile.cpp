@@ -204,11 +204,11 @@ class CpuprofileReader {
 
 bool is_cpuprofile(std::string_view head) {
   const auto has = [&](std::string_view key) { return json::mentions_key(head, key); };
-  if (has("traceEvents")) return false;
-  // A writer that sorts its keys or puts the samples first may push the nodes out of `head`.
-  return (has("nodes") && has("callFrame")) || (has("head") && has("functionName")) ||
-         has("timeDeltas") ||
-         (has("startTime") && has("endTime") && has("samples") && !has("meta"));
+  // Other formats have the same keys deeper down, and a .heapprofile has the same tree.
+  const int64_t top = json::mentions_key(head, "profile", 1) ? 2 : 1;
+  const auto has_at_top = [&](std::string_view key) { return json::mentions_key(head, key, top); };
+  return (has_at_top("nodes") && has("callFrame")) || has_at_top("timeDeltas") ||
+         (has_at_top("head") && has("functionName") && !has("selfSize"));
 }
 
 Result<Profile> read_cpuprofile(Input& input, const ReadOptions& options) {

@@ -9,14 +9,20 @@
 namespace profscope::json {
 namespace {
 
+// Where the quote is that closes the string whose text begins at `at`; past the end if none does.
+size_t end_of_string(std::string_view source, size_t at) {
+  while (at < source.size() && source[at] != '"') at += source[at] == '\\' ? 2U : 1U;
+  return at;
+}
+
 // Runs before the parser, so that nothing is built for a document that will be refused.
 Status check_limits(std::string_view source, const Limits& limits) {
   int64_t depth = 0;
   for (size_t at = 0; at < source.size(); ++at) {
     const char c = source[at];
     if (c == '"') {
-      const size_t start = ++at;
-      while (at < source.size() && source[at] != '"') at += source[at] == '\\' ? 2U : 1U;
+      const size_t start = at + 1;
+      at = end_of_string(source, start);
       if (std::cmp_greater(at - start, limits.max_string_length)) {
         return over_limit(fmt::format("byte {}: the length of a string", start),
                           "max_string_length", limits.max_string_length);
@@ -48,11 +54,20 @@ Error syntax_error(const Value::exception& error) {
 
 }  // namespace
 
-bool mentions_key(std::string_view head, std::string_view key) {
+bool mentions_key(std::string_view head, std::string_view key, int64_t max_depth) {
   if (!trim(head).starts_with('{')) return false;
-  const std::string quoted = fmt::format("\"{}\"", key);
-  for (size_t at = 0; (at = head.find(quoted, at)) != std::string_view::npos; ++at) {
-    if (trim(head.substr(at + quoted.size())).starts_with(':')) return true;
+  int64_t depth = 0;
+  for (size_t at = 0; at < head.size(); ++at) {
+    const char c = head[at];
+    if (c == '[' || c == '{') ++depth;
+    if (c == ']' || c == '}') --depth;
+    if (c != '"') continue;
+    const size_t start = at + 1;
+    at = end_of_string(head, start);
+    if (at < head.size() && depth <= max_depth && head.substr(start, at - start) == key &&
+        trim(head.substr(at + 1)).starts_with(':')) {
+      return true;
+    }
   }
   return false;
 }
@@ -67,11 +82,9 @@ Result<Profile> read_json(Input& input, const Limits& limits,
     if (source.size() < size) break;
   }
   try {
-    return convert(Value::parse(source));
+    return attempt([&] { return convert(Value::parse(source)); });
   } catch (const Value::exception& error) {
     return syntax_error(error);
-  } catch (const BadDocument& bad) {
-    return Error{bad.what()};
   }
 }
 
@@ -104,16 +117,24 @@ std::string_view text(const Value& object, std::string_view key) {
   return found->get_ref<const std::string&>();
 }
 
+std::optional<long double> as_number(const Value& value) {
+  if (value.is_number()) return value.get<long double>();
+  if (!value.is_string()) return std::nullopt;
+  const auto& quoted = value.get_ref<const std::string&>();
+  if (const std::optional<int64_t> whole = parse_int(quoted)) return *whole;
+  return parse_double(quoted);
+}
+
 long double number(const Value& value) {
-  if (!value.is_number()) throw_wrong_type("a number", value);
-  return value.get<long double>();
+  if (const std::optional<long double> parsed = as_number(value)) return *parsed;
+  throw_wrong_type("a number", value);
 }
 
 long double number(const Value& object, std::string_view key, long double fallback) {
   const Value* const found = find(object, key);
   if (found == nullptr) return fallback;
-  if (!found->is_number()) throw_wrong_type(fmt::format("a number for \"{}\"", key), *found);
-  return number(*found);
+  if (const std::optional<long double> parsed = as_number(*found)) return *parsed;
+  throw_wrong_type(fmt::format("a number for \"{}\"", key), *found);
 }
 
 int64_t rounded(long double value) {

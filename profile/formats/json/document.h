@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <stdexcept>
 #include <string_view>
 
@@ -18,13 +19,23 @@ struct BadDocument : std::runtime_error {
   explicit BadDocument(const Error& error) : std::runtime_error(error.message) {}
 };
 
-// Whether `head` begins an object that has this key at any depth.
-bool mentions_key(std::string_view head, std::string_view key);
+// Whether `head` begins an object that has this key within `max_depth` levels; its own are 1.
+bool mentions_key(std::string_view head, std::string_view key, int64_t max_depth = INT64_MAX);
 
 Result<Profile> read_json(Input& input, const Limits& limits,
                           const std::function<Profile(const Value& document)>& convert);
 
 void check(const Status& status);
+
+// What `read()` returns, or the error that it throws.
+template <class Read>
+auto attempt(Read read) -> Result<decltype(read())> {
+  try {
+    return read();
+  } catch (const BadDocument& bad) {
+    return Error{bad.what()};
+  }
+}
 
 // Null if `object` lacks the member, or has null for it.
 const Value* find(const Value& object, std::string_view key);
@@ -32,7 +43,8 @@ const Value& member(const Value& object, std::string_view key);
 const Value& list(const Value& object, std::string_view key);
 std::string_view text(const Value& object, std::string_view key);  // "" if absent
 
-// Wide enough for both a fraction and nanoseconds since the epoch.
+// Wide enough for both a fraction and nanoseconds since the epoch. A number may be in quotes.
+std::optional<long double> as_number(const Value& value);
 long double number(const Value& value);
 long double number(const Value& object, std::string_view key, long double fallback);
 // The nearest integer. Its size is bounded so that two can be added or subtracted.

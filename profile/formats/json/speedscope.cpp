@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,7 +16,9 @@
 #include "profile/base/text.h"
 #include "profile/formats/checks.h"
 #include "profile/formats/json/document.h"
+#include "profile/formats/json/open_frames.h"
 #include "profile/formats/readers.h"
+#include "profile/formats/skipped_records.h"
 #include "profile/model/builder.h"
 
 namespace profscope {
@@ -54,26 +57,31 @@ bool is_evented_profile(const json::Value& thread) {
   throw json::BadDocument(fail("the type is {}, not \"sampled\" or \"evented\"", quote(type)));
 }
 
+// The time of an event, or the weight of a sample.
+std::optional<long double> speedscope_amount(const json::Value& item) {
+  const json::Value* const amount = item.is_object() ? json::find(item, "at") : &item;
+  return amount != nullptr ? json::as_number(*amount) : std::nullopt;
+}
+
 // Where the thread begins, in its own unit.
 long double speedscope_start(const json::Value& thread) {
   const long double start = json::number(thread, "startValue", 0);
   if (!is_evented_profile(thread) || json::list(thread, "events").empty()) return start;
-  return std::min(start, json::number(json::list(thread, "events").front(), "at", start));
+  return std::min(start, speedscope_amount(json::list(thread, "events").front()).value_or(start));
 }
 
 bool has_fractional_values(const json::Value& thread) {
-  const bool is_evented = is_evented_profile(thread);
-  bool found = false;
-  json::for_each(thread, is_evented ? "events" : "weights", [&](const json::Value& item, size_t) {
-    const long double value = json::number(is_evented ? json::member(item, "at") : item);
-    found |= value != std::floor(value);
+  const json::Value& items = json::list(thread, is_evented_profile(thread) ? "events" : "weights");
+  return std::any_of(items.begin(), items.end(), [](const json::Value& item) {
+    const long double value = speedscope_amount(item).value_or(0);
+    return value != std::floor(value);
   });
-  return found;
 }
 
 class SpeedscopeReader {
  public:
-  explicit SpeedscopeReader(const Limits& limits) : budget_(limits) {}
+  explicit SpeedscopeReader(const ReadOptions& options)
+      : budget_(options.limits), untidy_(options, "samples and events", "mended or skipped") {}
 
   Profile read(const json::Value& document) && {
     json::for_each(json::member(document, "shared"), "frames",
@@ -88,6 +96,7 @@ class SpeedscopeReader {
       if (index == 0 || index == active) profile.default_sample_type = unit_.type;
       is_evented_profile(thread) ? add_events(thread) : add_samples(thread);
     });
+    json::check(untidy_.report(record_count_, profile));
     if (const std::string_view name = json::text(document, "name"); !name.empty()) {
       profile.comments.emplace_back(name);
     }
@@ -95,10 +104,20 @@ class SpeedscopeReader {
   }
 
  private:
+  struct Event {
+    long double time = 0;
+    LocationId frame{};
+    bool opens = false;
+  };
+
   void add_frame(const json::Value& frame) {
     const std::string_view name = json::text(frame, "name");
     frames_.push_back(builder_.frame(name.empty() ? "(anonymous)" : name, json::text(frame, "file"),
                                      json::rounded(json::number(frame, "line", 0))));
+    // dotnet-trace ends each stack in one of these, which would take all the flat time.
+    if (name == "CPU_TIME" || name == "UNMANAGED_CODE_TIME") {
+      states_[frames_.back()] = builder_.text_label("state", name);
+    }
   }
 
   // The sample types and the start of time depend on all threads.
@@ -131,8 +150,9 @@ class SpeedscopeReader {
     std::string name(json::text(thread, "name"));
     if (name.empty()) name = fmt::format("profile {}", index + 1);
     if (const int uses = ++name_uses_[name]; uses > 1) name += fmt::format(" ({})", uses);
-    labels_ = builder_.labels(std::array{builder_.text_label("thread", name)});
-    stack_.clear();
+    thread_label_ = builder_.text_label("thread", name);
+    labels_ = builder_.labels(std::array{thread_label_});
+    thread_index_ = index;
   }
 
   void add_samples(const json::Value& thread) {
@@ -141,36 +161,68 @@ class SpeedscopeReader {
       throw json::BadDocument(fail("{} samples but {} weights", count, weights.size()));
     }
     long double now = speedscope_start(thread);
-    json::for_each(thread, "samples", [&](const json::Value& frames, size_t index) {
-      if (!frames.is_array()) throw json::BadDocument({"expected a list of frames"});
-      stack_.clear();
-      for (const json::Value& frame : frames) stack_.push_back(frame_at(frame));
-      const long double weight = json::number(weights[index]);
-      add_sample(now, json::rounded(weight * unit_.scale));
+    std::vector<LocationId> stack;
+    for_each_record(thread, "samples", [&](const json::Value& frames, size_t index) -> Status {
+      TRY_ASSIGN(const long double weight, json::attempt([&] {
+                   read_stack(frames, stack);
+                   return json::number(weights[index]);
+                 }));
+      add_sample(stack, now, json::rounded(weight * unit_.scale));
       now += std::abs(weight);
+      return {};
     });
   }
 
   void add_events(const json::Value& thread) {
     long double now = speedscope_start(thread);
+    OpenFrames open;
     const auto advance = [&](long double time) {
-      if (time < now) throw json::BadDocument({"it is earlier than the event before it"});
+      if (time <= now) return;
       const int64_t duration = position(time) - position(now);
-      if (duration > 0 && !stack_.empty()) add_sample(now, duration);
+      if (duration > 0 && !open.stack().empty()) add_sample(open.stack(), now, duration);
       now = time;
+      open.time_has_passed();
     };
-    json::for_each(thread, "events", [&](const json::Value& event, size_t) {
-      advance(json::number(json::member(event, "at")));
-      const LocationId frame = frame_at(json::member(event, "frame"));
-      const std::string_view type = json::text(event, "type");
-      if (type == "O") return stack_.push_back(frame);
-      if (type != "C") throw json::BadDocument(fail("unknown type of event {}", quote(type)));
-      if (stack_.empty() || stack_.back() != frame) {
-        throw json::BadDocument({"it closes a frame that is not the innermost open one"});
+    for_each_record(thread, "events", [&](const json::Value& item, size_t) -> Status {
+      TRY_ASSIGN(const Event event, json::attempt([&] { return read_event(item); }));
+      advance(event.time);
+      if (event.opens) {
+        open.open(event.frame);
+      } else {
+        TRY(open.close(event.frame));
       }
-      stack_.pop_back();
+      if (event.time == now) return {};
+      return fail("it is earlier than the event before it, by {:g}",
+                  static_cast<double>(now - event.time));
     });
-    advance(std::max(now, json::number(thread, "endValue", now)));
+    advance(json::number(thread, "endValue", now));
+  }
+
+  // `add(item, index)` returns what was wrong with a record that it skipped or mended.
+  template <class Add>
+  void for_each_record(const json::Value& thread, std::string_view key, Add add) {
+    json::for_each(thread, key, [&](const json::Value& item, size_t index) {
+      ++record_count_;
+      if (const Status added = add(item, index); !added) {
+        untidy_.add(
+            fail("profiles[{}]: {}[{}]: {}", thread_index_, key, index, added.error().message));
+      }
+    });
+  }
+
+  void read_stack(const json::Value& frames, std::vector<LocationId>& stack) const {
+    if (!frames.is_array()) throw json::BadDocument({"expected a list of frames"});
+    stack.clear();
+    for (const json::Value& frame : frames) stack.push_back(frame_at(frame));
+  }
+
+  Event read_event(const json::Value& event) const {
+    const std::string_view type = json::text(event, "type");
+    if (type != "O" && type != "C") {
+      throw json::BadDocument(fail("unknown type of event {}", quote(type)));
+    }
+    return {json::number(json::member(event, "at")), frame_at(json::member(event, "frame")),
+            type == "O"};
   }
 
   LocationId frame_at(const json::Value& index) const {
@@ -187,44 +239,57 @@ class SpeedscopeReader {
     return json::rounded(value * unit_.scale - thread_origin_);
   }
 
-  void add_sample(long double start, int64_t value) {
-    json::check(budget_.spend(stack_.size()));
-    leaf_first_.assign(stack_.rbegin(), stack_.rend());
+  // `stack` is root first.
+  void add_sample(std::span<const LocationId> stack, long double start, int64_t value) {
+    json::check(budget_.spend(stack.size()));
+    LabelSetId labels = labels_;
+    if (stack.size() > 1 && states_.contains(stack.back())) {
+      labels = builder_.labels(std::array{thread_label_, states_[stack.back()]});
+      stack = stack.first(stack.size() - 1);
+    }
+    leaf_first_.assign(stack.rbegin(), stack.rend());
     std::array<int64_t, 4> values{1};
     values[type_] = value;
     const int64_t time = is_timed_ ? position(start) : kNoTime;
-    builder_.add_sample(leaf_first_, std::span(values).first(type_ + 1), labels_, time);
+    builder_.add_sample(leaf_first_, std::span(values).first(type_ + 1), labels, time);
     int64_t& duration = builder_.profile().duration_nanos;
     if (unit_.is_time()) duration = std::max(duration, time + std::abs(value));
   }
 
   StackBudget budget_;
+  SkippedRecords untidy_;
+  int64_t record_count_ = 0;
   ProfileBuilder builder_;
   std::vector<LocationId> frames_;
+  std::unordered_map<LocationId, Label> states_;  // the leaves that become labels
   std::unordered_map<std::string, int> name_uses_;
   long double origin_ = std::numeric_limits<long double>::max();
 
   // Of the thread being read.
+  size_t thread_index_ = 0;
   SpeedscopeUnit unit_;
   size_t type_ = 0;
   bool is_timed_ = false;
   long double thread_origin_ = 0;
+  Label thread_label_{};
   LabelSetId labels_{};
-  std::vector<LocationId> stack_;  // root first
   std::vector<LocationId> leaf_first_;
 };
 
 }  // namespace
 
 bool is_speedscope(std::string_view head) {
-  const auto has = [&](std::string_view key) { return json::mentions_key(head, key); };
-  return (has("$schema") && contains(head, "speedscope")) || (has("shared") && has("frames")) ||
-         (has("profiles") && (has("startValue") || has("endValue") || has("unit")));
+  const auto has = [&](std::string_view key, int64_t depth) {
+    return json::mentions_key(head, key, depth);
+  };
+  return (has("$schema", 1) && contains(head, "speedscope")) ||
+         (has("shared", 1) && has("frames", 2)) ||
+         (has("profiles", 1) && (has("startValue", 3) || has("weights", 3)));
 }
 
 Result<Profile> read_speedscope(Input& input, const ReadOptions& options) {
   return json::read_json(input, options.limits, [&](const json::Value& document) {
-    return SpeedscopeReader(options.limits).read(document);
+    return SpeedscopeReader(options).read(document);
   });
 }
 

@@ -20,6 +20,7 @@
 #include "profile/formats/checks.h"
 #include "profile/formats/legacy/heap_sampling.h"
 #include "profile/formats/legacy/text_profile.h"
+#include "profile/formats/skipped_records.h"
 #include "profile/formats/text/lines.h"
 
 namespace profscope {
@@ -56,14 +57,21 @@ void remove_jemalloc_library_frames(Addresses& stack, const MemoryMap& map) {
 
 class JemallocReader {
  public:
-  explicit JemallocReader(const Limits& limits) : limits_(limits) {}
+  JemallocReader(Input& input, const ReadOptions& options)
+      : lines_(input, options.limits), limits_(options.limits), skipped_(options) {}
 
-  Result<Profile> read(Input& input) && {
+  Result<Profile> read() && {
     Profile& header = profile_.header();
-    const TextProfileGrammar grammar{[&](std::string_view line) { return read_heading(line); },
-                                     [&](std::string_view line) { return read_line(line); }};
-    TRY_ASSIGN(const MemoryMap map, read_text_profile(input, limits_, header, grammar));
+    // The heading need not be the first line: a leak summary may come before it.
+    const LineParser parse = [&](std::string_view line) {
+      ++record_count_;
+      return has_heading_ ? read_line(line) : read_heading(line);
+    };
+    const auto never = [](std::string_view) { return false; };
+    TRY_ASSIGN(const MemoryMap map, read_text_profile(lines_, header, {parse, parse, never}));
     TRY(finish_stack());
+    TRY(skipped_.report(record_count_, header));
+    if (!has_heading_) return lines_.error("the file ends before its heading");
 
     // Freed blocks are counted only with the option prof_accum.
     header.sample_types = heap_sample_types(has_allocated_);
@@ -79,31 +87,46 @@ class JemallocReader {
  private:
   Status read_heading(std::string_view line) {
     Scanner scan(line);
-    if (scan.literal(kJemallocHeading) && scan.number(profile_.header().period)) return {};
-    return unexpected_line("a heading like \"heap_v2/524288\"", line);
+    has_heading_ = scan.literal(kJemallocHeading) && scan.number(profile_.header().period);
+    return has_heading_ ? Status()
+                        : skip(unexpected_line("a heading like \"heap_v2/524288\"", line));
+  }
+
+  Status skip(Error cause) { return skipped_.add_line(lines_, std::move(cause)); }
+
+  Status start_stack(std::string_view addresses) {
+    TRY(finish_stack());
+    has_stacks_ = true;
+    Result<Addresses> stack = parse_addresses(addresses, limits_);
+    if (!stack) {
+      TRY(check_stack_depth(split_fields(addresses).size(), limits_));
+      return skip(stack.error());
+    }
+    step_back_into_callers(*stack);
+    stack_ = *std::move(stack);
+    return {};
   }
 
   Status read_line(std::string_view line) {
     Scanner scan(line);
-    if (scan.literal("@")) {
-      TRY(finish_stack());
-      TRY_ASSIGN(Addresses stack, parse_addresses(scan.rest(), limits_));
-      step_back_into_callers(stack);
-      stack_ = std::move(stack);
-      return {};
-    }
+    if (scan.literal("@")) return start_stack(scan.rest());
+    // A second dump is no stray line: its stacks would be added to the first one's.
+    if (scan.literal(kJemallocHeading)) return fail("a second dump begins; give it its own file");
     if (scan.literal("f:")) return {};  // the age and size of one live block
 
     JemallocRow row;
     if (!scan.literal("t") || !(scan.literal("*") || scan.number(row.thread.emplace())) ||
         !scan.literal(":") || !scan_heap_counts(scan, row.counts) ||
         std::ranges::min(row.columns()) < 0) {
-      return unexpected_line("a stack, or counts like \"t*: 1: 64 [0: 0]\"", line);
+      return skip(unexpected_line("a stack, or counts like \"t*: 1: 64 [0: 0]\"", line));
     }
-    if (!stack_) {
+    if (!has_stacks_) {
       if (row.thread && !scan.at_end()) thread_names_[*row.thread] = scan.rest();
+    } else if (!stack_) {
+      return skip(fail("these counts follow no stack"));
     } else if (row.thread.has_value() != total_.has_value()) {
-      return fail("the counts of a stack must begin with one line for \"t*\"");
+      TRY(finish_stack());  // the counts that follow belong to a stack whose start is lost
+      return skip(fail("the counts of a stack must begin with one line for \"t*\""));
     } else if (row.thread) {
       threads_.push_back(row);
     } else {
@@ -117,7 +140,8 @@ class JemallocReader {
   Status finish_stack() {
     const std::optional<JemallocRow> total = std::exchange(total_, std::nullopt);
     const std::vector<JemallocRow> threads = std::exchange(threads_, {});
-    if (!total || !stack_) return {};
+    const std::optional<Addresses> stack = std::exchange(stack_, std::nullopt);
+    if (!total || !stack) return {};
     has_allocated_ |= total->counts.allocated.count != 0;
 
     const int64_t period = profile_.header().period;
@@ -126,8 +150,8 @@ class JemallocReader {
     const std::array factors{allocated, allocated, in_use, in_use};
     JemallocColumns left = total->columns();
     const auto take_share = [&](const JemallocRow& row) -> Status {
-      TRY(budget_.spend(stack_->size()));
-      AddressSample sample{*stack_, {}, labels_of(row)};
+      TRY(budget_.spend(stack->size()));
+      AddressSample sample{*stack, {}, labels_of(row)};
       for (size_t column = 0; column < left.size(); ++column) {
         const auto unsample_rest = [&] {
           return truncate_value(std::round(static_cast<double>(left[column]) * factors[column]));
@@ -158,7 +182,12 @@ class JemallocReader {
     return builder.labels(labels);
   }
 
+  LineReader lines_;
   const Limits& limits_;
+  SkippedRecords skipped_;
+  int64_t record_count_ = 0;
+  bool has_heading_ = false;
+  bool has_stacks_ = false;
   StackBudget budget_{limits_};
   AddressProfile profile_;
   std::map<int64_t, std::string> thread_names_;
@@ -171,11 +200,14 @@ class JemallocReader {
 }  // namespace
 
 bool is_jemalloc(std::string_view head) {
-  return trim(take_content_line(head)).starts_with(kJemallocHeading);
+  while (!head.empty()) {
+    if (trim(take_line(head)).starts_with(kJemallocHeading)) return true;
+  }
+  return false;
 }
 
 Result<Profile> read_jemalloc(Input& input, const ReadOptions& options) {
-  return JemallocReader(options.limits).read(input);
+  return JemallocReader(input, options).read();
 }
 
 }  // namespace profscope

@@ -38,10 +38,15 @@ FormatReader* find_legacy_text_reader(std::string_view head) {
 
 Result<MemoryMap> read_text_profile(Input& input, const Limits& limits, Profile& header,
                                     const TextProfileGrammar& grammar) {
+  LineReader lines(input, limits);
+  return read_text_profile(lines, header, grammar);
+}
+
+Result<MemoryMap> read_text_profile(LineReader& lines, Profile& header,
+                                    const TextProfileGrammar& grammar) {
   enum class Part { kHeading, kBody, kOtherSections, kMap };
   Part part = Part::kHeading;
   MemoryMap map;
-  LineReader lines(input, limits);
   const auto read_line = [&](std::string_view line) -> Status {
     line = trim(line);
     if (is_blank_or_comment(line)) return {};

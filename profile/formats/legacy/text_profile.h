@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "profile/formats/legacy/address_profile.h"
+#include "profile/formats/line_reader.h"
 #include "profile/formats/readers.h"
 
 namespace profscope {
@@ -22,6 +23,8 @@ struct TextProfileGrammar {
   };
 };
 
+Result<MemoryMap> read_text_profile(LineReader& lines, Profile& header,
+                                    const TextProfileGrammar& grammar);
 Result<MemoryMap> read_text_profile(Input& input, const Limits& limits, Profile& header,
                                     const TextProfileGrammar& grammar);
 

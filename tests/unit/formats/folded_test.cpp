@@ -33,9 +33,32 @@ TEST_CASE("one line with one count, however late, means that the others end in a
   CHECK_FALSE(parsed(text + "pool;idle 1\n").is_comparison());
 }
 
-TEST_CASE("a bad folded line is named, unless it is where the file was cut") {
-  CHECK_THAT(refusal("a;b 1\na;c\na;d 2\n"), Contains("line 2: expected a stack and a count"));
-  CHECK_THAT(refusal("a;b 1\na;c 1,5\n"), Contains("line 2"));
+TEST_CASE("banners among folded stacks are skipped, even those that end in a number") {
+  const Profile profile =
+      parsed("py-spy> Sampling.\na;b 1\na;c 2\nd 3\npy-spy> Wrote it. Samples: 6 Errors: 0\n");
+  CHECK(rows_of(profile) == "a;b 1\na;c 2\nd 3\n");
+  REQUIRE(profile.notes.size() == 1);
+  CHECK_THAT(profile.notes[0], Contains("skipped 2 of 5 lines, the first at line 1: expected"));
+  CHECK(parsed("a;b 1 2\nSamples: 3\na;c 3 4\n").is_comparison());
+}
+
+TEST_CASE("a folded file that is mostly bad is refused at its first bad line") {
+  CHECK_THAT(refusal("a;b 1\na;c 1,5\na;d\n"), Contains("line 2: expected a stack and a count"));
+}
+
+TEST_CASE("spaces around a folded frame are no part of its name") {
+  CHECK(rows_of(parsed(" a ; b c; ;d  1\n")) == "a;b c;d 1\n");
+}
+
+TEST_CASE("py-spy's frames have a file and a line") {
+  CHECK(rows_of(parsed("<module> (bin/serve:8);run (C:\\P (x86)\\a.py:3);f (b.py) 1\n")) ==
+        "<module>@bin/serve:8;run@C:\\P (x86)\\a.py:3;f@b.py:0 1\n");
+  const std::string others = "thread (0x7F);f(a.py:3);at (12:30);g (a.js:1:2);(a.py:3);h (int) 1\n";
+  CHECK(rows_of(parsed(others)) == others);
+}
+
+TEST_CASE("a last folded line with no ending may be cut off") {
+  CHECK_THAT(error_of(read_profile("a;b 1\na;c", {.strict = true})), Contains("line 2: expected"));
   const Profile cut = parsed("a;b 1\na;c");
   CHECK(rows_of(cut) == "a;b 1\n");
   CHECK_THAT(cut.notes.at(0), Contains("line 2") && Contains("left out"));
@@ -48,19 +71,6 @@ TEST_CASE("a very deep folded stack loads, up to the limit") {
   text += "leaf 1\n";
   CHECK(parsed(text).stacks[StackId{0}].size() == 100'001);
   CHECK_THAT(refusal(text, {.max_stack_depth = 1000}), Contains("-max_stack_depth"));
-}
-
-TEST_CASE("an unknown file is described") {
-  CHECK_THAT(refusal("<!DOCTYPE html><title>Sign in</title><input type=password>"),
-             Contains("an HTML login page titled \"Sign in\""));
-  CHECK_THAT(refusal("\177ELF\2\1\1"), Contains("an ELF executable"));
-  CHECK_THAT(refusal("{\"error\": \"denied\"}"), Contains("JSON that begins"));
-  CHECK_THAT(refusal("Copyright 2020\nAll rights\nreserved.\n"), Contains("text that begins"));
-}
-
-TEST_CASE("lines that end in a lone carriage return are not taken for one line") {
-  CHECK_THAT(refusal(GENERATE("a;b 1\ra;c 2\r", "heap_v2/1\r  t*: 1: 8 [0: 0]\r")),
-             Catch::Contains("lone carriage return"));
 }
 
 }  // namespace profscope

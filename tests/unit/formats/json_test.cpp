@@ -91,6 +91,27 @@ TEST_CASE("speedscope units that do not convert get a sample type each") {
   CHECK(profile.sample_types[2].decimals == 3);
 }
 
+TEST_CASE("a speedscope frame closes the frames inside it, whose own events may be lost or late") {
+  const auto read = [](const std::string& late) {
+    return parsed(speedscope_with(R"({"type": "evented", "name": "x", "endValue": 9, "events": [
+        {"type": "O", "frame": 1, "at": 0}, {"type": "O", "frame": 0, "at": 0},
+        {"type": "O", "frame": 1, "at": 0}, {"type": "C", "frame": 0, "at": 4},)" +
+                                  late + R"({"type": "C", "frame": 1, "at": 6}]})"));
+  };
+  const Profile profile = read(GENERATE("", R"({"type": "C", "frame": 1, "at": 4},)"));
+  CHECK(rows_of(profile) == "b@b.c:7;a;b@b.c:7 1 4 thread=x @0\nb@b.c:7 1 2 thread=x @4\n");
+  CHECK_THAT(profile.notes.at(0), Contains("skipped 1 of") && Contains("profiles[0]: events[3]"));
+}
+
+TEST_CASE("a speedscope sample that is not understood is skipped, but a limit still holds") {
+  const std::string text = speedscope_with(R"({"type": "sampled", "name": "x",
+      "samples": [[0], [9], [0], [0, 0]], "weights": ["1", 2, null, 4]})");
+  const Profile profile = parsed(text);
+  CHECK(rows_of(profile) == "a 1 1 thread=x\na;a 1 4 thread=x\n");
+  CHECK_THAT(profile.notes.at(0), Contains("2 of 4") && Contains("samples[1]: there is no frame"));
+  CHECK_THAT(refusal(text, {.max_stack_depth = 1}), Contains("-max_stack_depth"));
+}
+
 TEST_CASE("a bad speedscope file's error gives the place") {
   CHECK_THAT(refusal(speedscope_with(R"({"type": "sampled", "samples": [[5]], "weights": [1]})")),
              Contains("profiles[0]: samples[0]: there is no frame 5"));

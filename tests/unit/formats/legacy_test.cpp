@@ -94,6 +94,20 @@ TEST_CASE("Java profiles carry their own symbols") {
         "GC 2 20000\n");
 }
 
+TEST_CASE("the counts of a damaged jemalloc stack go to no other stack") {
+  const std::string start = GENERATE("@ 0x2?\n", "0x20\n", "");
+  const Profile profile = parsed("heap_v2/1\n@ 0x10\n  t*: 1: 64 [0: 0]\n" + start +
+                                 "  t*: 1: 32 [0: 0]\n  t1: 1: 32 [0: 0]\n"
+                                 "@ 0x30\n  t*: 1: 128 [0: 0]\n");
+  CHECK(rows_of(profile) == "0x10 1 64 bytes=64\n0x30 1 128 bytes=128\n");
+  CHECK_THAT(profile.notes.at(0), Catch::Contains("the first at line 4"));
+}
+
+TEST_CASE("two jemalloc dumps in one file are not added up") {
+  const std::string dump = "heap_v2/1\n@ 0x10\n  t*: 1: 64 [0: 0]\n";
+  CHECK_THAT(refusal(dump + dump), Catch::Contains("line 4: a second dump"));
+}
+
 TEST_CASE("a jemalloc stack's unsampled total is shared among its threads") {
   const Profile profile = parsed(
       "heap_v2/1024\n  t*: 4: 4096 [0: 0]\n  t1: 1: 1024 [0: 0] io worker\n"

@@ -9,7 +9,9 @@
 
 namespace profscope {
 
-inline Profile parsed(std::string_view bytes) { return must(read_profile(bytes)); }
+inline Profile parsed(std::string_view bytes, const ReadOptions& options = {}) {
+  return must(read_profile(bytes, options));
+}
 inline std::string refusal(std::string_view bytes, const Limits& limits = {}) {
   return error_of(read_profile(bytes, {.limits = limits}));
 }

@@ -56,6 +56,22 @@ TEST_CASE("the rows that a cut-off .prof file lacks are not put down to rounding
   }
 }
 
+TEST_CASE("a damaged row of a .prof file is skipped, and its children get no other parent") {
+  const std::string rows =
+      "COST CENTRE MODULE no. entries %time %alloc %time %alloc ticks bytes\n"
+      "MAIN MAIN 1 0 0.0 0.0 0.0 0.0 0 1\n"
+      " a   Main 2 0 0.0 0.0 0.0 0.0 0 2\n"
+      " b   Main 3 0 0.0\n";
+  const Profile last = read_ghc(prof_file(rows));
+  CHECK(stacks(last, "si=alloc") == "MAIN 1\nMAIN;Main.a 2\n");
+  CHECK(last.notes.at(0).starts_with("skipped 1 of 3 lines, at line 16: expected a cost centre"));
+  CHECK(error_of(read_profile(prof_file(rows), {.strict = true})).starts_with("line 16"));
+
+  const std::string child = "a warning\n  c  Main 4 0 0.0 0.0 0.0 0.0 0 4\n";
+  CHECK(stacks(read_ghc("$ cat prog.prof\n" + prof_file(rows + child)), "si=alloc") ==
+        "MAIN 1\nMAIN;(damaged row);Main.c 4\nMAIN;Main.a 2\n");
+}
+
 TEST_CASE("a damaged .prof file is refused with the place") {
   const std::string columns = "COST CENTRE MODULE no. entries %time %alloc %time %alloc\n";
   CHECK(error_of(read_profile(prof_file(columns + "  go Main 1 0 0.0 0.0 0.0 0.0\n"))) ==
