@@ -42,6 +42,10 @@ profscope_layer(formats profile/formats ON model page LIBRARIES
 profscope_layer(host profile/host ON query LIBRARIES PkgConfig::RE2 Threads::Threads)
 profscope_layer(symbolize symbolize ON host LIBRARIES
   PkgConfig::ELF PkgConfig::LZMA ZLIB::ZLIB ${IBERTY_LIBRARY})
+# LLVM's demangler includes LLVM's configuration, but needs nothing from it.
+file(CONFIGURE OUTPUT llvm-demangle/llvm/Config/llvm-config.h CONTENT "")
+target_include_directories(profscope_symbolize SYSTEM PRIVATE
+  third_party/llvm-demangle ${PROJECT_BINARY_DIR}/llvm-demangle)
 profscope_layer(server server ON api formats symbolize LIBRARIES
   Boost::url OpenSSL::SSL PkgConfig::EDIT)
 

@@ -8,14 +8,13 @@
 
 #include "profile/base/text.h"
 #include "profile/query/names/name_parts.h"
+#include "symbolize/support/llvm_demangle.h"
 
 namespace profscope {
 namespace {
 
-// libiberty's stack grows with a symbol's length, and back-references let its output grow
-// exponentially.
+// libiberty's stack grows with a symbol's length.
 constexpr size_t kMaxSymbolLength = 16 << 10;
-constexpr size_t kMaxDemangledLength = 256 << 10;
 
 struct DemangledOutput {
   std::string text;
@@ -130,8 +129,13 @@ std::optional<std::string> demangle(std::string_view symbol, NameDetail detail) 
     return (simplify ? simplify_rust(output.text) : output.text).append(suffix);
   }
   const int flags = DMGL_NO_RECURSE_LIMIT | (detail == NameDetail::kFull ? DMGL_PARAMS : 0);
-  if (!may_be_cpp || !run_demangler(cplus_demangle_v3_callback, mangled.c_str(), flags, output)) {
-    return std::nullopt;
+  if (!may_be_cpp) return std::nullopt;
+  // libiberty agrees more often with pprof, and reads some of GCC's symbols that LLVM does not.
+  // Only LLVM knows what Clang 18 added, such as "Tn" and "Tk".
+  if (!run_demangler(cplus_demangle_v3_callback, mangled.c_str(), flags, output)) {
+    std::optional<std::string> name = demangle_with_llvm(mangled, detail);
+    if (name) name->append(suffix);
+    return name;
   }
   const std::string_view name =
       std::string_view(output.text).substr(0, output.text.find(" [clone ."));

@@ -5,6 +5,7 @@
 
 #include "profile/model/builder.h"
 #include "symbolize/resolve/symbolize.h"
+#include "symbolize/support/llvm_demangle.h"
 #include "tests/unit/support/support.h"
 
 namespace profscope {
@@ -42,6 +43,30 @@ TEST_CASE("the compiler's clones, and Mach-O's underscore, do not change a name"
   CHECK(named("_ZN3app4workEv@plt") == "app::work@plt");
 }
 
+TEST_CASE("recent Clang's names are spelled like any other") {
+  const std::string_view pair =
+      "_ZNSt4pairImN4llvm10DILineInfoEEC2IRS1_TnNSt9enable_ifIXclsr5_PCCPE13_CopyMovePairILb1EmT_"
+      "EEEbE4typeELb1EEERKmOS6_";
+  CHECK(named(pair) == "std::pair::pair");
+  CHECK(named(pair, "templates") ==
+        "std::pair<unsigned long, llvm::DILineInfo>::pair<llvm::DILineInfo&, true>");
+  CHECK(named("_Z3runITk5Small3BoxIiEEvT_.cold", "full") == "void run<Box<int> >(Box<int>)");
+  CHECK(named("_Z3runITnDaLi3EEvv@plt") == "run@plt");
+  CHECK(named("_ZZ3runITk5SmalliEvT_ENKUlT_E0_clIiEEDaS1_") ==
+        "run()::{lambda(auto:1)#2}::operator()");
+  CHECK(named("_ZZ3runITk5SmalliEvT_ENUlvE_D2Ev") == "run()::{lambda()#1}::~{lambda()#1}");
+  CHECK(named("_ZZ3runITk5SmalliEvT_EN5Local4workE_0v") == "run()::Local::work");
+  CHECK(named("_Z4callITnDaXadL_ZN3Box4openEiEEEvv", "templates") == "call<&Box::open>");
+}
+
+TEST_CASE("a symbol that nests without bound stays mangled") {
+  for (const std::string_view step : {"P", "Z", "J", "Tp", "Tt", "U1a", "Xng", "L_Z", "N1aI"}) {
+    std::string symbol = "_Z1fITk1Ci";
+    while (symbol.size() < 16'000) symbol += step;
+    CHECK(!demangle(symbol, NameDetail::kFull));
+  }
+}
+
 TEST_CASE("Rust names lose their hashes in both schemes") {
   CHECK(named("_ZN3app5parse17h0123456789abcdefE") == "app::parse");
   CHECK(named("_ZN3app5parse17h0123456789abcdefE.llvm.1234") == "app::parse");
@@ -70,6 +95,9 @@ TEST_CASE("a symbol that expands without bound stays mangled") {
   CHECK(demangle(symbol.substr(0, 20), NameDetail::kFull) ==
         "f(A<int, int>, A<A<int, int>, A<int, int> >)");
   CHECK(!demangle(symbol, NameDetail::kFull));
+  CHECK(demangle_with_llvm(symbol.substr(0, 20), NameDetail::kFull) ==
+        "f(A<int, int>, A<A<int, int>, A<int, int> >)");
+  CHECK(!demangle_with_llvm(symbol, NameDetail::kFull));
 }
 
 }  // namespace
