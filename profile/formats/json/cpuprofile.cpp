@@ -3,28 +3,20 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include "profile/base/text.h"
 #include "profile/formats/checks.h"
 #include "profile/formats/json/document.h"
+#include "profile/formats/json/line_ticks.h"
+#include "profile/formats/json/v8_functions.h"
 #include "profile/formats/readers.h"
 #include "profile/model/builder.h"
 
 namespace profscope {
 namespace {
-
-// -1 if it has none. Converters from other profilers write it as a string.
-int64_t v8_line_number(const json::Value& frame) {
-  const json::Value* const line = json::find(frame, "lineNumber");
-  if (line == nullptr || !line->is_string())
-    return json::rounded(json::number(frame, "lineNumber", -1));
-  return std::min<int64_t>(parse_int(json::text(frame, "lineNumber")).value_or(-1), INT32_MAX);
-}
 
 class CpuprofileReader {
  public:
@@ -33,6 +25,7 @@ class CpuprofileReader {
 
   Profile read() && {
     is_nested_ ? read_nested_nodes() : read_listed_nodes();
+    add_locations();
     const long double unit = is_nested_ ? 1e9L : 1e3L;
     start_ = json::rounded(json::number(document_, "startTime", 0) * unit);
     end_ = json::rounded(json::number(document_, "endTime", 0) * unit);
@@ -55,7 +48,9 @@ class CpuprofileReader {
   static constexpr size_t kNoNode = SIZE_MAX;
 
   struct Node {
-    LocationId location{};
+    const json::Value* source = nullptr;
+    LocationId location{};  // as a caller: its declaration, since V8 records no line of a call
+    LineTicks lines{};      // as the leaf
     size_t parent = kNoNode;
     int64_t hits = 0;
     bool is_root = false;  // V8's "(root)", which is no function
@@ -95,19 +90,35 @@ class CpuprofileReader {
   }
 
   void add_node(const json::Value& node, const json::Value& frame, size_t parent) {
-    std::string_view file = json::text(frame, "url");
-    consume_prefix(file, "file://");
     // Lines count from 0 in a "callFrame", and from 1 in the early files.
-    const int64_t line = std::max<int64_t>(0, v8_line_number(frame) + (is_nested_ ? 0 : 1));
-    std::string name(json::text(frame, "functionName"));
-    // Reports group by name, and would add all anonymous functions together.
-    if (name.empty()) {
-      name = file.empty() ? "(anonymous)" : fmt::format("(anonymous {}:{})", base_name(file), line);
-    }
-    const std::array lines{Line{builder_.function(name, file, line), line}};
+    frames_.push_back(read_v8_frame(frame, is_nested_ ? 1 : 0));
     indexes_[json::rounded(json::number(node, "id", 0))] = nodes_.size();
-    nodes_.push_back({builder_.location(kNone<MappingId>, 0, lines), parent,
-                      json::rounded(json::number(node, "hitCount", 0)), name == "(root)"});
+    nodes_.push_back({.source = &node,
+                      .parent = parent,
+                      .hits = json::rounded(json::number(node, "hitCount", 0)),
+                      .is_root = frames_.back().name == "(root)"});
+  }
+
+  void add_locations() {
+    const std::vector<FunctionId> functions = add_v8_functions(frames_, builder_);
+    for (size_t index = 0; index < nodes_.size(); ++index) {
+      Node& node = nodes_[index];
+      const V8Frame& frame = frames_[index];
+      const auto location_at = [&](int64_t line) {
+        return builder_.location(kNone<MappingId>, 0, std::array{Line{functions[index], line}});
+      };
+      node.location = location_at(frame.line);
+      // A built-in has no file, but has ticks on its caller's lines.
+      if (!frame.file.empty() && json::find(*node.source, "positionTicks") != nullptr) {
+        json::for_each(*node.source, "positionTicks", [&](const json::Value& entry, size_t) {
+          // A line above the declaration is of an inlined function, perhaps in another file.
+          const int64_t line = std::max(json::rounded(json::number(entry, "line", 0)), frame.line);
+          node.lines.add(location_at(line), json::rounded(json::number(entry, "ticks", 0)));
+        });
+      }
+      const long double unplaced = std::max<int64_t>(node.hits, 1) - node.lines.total();
+      if (unplaced > 0) node.lines.add(node.location, json::rounded(unplaced));
+    }
   }
 
   size_t node_index(const json::Value& id) const {
@@ -153,7 +164,8 @@ class CpuprofileReader {
     for (size_t index = 0; index < ticks.size(); ++index) {
       const Tick& tick = ticks[index];
       const int64_t next = index + 1 < ticks.size() ? ticks[index + 1].time : end_;
-      builder_.add_sample(stack_of(tick.node), std::array{int64_t{1}, next - tick.time},
+      const LocationId leaf = nodes_[tick.node].lines.deal();
+      builder_.add_sample(stack_of(tick.node, leaf), std::array{int64_t{1}, next - tick.time},
                           LabelSetId::kEmpty, tick.time - start_);
     }
   }
@@ -164,11 +176,12 @@ class CpuprofileReader {
     for (const Node& node : nodes_) total += std::max<int64_t>(node.hits, 0);
     if (end_ > start_) add_time_type();
     for (size_t index = 0; index < nodes_.size(); ++index) {
-      const int64_t hits = nodes_[index].hits;
-      if (hits <= 0) continue;
-      std::vector values{hits};
-      if (end_ > start_) values.push_back(json::rounded(hits / total * (end_ - start_)));
-      builder_.add_sample(stack_of(index), values);
+      if (nodes_[index].hits <= 0) continue;
+      nodes_[index].lines.deal_all(nodes_[index].hits, [&](LocationId leaf, int64_t hits) {
+        std::vector values{hits};
+        if (end_ > start_) values.push_back(json::rounded(hits / total * (end_ - start_)));
+        builder_.add_sample(stack_of(index, leaf), values);
+      });
     }
   }
 
@@ -177,11 +190,12 @@ class CpuprofileReader {
     builder_.profile().duration_nanos = end_ - start_;
   }
 
-  const std::vector<LocationId>& stack_of(size_t index) {
-    stack_.clear();
-    for (; index != kNoNode; index = nodes_[index].parent) {
+  // `leaf` is one of the node's lines.
+  const std::vector<LocationId>& stack_of(size_t index, LocationId leaf) {
+    stack_ = {leaf};
+    for (index = nodes_[index].parent; index != kNoNode; index = nodes_[index].parent) {
       const Node& node = nodes_[index];
-      if (node.is_root && node.parent == kNoNode && !stack_.empty()) break;
+      if (node.is_root && node.parent == kNoNode) break;
       if (stack_.size() == nodes_.size()) throw json::BadDocument({"a node is its own ancestor"});
       stack_.push_back(node.location);
     }
@@ -194,6 +208,7 @@ class CpuprofileReader {
   bool is_nested_;
   ProfileBuilder builder_;
   std::vector<Node> nodes_;
+  std::vector<V8Frame> frames_;  // of each node
   std::unordered_map<int64_t, size_t> indexes_;
   std::vector<LocationId> stack_;
   int64_t start_ = 0;
