@@ -7,7 +7,7 @@ import subprocess
 from collections import Counter
 
 from pprof_bytes import message
-from support import CORPUS, Case, needs_corpus
+from support import CORPUS, FIXTURES, Case, needs_corpus
 
 WORKLOAD = """
 #include <stdlib.h>
@@ -155,6 +155,31 @@ class Runtimes(FormatCase):
         self.assertEqual(flat.total(), len(written["samples"]))
         self.assertEqual(flat["spin"], sum(sample in ids for sample in written["samples"]))
         self.assertGreater(flat["spin"], 0)
+
+    def test_nodes_lines(self):
+        script = self.write(
+            "my shop/app.js", "function free() {\n  for (let i = 0; i < 2e8; i++);\n}\nfree();"
+        )
+        self.tool("node", "--cpu-prof", "--cpu-prof-name=profile", script)
+        written = json.loads((self.folder / "profile").read_text())
+        nodes = [n for n in written["nodes"] if n["callFrame"]["functionName"] == "free"]
+        self.assertIn(2, [tick["line"] for n in nodes for tick in n.get("positionTicks", [])])
+        listing = self.output("-list=^free", "-own_code", "profile")
+        self.assertRegex(listing, r"\dm?s +[\d.]+m?s +2:  for ")
+
+    def test_v8_line_ticks(self):
+        top = self.output("-top", "-lines", "-own_code", FIXTURES / "cases/line-ticks.cpuprofile")
+        rows = re.findall(r"^ +(\d+)ms (?: *\S+){4} +(.*)", top.replace("/srv/my shop/", ""), re.M)
+        self.assertEqual(
+            {name: int(flat) for flat, name in rows},
+            {
+                "total app.js:3": 5,
+                "total app.js:4": 1,
+                "free app.js:11": 2,
+                "(anonymous app.js:30:11) app.js:30": 1,
+                "(anonymous app.js:30:81) app.js:30": 1,
+            },
+        )
 
     def test_go_panic_in_a_log(self):
         self.tool("go", "build", "-o", "app", self.write("app.go", CRASH))

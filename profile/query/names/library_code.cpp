@@ -1,4 +1,5 @@
 // Tells libraries from the user's own code, by where it lies and, failing that, by its name.
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -67,12 +68,19 @@ constexpr Words kSystemObjects = {
 constexpr Words kLibraryFileStarts = {
     "/usr/include/", "/usr/local/include/", "/usr/lib/", "/rustc/", "/rust/deps/", "library/core/",
     "library/alloc/", "library/std/", "external/", "vendor/", "third_party/", "libraries/",
-    "node:", "ext:", "<frozen ", "./nptl/", "./malloc/", "./string/", "./stdlib/", "./elf/",
-    "./csu/", "./libio/", "./stdio-common/", "./io/", "./misc/", "./math/"};
+    "node:", "ext:", "<frozen ", "GOROOT/", "$GOROOT/", "sysdeps/", "nptl/", "csu/", "libio/",
+    "stdio-common/"};
+constexpr Words kGlibcFolders = {
+    "nptl", "malloc", "string", "stdlib", "elf", "csu", "libio", "stdio-common", "io", "misc",
+    "math", "posix", "time", "locale", "wcsmbs"};
+constexpr Words kScriptExtensions = {
+    "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "html", "py", "pyx",
+    "rb", "php", "lua", "pl", "jl"};
 constexpr Words kLibraryFileParts = {
     "/include/c++/", "/sysdeps/", "/libstdc++-v3/", "/vendor/", "/third_party/", "/_deps/",
     "/pkg/mod/", "@v", "/.cargo/registry/", "/.cargo/git/", "/.rustup/", "node_modules/",
-    "site-packages/", "dist-packages/", "/lib/python", "/gems/", "/lib/ruby/", "/share/julia/"};
+    "site-packages/", "dist-packages/", "/lib/python", "/gems/", "/lib/ruby/", "/share/julia/",
+    "/glibc-", "/musl-"};
 constexpr Words kGoStandardFolders = {
     "archive", "bufio", "bytes", "cmp", "compress", "container", "context", "crypto", "database",
     "debug", "embed", "encoding", "errors", "expvar", "flag", "fmt", "go", "hash", "html", "image",
@@ -80,13 +88,14 @@ constexpr Words kGoStandardFolders = {
     "reflect", "regexp", "runtime", "slices", "sort", "strconv", "strings", "sync", "syscall",
     "testing", "text", "time", "type:", "unicode", "unique", "unsafe", "vendor", "weak"};
 constexpr Words kLibraryNamespaces = {
-    "std", "__gnu_cxx", "__cxxabiv1", "boost", "absl", "fmt", "tcmalloc", "v8", "node", "core",
-    "alloc", "hashbrown", "tokio", "rayon", "rayon_core", "serde", "serde_json"};
+    "std", "__gnu_cxx", "__cxxabiv1", "boost", "absl", "fmt", "tcmalloc", "v8", "node"};
+constexpr Words kLibraryCrates = {
+    "core", "alloc", "hashbrown", "tokio", "rayon", "rayon_core", "serde", "serde_json"};
 constexpr Words kLibraryNameStarts = {
     "java.", "javax.", "jdk.", "sun.", "com.sun.", "scala.", "kotlin.", "java/", "javax/", "jdk/",
     "sun/", "Ljava/", "Lsun/", "org.apache.", "org.springframework.", "io.netty.", "golang.org/x/",
-    "google.golang.org/", "GHC.", "System.", "_dl_", "_int_", "_IO_", "_Unwind_", "operator new",
-    "operator delete", "pthread_"};
+    "google.golang.org/", "GHC.", "System.", "_dl_", "_int_", "_IO_", "_Unwind_", "__GI_",
+    "operator new", "operator delete", "pthread_"};
 constexpr Words kRuntimeNames = {
     "_start", "start_thread", "clone", "clone3", "malloc", "calloc", "realloc", "free", "memcpy",
     "memmove", "memset", "memcmp", "strlen", "strcmp", "(root)", "(program)", "(idle)",
@@ -100,14 +109,35 @@ bool is_library_object(std::string_view object) {
          (is_shared && kSystemFolders.has_start_of(object));
 }
 
+// Debian's debug files have "./malloc/./malloc/malloc.c", which reports shorten.
+bool is_glibc_file(std::string_view file) {
+  if (!file.ends_with(".c") && !file.ends_with(".h") && !file.ends_with(".S")) return false;
+  const bool has_dot = consume_prefix(file, "./");
+  const std::string_view folder = file.substr(0, file.find('/'));
+  return kGlibcFolders.has(folder) && consume_prefix(file, folder) && consume_prefix(file, "/") &&
+         (has_dot || (consume_prefix(file, folder) && file.starts_with('/')));
+}
+
+// A script's libraries have known places, so its name says nothing more.
+bool is_script(std::string_view file) {
+  return contains(file, "://") || kScriptExtensions.has(file.substr(file.rfind('.') + 1));
+}
+
+// For a function whose file, if it has one, is in no library's place.
 bool is_library_name(std::string_view name, std::string_view file) {
-  if (kLibraryNameStarts.has_start_of(name) || kRuntimeNames.has(name)) return true;
-  if (name.ends_with("_[k]")) return true;
+  if (kLibraryNameStarts.has_start_of(name) || name.ends_with("_[k]")) return true;
+  // Anybody may write a "free" or a "core::run". An allocator is in a file like "jemalloc.c".
+  if (kRuntimeNames.has(name)) {
+    return file.empty() || file.ends_with(".S") || contains(base_name(file), "malloc");
+  }
   if (const auto scopes = scopes_of(name); scopes.size() > 1) {
-    return kLibraryNamespaces.has(scopes.front());
+    return kLibraryNamespaces.has(scopes.front()) ||
+           (file.empty() && kLibraryCrates.has(scopes.front()));
   }
   // C reserves such names for its library; Python's "__init__" is anybody's.
-  if (name.starts_with("__")) return !contains(name.substr(2), "__");
+  if (name.starts_with("__")) {
+    return !contains(name.substr(std::min(name.find_first_not_of('_'), name.size())), "__");
+  }
   const std::string_view package = DottedName(name).package;
   if (file.ends_with(".s") && package.empty())
     return contains(file, "runtime/") || contains(file, "internal/");
@@ -122,8 +152,11 @@ bool is_library_code(std::string_view name, std::string_view file, std::string_v
   if (name.starts_with("main.")) return false;  // even when `go install` built it from a module
   // Profiles that name frames with no file of their own put it into the name.
   const std::string_view place = file.empty() ? name : file;
-  return is_library_object(object) || kLibraryFileStarts.has_start_of(file) ||
-         kLibraryFileParts.has_part_of(place) || is_library_name(name, file);
+  if (is_library_object(object) || kLibraryFileStarts.has_start_of(file) ||
+      kLibraryFileParts.has_part_of(place) || is_glibc_file(file)) {
+    return true;
+  }
+  return !is_script(file) && is_library_name(name, file);
 }
 
 }  // namespace profscope

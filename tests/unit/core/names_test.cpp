@@ -87,6 +87,29 @@ TEST_CASE("library code is told by its place, or else by its name") {
   CHECK_FALSE(is_library_code("time.sleep", "shop/time.py", ""));
 }
 
+TEST_CASE("a function's file and binary count for more than its name") {
+  for (const char* name : {"clone", "free", "__awaiter", "System.start", "_int_parse"}) {
+    CHECK_FALSE(is_library_code(name, "/srv/shop/app.js", ""));
+    CHECK_FALSE(is_library_code(name, "https://shop.example/app?v=2", ""));
+  }
+  CHECK_FALSE(is_library_code("free", "/srv/shop/pool.c", "/srv/shop/shop"));
+  CHECK_FALSE(is_library_code("core::Engine::run", "/srv/shop/core/engine.cpp", ""));
+  CHECK_FALSE(is_library_code("read", "./io/reader.js", ""));
+  CHECK_FALSE(is_library_code("sum", "math/sum.c", ""));
+
+  CHECK(is_library_code("clone", "/srv/shop/node_modules/lodash/clone.js", ""));
+  CHECK(is_library_code("free", "", "/srv/shop/shop"));
+  CHECK(is_library_code("free", "src/jemalloc.c", "/srv/shop/shop"));
+  CHECK(is_library_code("core::fmt::write", "", ""));
+  CHECK(is_library_code("tcache_get", "/srv/malloc.c", "/lib/x86_64-linux-gnu/libc.so.6"));
+  CHECK(is_library_code("__GI___libc_malloc", "", ""));
+  CHECK(is_library_code("____strtod_l_internal", "", ""));
+  for (const char* file : {"./stdlib/./stdlib/strtod_l.c", "stdlib/stdlib/strtod_l.c",
+                           "/build/glibc-a1b2/glibc-2.31/stdlib/strtod_l.c"}) {
+    CHECK(is_library_code("str_to_mpn", file, ""));
+  }
+}
+
 TEST_CASE("deeply nested brackets are no danger") {
   const std::string name = std::string(30'000, '<') + "a::b" + std::string(30'000, '>') + "::c";
   CHECK(short_name(name).ends_with("c"));
