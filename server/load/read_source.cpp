@@ -109,6 +109,8 @@ std::string name_in_messages(const Source& source) {
 
 ReadOptions read_options_for(const Source& source, const Flags& flags) {
   const Result<SymbolizeMode> mode = parse_symbolize_mode(flags.symbolize);
+  // A binary or a server that was asked for names more frames than a profile's comments do.
+  const bool asks_others = mode && (!mode->local || mode->force || !flags.symbols.binary.empty());
   ReadOptions options{.limits = flags.limits,
                       .executor = &thread_pool(),
                       .time_label = flags.time_label,
@@ -116,7 +118,7 @@ ReadOptions read_options_for(const Source& source, const Flags& flags) {
                       .span_stop = flags.span_stop,
                       .format = flags.format,
                       .strict = flags.strict,
-                      .symbolize = !mode || mode->local || mode->remote};
+                      .symbolize = !asks_others};
   if (!source.content && source.location != "-") {
     options.read_sibling = [&](std::string_view extension) {
       return read_sibling_file(source.location, extension, flags.limits);

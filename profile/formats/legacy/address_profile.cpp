@@ -1,11 +1,13 @@
 #include "profile/formats/legacy/address_profile.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <unordered_map>
 #include <utility>
 
 #include "profile/base/text.h"
+#include "profile/formats/legacy/go_comments.h"
 #include "profile/formats/text/lines.h"
 #include "profile/formats/text/scanner.h"
 
@@ -15,6 +17,10 @@ Profile AddressProfile::finish(const std::function<LocationId(uint64_t address)>
   std::unordered_map<uint64_t, LocationId> locations;
   std::vector<LocationId> stack;
   for (const AddressSample& sample : samples) {
+    if (std::ranges::any_of(sample.commented, [](const auto& at) { return at.line.has_value(); })) {
+      builder.add_sample(go_comment_stack(sample.commented, builder), sample.values, sample.labels);
+      continue;
+    }
     stack.clear();
     for (const uint64_t address : sample.stack) {
       const auto [entry, is_new] = locations.try_emplace(address);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -16,10 +17,18 @@ namespace profscope {
 
 using Addresses = std::vector<uint64_t>;  // leaf first
 
+// A frame as a comment below its sample describes it.
+struct CommentedFrame {
+  uint64_t address = 0;
+  uint64_t entry = 0;  // of the function whose machine code holds the address
+  std::optional<Line> line{};
+};
+
 struct AddressSample {
   Addresses stack{};
   std::vector<int64_t> values{};
   LabelSetId labels{};
+  std::vector<CommentedFrame> commented{};  // leaf first
 };
 
 struct AddressProfile {

@@ -128,8 +128,8 @@ Result<Profile> read_legacy_contention(Input& input, const ReadOptions& options)
     profile.samples.push_back(std::move(sample));
     return {};
   };
-  TRY_ASSIGN(const MemoryMap map,
-             read_text_profile(input, options.limits, header, {read_heading, read_line}));
+  const TextProfileGrammar grammar = with_go_comments({read_heading, read_line}, profile, options);
+  TRY_ASSIGN(const MemoryMap map, read_text_profile(input, options.limits, header, grammar));
   return std::move(profile).finish(map);
 }
 

@@ -41,8 +41,9 @@ Result<Profile> read_legacy_count(Input& input, const ReadOptions& options) {
     profile.samples.push_back({std::move(stack), {count}});
     return {};
   };
-  TRY_ASSIGN(const MemoryMap map,
-             read_text_profile(input, options.limits, header, {read_heading, read_sample}));
+  const TextProfileGrammar grammar =
+      with_go_comments({read_heading, read_sample}, profile, options);
+  TRY_ASSIGN(const MemoryMap map, read_text_profile(input, options.limits, header, grammar));
   return std::move(profile).finish(map);
 }
 

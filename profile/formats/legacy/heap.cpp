@@ -22,10 +22,12 @@ class LegacyHeapReader {
  public:
   explicit LegacyHeapReader(const Limits& limits) : limits_(limits) {}
 
-  Result<Profile> read(Input& input) && {
+  Result<Profile> read(Input& input, const ReadOptions& options) && {
     const TextProfileGrammar grammar{[&](std::string_view line) { return read_heading(line); },
                                      [&](std::string_view line) { return read_sample(line); }};
-    TRY_ASSIGN(const MemoryMap map, read_text_profile(input, limits_, profile_.header(), grammar));
+    TRY_ASSIGN(const MemoryMap map,
+               read_text_profile(input, limits_, profile_.header(),
+                                 with_go_comments(grammar, profile_, options)));
     return std::move(profile_).finish(map);
   }
 
@@ -106,7 +108,7 @@ bool is_legacy_heap(std::string_view head) {
 }
 
 Result<Profile> read_legacy_heap(Input& input, const ReadOptions& options) {
-  return LegacyHeapReader(options.limits).read(input);
+  return LegacyHeapReader(options.limits).read(input, options);
 }
 
 }  // namespace profscope

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "profile/base/text.h"
+#include "profile/formats/legacy/go_comments.h"
 #include "profile/formats/text/lines.h"
 
 namespace profscope {
@@ -36,6 +37,14 @@ FormatReader* find_legacy_text_reader(std::string_view head) {
 
 }  // namespace
 
+TextProfileGrammar with_go_comments(TextProfileGrammar grammar, AddressProfile& profile,
+                                    const ReadOptions& options) {
+  if (options.symbolize) {
+    grammar.comment = [&profile](std::string_view line) { read_go_comment(line, profile); };
+  }
+  return grammar;
+}
+
 Result<MemoryMap> read_text_profile(Input& input, const Limits& limits, Profile& header,
                                     const TextProfileGrammar& grammar) {
   LineReader lines(input, limits);
@@ -49,6 +58,7 @@ Result<MemoryMap> read_text_profile(LineReader& lines, Profile& header,
   MemoryMap map;
   const auto read_line = [&](std::string_view line) -> Status {
     line = trim(line);
+    if (part == Part::kBody && line.starts_with('#') && grammar.comment) grammar.comment(line);
     if (is_blank_or_comment(line)) return {};
     if (part == Part::kHeading) {
       TRY(grammar.heading(line));

@@ -21,7 +21,13 @@ struct TextProfileGrammar {
   std::function<bool(std::string_view line)> ends_body = [](std::string_view line) {
     return line.starts_with("---");
   };
+  std::function<void(std::string_view line)> comment{};  // gets those in the body
 };
+
+// `grammar`, which now also reads the names and labels that Go puts in comments, if they are
+// wanted.
+TextProfileGrammar with_go_comments(TextProfileGrammar grammar, AddressProfile& profile,
+                                    const ReadOptions& options);
 
 Result<MemoryMap> read_text_profile(LineReader& lines, Profile& header,
                                     const TextProfileGrammar& grammar);

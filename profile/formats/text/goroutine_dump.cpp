@@ -1,5 +1,5 @@
 // Go's tracebacks: the goroutine profile with debug=2, a panic, or the answer to SIGQUIT.
-//   goroutine 22 [chan receive, 5 minutes]:
+//   goroutine 22 [chan receive, 5 minutes] {route: /cart}:
 //   main.worker(0xc000012345)
 //   	/src/main.go:28 +0x215
 //   created by main.main in goroutine 1
@@ -17,6 +17,8 @@
 
 #include "profile/base/text.h"
 #include "profile/formats/readers.h"
+#include "profile/formats/skipped_records.h"
+#include "profile/formats/text/go_labels.h"
 #include "profile/formats/text/lines.h"
 #include "profile/formats/text/scanner.h"
 #include "profile/model/builder.h"
@@ -24,20 +26,44 @@
 namespace profscope {
 namespace {
 
+// From "goroutine" on, if the line has the look of a heading; otherwise empty.
+std::string_view find_goroutine_heading(std::string_view line) {
+  line = trim(line);
+  for (size_t at = 0; (at = line.find("goroutine ", at)) != std::string_view::npos; ++at) {
+    Scanner scan(line.substr(at));
+    int64_t id = 0;
+    if (!scan.literal("goroutine") || !scan.number(id)) continue;
+    if (scan.literal("[") || scan.literal("gp=") || (at == 0 && line.ends_with(':'))) {
+      return line.substr(at);
+    }
+  }
+  return {};
+}
+
 struct GoroutineHeading {
   int64_t id = 0;
   std::string_view status;  // what is in the brackets
+  std::vector<GoLabel> labels;
 };
 
-std::optional<GoroutineHeading> parse_goroutine_heading(std::string_view line) {
-  line = trim(line);
-  if (!consume_suffix(line, "]:")) return std::nullopt;
-  const size_t start = line.find("goroutine ");
-  const size_t open = line.find(" [", start);
-  if (open == std::string_view::npos) return std::nullopt;
-  GoroutineHeading heading{.status = line.substr(open + 2)};
-  Scanner scan(line.substr(start));
-  if (!scan.literal("goroutine") || !scan.number(heading.id)) return std::nullopt;
+// Go 1.26 has the labels in the brackets: [sleep labels:{"route": "/cart"}]. Later they follow.
+std::optional<GoroutineHeading> parse_goroutine_heading(std::string_view text) {
+  GoroutineHeading heading;
+  Scanner scan(text);
+  const size_t open = text.find('[');
+  if (!scan.literal("goroutine") || !scan.number(heading.id) || open == std::string_view::npos) {
+    return std::nullopt;
+  }
+  text.remove_prefix(open + 1);
+  heading.status = text.substr(0, std::min(text.find(" labels:{"), text.find(']')));
+  text.remove_prefix(heading.status.size());
+  const bool labels_follow = consume_prefix(text, "] ");
+  if (labels_follow || consume_prefix(text, " labels:")) {
+    std::optional<std::vector<GoLabel>> labels = take_go_labels(text);
+    if (!labels) return std::nullopt;
+    heading.labels = *std::move(labels);
+  }
+  if (text != (labels_follow ? ":" : "]:")) return std::nullopt;
   return heading;
 }
 
@@ -82,7 +108,8 @@ std::optional<GoPosition> parse_go_position(std::string_view line) {
 
 class GoroutineDumpReader {
  public:
-  GoroutineDumpReader(Input& input, const Limits& limits) : lines_(input, limits), limits_(limits) {
+  GoroutineDumpReader(Input& input, const ReadOptions& options)
+      : lines_(input, options.limits), limits_(options.limits), skipped_(options, "goroutines") {
     Profile& profile = builder_.profile();
     profile.period_type = {"goroutine", "count"};
     profile.sample_types = {profile.period_type};
@@ -90,19 +117,19 @@ class GoroutineDumpReader {
   }
 
   Result<Profile> read() && {
-    TRY(read_lines(lines_, builder_.profile(), [&](std::string_view line) {
-      return lines_.is_unterminated() ? add_last_line(line) : add_line(line);
-    }));
+    TRY(read_lines(lines_, builder_.profile(),
+                   [&](std::string_view line) { return add_line(line); }));
     finish_goroutine();
+    TRY(skipped_.report(goroutine_count_, builder_.profile()));
     return std::move(builder_).finish();
   }
 
  private:
   Status add_line(std::string_view line) {
-    if (const std::optional<GoroutineHeading> heading = parse_goroutine_heading(line)) {
-      finish_goroutine();
-      start_goroutine(*heading);
-    } else if (!in_goroutine_) {
+    if (const std::string_view heading = find_goroutine_heading(line); !heading.empty()) {
+      return add_heading(heading);
+    }
+    if (!in_goroutine_) {
       keep_cause(trim(line));
     } else if (trim(line).empty() || contains(line, "[originating from goroutine ")) {
       if (!stack_.empty()) finish_goroutine();
@@ -110,18 +137,27 @@ class GoroutineDumpReader {
       add_call(*call_, *position);
       call_.reset();
     } else if (call_ && line.starts_with('\t')) {
-      return unexpected_line("a position like \"/src/main.go:28 +0x215\"", line);
+      return skip_goroutine("a position like \"/src/main.go:28 +0x215\"", line);
     } else if (std::optional<GoCall> call = parse_go_call(line)) {
       call_ = std::move(call);
     }
     return check_stack_depth(stack_.size() + inlined_.size(), limits_);
   }
 
-  Status add_last_line(std::string_view line) {
-    const bool is_position = call_ && parse_go_position(line);
-    if (!in_goroutine_ || reached_root_ || is_position) return add_line(line);
+  Status add_heading(std::string_view text) {
+    finish_goroutine();
+    ++goroutine_count_;
+    const std::optional<GoroutineHeading> heading = parse_goroutine_heading(text);
+    if (!heading) return skip_goroutine("a heading like \"goroutine 7 [sleep]:\"", text);
+    start_goroutine(*heading);
+    return {};
+  }
+
+  Status skip_goroutine(std::string_view expected, std::string_view line) {
     in_goroutine_ = false;
-    return fail("cut off");
+    inlined_.clear();
+    stack_.clear();
+    return skipped_.add_line(lines_, unexpected_line(expected, line));
   }
 
   void keep_cause(std::string_view line) {
@@ -132,11 +168,12 @@ class GoroutineDumpReader {
 
   void start_goroutine(const GoroutineHeading& heading) {
     in_goroutine_ = true;
-    reached_root_ = false;
     call_.reset();
     labels_ = {builder_.number_label("goroutine_id", heading.id)};
-    const std::string_view status = heading.status.substr(0, heading.status.find(" labels:{"));
-    const std::vector<std::string_view> parts = split(status, ',');
+    for (const GoLabel& label : heading.labels) {
+      labels_.push_back(builder_.text_label(label.key, label.value));
+    }
+    const std::vector<std::string_view> parts = split(heading.status, ',');
     if (!parts.front().empty()) labels_.push_back(builder_.text_label("state", parts.front()));
     for (const std::string_view part : parts) {
       Scanner scan(part);
@@ -152,8 +189,6 @@ class GoroutineDumpReader {
       if (!call.function.empty()) labels_.push_back(builder_.text_label("creator", call.function));
       return finish_goroutine();
     }
-    reached_root_ = call.function == "main.main" || call.function == "runtime.main" ||
-                    call.function == "runtime.goexit";
     inlined_.push_back({builder_.function(call.function, position.file), position.line});
     if (!call.is_inlined) finish_location();
   }
@@ -174,9 +209,10 @@ class GoroutineDumpReader {
 
   LineReader lines_;
   const Limits& limits_;
+  SkippedRecords skipped_;
   ProfileBuilder builder_;
+  int64_t goroutine_count_ = 0;
   bool in_goroutine_ = false;
-  bool reached_root_ = false;
   std::optional<GoCall> call_;  // a frame once its position follows
   std::vector<Line> inlined_;
   std::vector<LocationId> stack_;
@@ -187,13 +223,13 @@ class GoroutineDumpReader {
 
 bool is_goroutine_dump(std::string_view head) {
   while (!head.empty()) {
-    if (parse_goroutine_heading(take_line(head))) return true;
+    if (parse_goroutine_heading(find_goroutine_heading(take_line(head)))) return true;
   }
   return false;
 }
 
 Result<Profile> read_goroutine_dump(Input& input, const ReadOptions& options) {
-  return GoroutineDumpReader(input, options.limits).read();
+  return GoroutineDumpReader(input, options).read();
 }
 
 }  // namespace profscope

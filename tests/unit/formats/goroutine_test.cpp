@@ -30,11 +30,55 @@ TEST_CASE("a traceback is found among log lines, behind their prefix") {
         "main.main@C:/src/a.go:9;main.load@C:/src/a.go:3 1 goroutine_id=1 state=running\n");
 }
 
-TEST_CASE("a goroutine that was cut is left out, and a bad position is named") {
-  CHECK(rows_of(parsed("goroutine 1 [sleep]:\nmain.main()\n\t/a.go:1 +0x1\n\n"
-                       "goroutine 2 [sleep]:\ntime.Sleep(0x1)\n\t/t.go:1 +0x1\nmain.wo")) ==
-        "main.main@/a.go:1 1 goroutine_id=1 state=sleep\n");
+TEST_CASE("a goroutine has its own labels, as Go 1.26 and 1.27 write them") {
+  const std::string stack = "\nmain.f()\n\t/a.go:1 +0x1\n";
+  for (const char* heading :
+       {R"(goroutine 7 [sleep, 2 minutes labels:{"a": "", "b c": "\u00e9]:, }\"", "r": "/x"}]:)",
+        R"(goroutine 7 [sleep, 2 minutes] {a: , "b c": "\u00e9]:, }\"", r: /x}:)"}) {
+    CHECK(rows_of(parsed(heading + stack)) ==
+          "main.f@/a.go:1 1 a=(empty) b c=é]:, }\" goroutine_id=7 r=/x state=sleep wait=120\n");
+  }
+}
+
+TEST_CASE("a goroutine that is not understood is skipped with a warning") {
+  const std::string good = "goroutine 1 [sleep]:\nmain.main()\n\t/a.go:1 +0x1\n";
+  for (const char* bad : {"goroutine 2 [sleep] <new>:\nmain.f()\n\t/a.go:2 +0x1\n",
+                          "app: goroutine 2 [sleep] {a: \"}:\nmain.f()\n\t/a.go:2 +0x1\n",
+                          "goroutine 2 (sleep):\nmain.f()\n\t/a.go:2 +0x1\n",
+                          "goroutine 2 [sleep]:\nmain.f()\n\t/a.go\n"}) {
+    const Profile profile = parsed(good + bad);
+    CHECK(rows_of(profile) == "main.main@/a.go:1 1 goroutine_id=1 state=sleep\n");
+    REQUIRE(profile.notes.size() == 1);
+    CHECK_THAT(profile.notes[0], Catch::StartsWith("skipped 1 of 2 goroutines, at line "));
+    CHECK(!read_profile(good + bad, {.strict = true}));
+  }
   CHECK_THAT(refusal("goroutine 1 [sleep]:\nmain.main()\n\t/a.go\n"), Catch::Contains("line 3"));
+}
+
+TEST_CASE("a dump with no final newline keeps its last goroutine") {
+  for (const char* end : {"", "\nexit status 2", "\n  ", "\n...additional frames elided...",
+                          "\ncreated by main.main in goroutine 1", "\nmain.wo"}) {
+    CHECK(rows_of(parsed(fmt::format("goroutine 2 [sleep]:\nmain.f()\n\t/a.go:1 +0x1{}", end))) ==
+          "main.f@/a.go:1 1 goroutine_id=2 state=sleep\n");
+  }
+}
+
+TEST_CASE("the comments of debug=1 give frames and labels") {
+  // f calls itself through g, which is inlined. The tabs were lost in a paste.
+  const std::string text =
+      "goroutine profile: total 3\n"
+      "2 @ 0x11 0x1021 0x1031 0x1021 0x1031 0x7001 0x21\n"
+      "# labels: {\"route\":\"/cart\"}\n"
+      "#  0x1020  main.g[struct { a int }]+0x20  /my src/a.go:3\n"
+      "#  0x1030  main.f+0x30  /my src/a.go:8\n"
+      "#  0x1030  main.f+0x30  /my src/a.go:8\n"
+      "#  0x7000\n\n"
+      "1 @ 0x41\n";
+  CHECK(rows_of(parsed(text)) ==
+        "0x7000;main.f@/my src/a.go:8;main.f@/my src/a.go:8+main.g[struct { a int }]@/my src/a.go:3"
+        " 2 route=/cart\n0x40 1\n");
+  CHECK(rows_of(must(read_profile(text, {.symbolize = false}))) ==
+        "0x20;0x7000;0x1030;0x1020;0x1030;0x1020;0x10 2\n0x40 1\n");
 }
 
 }  // namespace profscope

@@ -51,7 +51,7 @@ TEST_CASE("a sampled heap profile is scaled up") {
   CHECK(types_of(profile) ==
         "alloc_objects/count alloc_space/bytes inuse_objects/count inuse_space/bytes");
   // A block as large as the period is caught with probability 1 - 1/e.
-  CHECK(rows_of(profile) == "0x20;0x10 4 4859 1 1619 bytes=1024\n");
+  CHECK(rows_of(profile) == "main.f 4 4859 1 1619 bytes=1024\n");
   CHECK_THAT(refusal("heap profile: 1: 8 [1: 8] @ growth\n1: 8 [1: 8] @ 0x1\n1: 8 @\n"),
              Contains("line 3: expected a sample"));
 }
