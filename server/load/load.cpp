@@ -153,8 +153,9 @@ Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserve
 Result<std::shared_ptr<CodeProvider>> code_for(const LoadedProfile& loaded, const Flags& flags,
                                                const Options& options) {
   if (loaded.bundled_code) return loaded.bundled_code;
-  return local_code({options.source_path, options.trim_path, flags.source_map, flags.symbols},
-                    loaded.symbols);
+  return local_code(
+      {options.source_path, options.trim_path, flags.source_map, flags.symbols, loaded.loaded_at},
+      loaded.symbols);
 }
 
 }  // namespace profscope

@@ -1,6 +1,7 @@
 // Sources -> one symbolized profile.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
@@ -41,6 +42,7 @@ struct LoadedProfile {
   size_t source_count = 1;
   // Under -normalize with -diff_base, what pprof's own reports are made of.
   std::shared_ptr<const Profile> normalized_by_sample{};
+  std::chrono::system_clock::time_point loaded_at = std::chrono::system_clock::now();
 };
 
 Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserver& observer = {});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
@@ -15,6 +16,8 @@ struct SourceSearchOptions {
   std::string trim_path;                // colon-separated prefixes
   std::vector<std::string> source_map;  // FROM=TO
   SymbolOptions symbols;
+  // When the profile was loaded. A file that is edited later is marked as changed.
+  std::chrono::system_clock::time_point loaded_at = std::chrono::system_clock::now();
 };
 
 // Source files and machine code from this machine. Cheap to make, and safe to use from several

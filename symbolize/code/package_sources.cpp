@@ -89,9 +89,10 @@ void PackageSources::add_go_module_places(std::string_view path, std::span<const
 void PackageSources::add_go_library_places(std::string_view path,
                                            std::vector<std::string>& places) const {
   // With -trimpath, the path starts at the package.
-  const auto rest = path.starts_with('/') || path.starts_with("$GOROOT/")
-                        ? text_after(path, "/src/")
-                        : std::optional(path);
+  // Bazel writes "GOROOT/", and older versions of Go "$GOROOT/".
+  const bool has_root =
+      path.starts_with('/') || path.starts_with("$GOROOT/") || path.starts_with("GOROOT/");
+  const auto rest = has_root ? text_after(path, "/src/") : std::optional(path);
   if (rest && contains(*rest, "/")) places.push_back(fmt::format("{}/src/{}", go_root_, *rest));
 }
 
@@ -163,8 +164,8 @@ size_t parts_that_must_match(std::string_view path) {
       from_crate && path.starts_with("/rustc/")) {
     return parts_of(*from_crate);
   }
-  constexpr std::array<std::string_view, 5> kForeignStarts = {
-      "/usr/include/", "/usr/lib/", "/usr/local/go/", "$GOROOT/", "external/"};
+  constexpr std::array<std::string_view, 6> kForeignStarts = {
+      "/usr/include/", "/usr/lib/", "/usr/local/go/", "$GOROOT/", "GOROOT/", "external/"};
   const auto starts_path = [&](std::string_view start) { return path.starts_with(start); };
   return std::any_of(kForeignStarts.begin(), kForeignStarts.end(), starts_path) ? 2 : 1;
 }

@@ -80,6 +80,8 @@ std::optional<std::string> substitute_path(const std::string& path, std::string_
 
 class SourceFinder::Search {
  public:
+  explicit Search(SourceChanges& changes) : changes_(changes) {}
+
   // Whether the file was read. A `quiet` place is listed only if something unusable is there.
   bool read(const std::string& path, bool quiet = false) {
     if (!seen_.insert(path).second) return false;
@@ -90,7 +92,14 @@ class SourceFinder::Search {
     }
     text_ = {.local_path = path, .line_count = static_cast<int64_t>(lines->size())};
     text_.lines = *std::move(lines);
+    text_.has_changed = changes_.has_changed(text_);
     return true;
+  }
+  // A download is new, but has the text that was compiled.
+  bool read_download(const std::string& path) {
+    const bool found = read(path);
+    text_.has_changed = false;
+    return found;
   }
   bool read_any(const std::vector<std::string>& paths) {
     return std::any_of(paths.begin(), paths.end(), [&](const auto& path) { return read(path); });
@@ -108,6 +117,7 @@ class SourceFinder::Search {
   SourceText take() { return std::move(text_); }
 
  private:
+  SourceChanges& changes_;
   SourceText text_;
   std::set<std::string> seen_;
 };
@@ -115,7 +125,8 @@ class SourceFinder::Search {
 SourceFinder::SourceFinder(const SourceSearchOptions& options)
     : source_map_(options.source_map),
       tools_(options.symbols.tools),
-      index_(source_roots(options.source_path)) {
+      index_(source_roots(options.source_path)),
+      changes_(options.loaded_at) {
   trimming_.source_path = options.source_path;
   trimming_.trim_path = with_forward_slashes(options.trim_path);
 }
@@ -148,13 +159,13 @@ bool SourceFinder::try_debuginfod(Search& search, std::string_view written_path,
     known = downloads_.emplace(key, fetch_from_debuginfod(tools_, "source", build_id, written_path))
                 .first;
   }
-  if (known->second) return search.read(*known->second);
+  if (known->second) return search.read_download(*known->second);
   search.miss("debuginfod", known->second.error().message);
   return false;
 }
 
 SourceText SourceFinder::find(std::string_view written_path, std::string_view build_id) {
-  Search search;
+  Search search(changes_);
   if (written_path.size() > kMaxSourcePathLength) {
     search.miss("the path", "too long");
     return search.take();

@@ -11,6 +11,7 @@
 #include "profile/query/options/options.h"
 #include "symbolize/code/local_code.h"
 #include "symbolize/code/package_sources.h"
+#include "symbolize/code/source_changes.h"
 #include "symbolize/code/source_index.h"
 #include "symbolize/support/tools.h"
 
@@ -35,6 +36,7 @@ class SourceFinder {
   Tools tools_;
   PackageSources packages_;
   SourceIndex index_;
+  SourceChanges changes_;
   std::mutex downloads_mutex_;
   std::map<std::string, Result<std::string>> downloads_;
 };

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 
 from profile_proto import Line, encode
 from support import FIXTURES, Case, get
@@ -66,6 +67,12 @@ class NoFlags(SourceCase):
         profile = FIXTURES / "cases/foreign-paths.pb.gz"
         listing = self.output("-list=.", profile, cwd=self.checkout, env=env)
         self.assertEqual([name for name in files if f" 2:<{name}>" not in listing], [])
+
+    def test_gos_library_as_bazel_names_it(self):
+        self.add("go/src/sort/sort.go", "checkout/errors.go")
+        env = {"GOROOT": f"{self.folder}/go"}
+        self.assert_finds("go/src/sort/sort.go", "GOROOT/src/sort/sort.go", env=env)
+        self.assertNotIn("<checkout", self.listing("GOROOT/src/errors/errors.go", env=env))
 
     def test_the_longest_suffix_wins(self):
         self.add("checkout/a/net/util.c", "checkout/b/disk/util.c", "checkout/util.c")
@@ -137,6 +144,22 @@ class Doubts(SourceCase):
         self.add("checkout/a.c")
         listing = self.output("-list=work", self.profile("a.c", 40), cwd=self.checkout)
         self.assertIn(f"line 40 is past the end of {self.checkout}/a.c, which has 3 lines", listing)
+
+    def test_a_file_that_changes_while_it_is_served(self):
+        files = [self.write(name, "a\nb\n") for name in ("seen.c", "unseen.c")]
+        samples = [(1, [Line(file.stem, str(file), 2)]) for file in files]
+        _, url = self.serve(self.write("profile.pb", encode(samples)))
+
+        def warning(name):
+            return json.loads(get(f"{url}/api/v1/source?match=^{name}"))["functions"][0]["warning"]
+
+        self.assertEqual(warning("seen"), "")
+        time.sleep(0.02)  # files are stamped by a clock that lags by up to a tick
+        for file in files:
+            file.write_text("new\na\nb\n")
+            self.assertIn(f"{file} has changed since the profile was loaded", warning(file.stem))
+        files[0].write_text("a\nb\n")
+        self.assertEqual(warning("seen"), "")
 
     def test_another_version_of_a_go_file(self):
         source = self.write("sort.go", "func Ints() {\n}\nfunc Strings() {\n}\n")

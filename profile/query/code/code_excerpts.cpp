@@ -176,6 +176,7 @@ Status save_sources(const Query& query, SavedCode& code) {
   for (const auto& [path, file] : sampled_files(query.profile)) {
     if (query.environment.cancelled()) return cancelled_error();
     SourceText text = query.environment.code->source(path, file.build_id);
+    if (text.has_changed) text = {};  // a page could not warn of it
     std::set<int64_t> kept;
     for (const auto& [name, shown] : file.functions) {
       for (const SourceLine* line : shown_text(text, shown)) kept.insert(line->number);

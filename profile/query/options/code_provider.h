@@ -23,6 +23,7 @@ struct SourceText {
   std::vector<SourceLine> lines;   // in order; a saved page has only some
   std::vector<std::string> tried;  // after a miss: each place, and what was wrong with it
   std::vector<std::string> ties;   // files that match equally well, of which none was used
+  bool has_changed = false;        // since the profile was loaded
 };
 
 // A mapping, with its text in place of string IDs.
