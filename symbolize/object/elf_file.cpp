@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "profile/base/text.h"
 
@@ -27,6 +29,9 @@ struct ElfSection {
   Elf_Scn* handle;
   GElf_Shdr header;
   std::string_view name;
+
+  // A C linker may merge .gopclntab into another section.
+  bool marks_go() const { return name == ".gopclntab" || name == ".go.buildinfo"; }
 
   std::string_view bytes() const {
     const Elf_Data* data = elf_rawdata(handle, nullptr);
@@ -58,19 +63,21 @@ std::vector<GElf_Phdr> elf_program_headers(Elf* elf) {
   return headers;
 }
 
-std::string build_id_in_notes(Elf_Data* notes) {
-  if (notes == nullptr || notes->d_buf == nullptr) return {};
+void read_build_ids(Elf_Data* notes, ObjectFile& object) {
+  constexpr uint32_t kGoBuildIdNote = 4;
+  if (notes == nullptr || notes->d_buf == nullptr) return;
   const auto* bytes = static_cast<const char*>(notes->d_buf);
   GElf_Nhdr note{};
   size_t name = 0;
   size_t content = 0;
   for (size_t at = 0; (at = gelf_getnote(notes, at, &note, &name, &content)) != 0;) {
-    if (note.n_type == NT_GNU_BUILD_ID &&
-        std::string_view(bytes + name, note.n_namesz).starts_with("GNU")) {
-      return to_hex({bytes + content, note.n_descsz});
+    const std::string_view owner(bytes + name, note.n_namesz), id(bytes + content, note.n_descsz);
+    if (note.n_type == NT_GNU_BUILD_ID && owner.starts_with("GNU") && object.build_id.empty()) {
+      object.build_id = to_hex(id);
+    } else if (note.n_type == kGoBuildIdNote && owner.starts_with("Go")) {
+      object.go_build_id = id;
     }
   }
-  return {};
 }
 
 // objcopy --only-keep-debug keeps the segments' addresses but not their offsets. Linkers put each
@@ -108,8 +115,10 @@ void read_elf_section(const ElfSection& section, const GElf_Ehdr& header, Object
   if ((section.header.sh_flags & SHF_EXECINSTR) != 0) object.has_code = true;
   if (section.header.sh_type == SHT_SYMTAB || section.name == ".gnu_debugdata") {
     object.has_symbols = true;
-  } else if (section.header.sh_type == SHT_NOTE && object.build_id.empty()) {
-    object.build_id = build_id_in_notes(elf_getdata(section.handle, nullptr));
+  } else if (section.header.sh_type == SHT_NOTE) {
+    read_build_ids(elf_getdata(section.handle, nullptr), object);
+  } else if (section.marks_go()) {
+    object.has_go_table = true;
   } else if (section.name == ".debug_line" || section.name == ".zdebug_line") {
     object.has_lines = true;
   } else if (section.name == ".gnu_debuglink") {
@@ -183,6 +192,27 @@ void append_elf_symbols(Elf* elf, const std::vector<ElfSection>& sections,
   }
 }
 
+std::vector<LoadedImage::Pointer> relative_relocations(const std::vector<ElfSection>& sections) {
+  std::vector<LoadedImage::Pointer> pointers;
+  const auto table = std::find_if(sections.begin(), sections.end(), [](const ElfSection& section) {
+    return section.header.sh_type == SHT_RELA;
+  });
+  if (table == sections.end()) return pointers;
+  Elf_Data* data = elf_getdata(table->handle, nullptr);
+  GElf_Rela entry{};
+  for (int index = 0; gelf_getrela(data, index, &entry) != nullptr; ++index) {
+    if (GELF_R_SYM(entry.r_info) == 0) pointers.emplace_back(entry.r_offset, entry.r_addend);
+  }
+  std::sort(pointers.begin(), pointers.end());
+  return pointers;
+}
+
+bool is_stripped_go(const std::vector<ElfSection>& sections) {
+  const auto is_symtab = [](const ElfSection& at) { return at.header.sh_type == SHT_SYMTAB; };
+  return std::any_of(sections.begin(), sections.end(), std::mem_fn(&ElfSection::marks_go)) &&
+         std::none_of(sections.begin(), sections.end(), is_symtab);
+}
+
 }  // namespace
 
 Result<ObjectFile> read_elf(MappedBytes& file) {
@@ -208,11 +238,27 @@ Result<ObjectFile> read_elf(MappedBytes& file) {
   // Even the section headers were stripped.
   object.has_code = true;
   for (const GElf_Phdr& notes : program_headers) {
-    if (notes.p_type != PT_NOTE || !object.build_id.empty()) continue;
-    object.build_id = build_id_in_notes(elf_getdata_rawchunk(
-        elf.get(), static_cast<int64_t>(notes.p_offset), notes.p_filesz, ELF_T_NHDR));
+    if (notes.p_type != PT_NOTE) continue;
+    read_build_ids(elf_getdata_rawchunk(elf.get(), static_cast<int64_t>(notes.p_offset),
+                                        notes.p_filesz, ELF_T_NHDR),
+                   object);
   }
+  object.has_go_table = !object.go_build_id.empty();
   return object;
+}
+
+Result<GoTable> read_go_table(MappedBytes& file) {
+  constexpr size_t kMaxSegments = 16;
+  const ElfHandle elf = open_elf(file.data(), file.bytes().size());
+  LoadedImage image{.word_size = gelf_getclass(elf.get()) == ELFCLASS32 ? 4U : 8U};
+  for (const GElf_Phdr& header : elf_program_headers(elf.get())) {
+    if (header.p_type != PT_LOAD || image.segments.size() == kMaxSegments) continue;
+    image.segments.push_back({header.p_vaddr,
+                              HeaderFields{file.bytes()}.part(header.p_offset, header.p_filesz),
+                              (header.p_flags & PF_W) != 0});
+  }
+  image.pointers = relative_relocations(elf_sections(elf.get()));
+  return GoTable::find(std::move(image));
 }
 
 std::vector<Symbol> read_elf_symbols(const std::string& path) {
@@ -221,6 +267,9 @@ std::vector<Symbol> read_elf_symbols(const std::string& path) {
   if (!file) return symbols;
   const ElfHandle elf = open_elf(file->data(), file->bytes().size());
   const std::vector<ElfSection> sections = elf_sections(elf.get());
+  if (is_stripped_go(sections)) {
+    if (const Result<GoTable> table = read_go_table(*file)) symbols = table->symbols();
+  }
   append_elf_symbols(elf.get(), sections, symbols);
   for (const ElfSection& section : sections) {
     if (section.name != ".gnu_debugdata") continue;

@@ -6,61 +6,55 @@
 #include <string>
 #include <utility>
 
+#include "profile/base/text.h"
+#include "symbolize/object/header_fields.h"
 #include "symbolize/support/mapped_bytes.h"
 
 namespace profscope {
 namespace {
 
-// Fields at offsets. Whatever lies past the end is empty, or zero.
-struct HeaderFields {
-  std::string_view bytes;
-
-  HeaderFields part(uint64_t at, uint64_t size = UINT64_MAX) const {
-    return {at < bytes.size() ? bytes.substr(at, size) : std::string_view()};
-  }
-  uint64_t little(uint64_t at, size_t size) const {
-    uint64_t value = 0;
-    for (int shift = 0; const char byte : part(at, size).bytes) {
-      value |= uint64_t{static_cast<unsigned char>(byte)} << shift;
-      shift += 8;
-    }
-    return value;
-  }
-  uint64_t big32(uint64_t at) const {
-    return __builtin_bswap32(static_cast<uint32_t>(little(at, 4)));
-  }
-  std::string_view name(uint64_t at, size_t size) const {
-    const std::string_view padded = part(at, size).bytes;
-    return padded.substr(0, padded.find('\0'));
-  }
-};
-
+constexpr uint32_t kMachO32Magic = 0xfeedface;
 constexpr uint32_t kMachO64Magic = 0xfeedfacf;
 constexpr uint32_t kUniversalMagic = 0xcafebabe;
 
-void read_mach_o_segment(HeaderFields command, ObjectFile& object) {
+Error damaged_mach_o(std::string_view cause) { return fail("a damaged Mach-O file: {}", cause); }
+
+Status read_mach_o_segment(HeaderFields command, uint64_t file_size, ObjectFile& object) {
   const std::string_view name = command.name(8, 16);
+  const uint64_t offset = command.little(40, 8), size = command.little(48, 8);
+  if (size > 0 && (offset > file_size || size > file_size - offset)) {
+    return damaged_mach_o(fmt::format("it ends inside the segment {}", quote(name)));
+  }
   if (name == "__DWARF") object.has_lines = true;
   // __TEXT begins the binary, also where a .dSYM, which leaves it out, says otherwise.
   if (name == "__TEXT")
     object.segments.push_back({0, command.little(24, 8), command.little(32, 8)});
+  return {};
 }
 
 Result<ObjectFile> read_mach_o_slice(HeaderFields file) {
   constexpr uint32_t kSymbolsCommand = 0x2, kSegmentCommand = 0x19, kUuidCommand = 0x1b;
   constexpr uint32_t kDebugFileType = 0xa, kArm64 = 0x0100000c;
-  if (file.little(0, 4) != kMachO64Magic) return Error{"not a 64-bit Mach-O file"};
+  constexpr uint64_t kHeaderSize = 32;
+  if (file.little(0, 4) == kMachO32Magic) return Error{"a 32-bit Mach-O file, which is not read"};
+  if (file.bytes.size() < kHeaderSize + file.little(20, 4)) {
+    return damaged_mach_o("it ends inside its headers");
+  }
+  if (file.little(0, 4) != kMachO64Magic) return damaged_mach_o("an architecture has no header");
 
   ObjectFile object;
   object.format = ObjectFile::Format::kMachO;
   object.architecture = file.little(4, 4) == kArm64 ? "arm64" : "x86_64";
   object.has_code = file.little(12, 4) != kDebugFileType;
-  HeaderFields command = file.part(32);
+  HeaderFields command = file.part(kHeaderSize, file.little(20, 4));
+  if (file.little(16, 4) == 0) return damaged_mach_o("it has no load commands");
   for (uint64_t left = file.little(16, 4); left > 0; --left) {
     const uint64_t kind = command.little(0, 4);
     const uint64_t size = command.little(4, 4);
-    if (size < 8 || size > command.bytes.size()) return Error{"a damaged Mach-O file"};
-    if (kind == kSegmentCommand) read_mach_o_segment(command, object);
+    if (size < 8 || size > command.bytes.size()) {
+      return damaged_mach_o(fmt::format("a load command claims {} bytes", size));
+    }
+    if (kind == kSegmentCommand) TRY(read_mach_o_segment(command, file.bytes.size(), object));
     if (kind == kSymbolsCommand) object.has_symbols = command.little(12, 4) > 0;
     if (kind == kUuidCommand) object.build_id = to_hex(command.part(8, 16).bytes);
     command = command.part(size);
@@ -95,7 +89,8 @@ std::string pe_build_id(HeaderFields file, HeaderFields debug_entries) {
 
 bool is_mach_o(std::string_view bytes) {
   const HeaderFields file{bytes};
-  return file.little(0, 4) == kMachO64Magic || file.big32(0) == kUniversalMagic;
+  const uint64_t magic = file.little(0, 4);
+  return magic == kMachO64Magic || magic == kMachO32Magic || file.big32(0) == kUniversalMagic;
 }
 
 Result<ObjectFile> read_mach_o(std::string_view bytes, std::string_view build_id) {
@@ -104,12 +99,14 @@ Result<ObjectFile> read_mach_o(std::string_view bytes, std::string_view build_id
   if (file.big32(0) != kUniversalMagic) return read_mach_o_slice(file);
 
   std::optional<ObjectFile> chosen;
+  Error refusal = damaged_mach_o("it lists no architectures");
   for (uint64_t index = 0; index < std::min(file.big32(4), kMaxSlices); ++index) {
     const HeaderFields entry = file.part(8 + index * kSliceSize);
     Result<ObjectFile> slice = read_mach_o_slice(file.part(entry.big32(8), entry.big32(12)));
+    if (!slice) refusal = slice.error();
     if (slice && (!chosen || same_build_id(slice->build_id, build_id))) chosen = *std::move(slice);
   }
-  if (!chosen) return Error{"not a 64-bit Mach-O file"};
+  if (!chosen) return refusal;
   chosen->is_universal = true;
   return *std::move(chosen);
 }

@@ -30,6 +30,12 @@ std::string bare_build_id(std::string_view id) {
 
 }  // namespace
 
+bool ObjectFile::is_build(std::string_view id) const {
+  if (!build_id.empty() && same_build_id(build_id, id)) return true;
+  // Some profilers write Go's in hexadecimal, like any other.
+  return !go_build_id.empty() && (id == go_build_id || same_build_id(id, to_hex(go_build_id)));
+}
+
 Result<ObjectFile> open_object(const std::string& path, std::string_view build_id) {
   TRY_ASSIGN(MappedBytes file, MappedBytes::open(path));
   TRY_ASSIGN(ObjectFile object, read_any_object(file, build_id));

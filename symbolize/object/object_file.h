@@ -26,6 +26,7 @@ struct ObjectFile {
   uint64_t size = 0;
   Format format = Format::kElf;
   std::string build_id;       // lower-case hexadecimal, or empty
+  std::string go_build_id;    // Go's own, which is text
   std::string architecture;   // as the tools name it; may be empty
   bool is_universal = false;  // a Mach-O file of several architectures
   bool has_fixed_address = false;
@@ -33,8 +34,9 @@ struct ObjectFile {
 
   bool has_code = false;  // false in a debug file
   bool has_lines = false;
-  bool has_pdb = false;      // its lines are in a PDB, if anywhere
-  bool has_symbols = false;  // more than the exported ones
+  bool has_pdb = false;       // its lines are in a PDB, if anywhere
+  bool has_symbols = false;   // more than the exported ones
+  bool has_go_table = false;  // Go's names and lines, which no stripping removes
 
   std::string debug_link;
   uint32_t debug_link_crc = 0;
@@ -42,6 +44,8 @@ struct ObjectFile {
   std::string shared_debug_link;
   std::string shared_debug_id;
 
+  // Whether `id` is either of its build IDs.
+  bool is_build(std::string_view id) const;
   bool is_x86() const { return architecture == "x86_64" || architecture == "i686"; }
 };
 

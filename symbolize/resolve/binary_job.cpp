@@ -19,9 +19,8 @@ void assign_argument(const std::string& argument, std::vector<BinaryJob>& jobs) 
   std::string_view name = base_name(path);
   consume_suffix(name, ".debug");
   const Result<ObjectFile> object = open_object(path);
-  const std::string build_id = object ? object->build_id : "";
   const auto affinity = [&](const BinaryJob& job) {
-    if (!build_id.empty() && same_build_id(job.search.build_id, build_id)) return 2;
+    if (object && object->is_build(job.search.build_id)) return 2;
     return int{binary_name(job.search.file) == name ||
                (is_kernel_image(name) && is_kernel_image(job.search.file))};
   };

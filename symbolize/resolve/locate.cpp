@@ -49,6 +49,7 @@ int naming_power(const ObjectFile& object) {
 
 std::string_view describe_content(const ObjectFile& object) {
   if (object.has_lines) return object.has_code ? "has debug information" : "debug file";
+  if (object.has_go_table) return "has Go's line table";
   return object.has_symbols ? "has symbols, but no lines" : "stripped";
 }
 
@@ -131,9 +132,10 @@ class BinaryLocator {
     // Go writes a file name and a date as the build ID of a Windows binary.
     const bool comparable = object.format != ObjectFile::Format::kPe || has_build_id();
     if (!build_id_.empty() && comparable) {
-      if (object.build_id.empty()) return fail("has no build ID, so does not match");
-      if (same_build_id(object.build_id, build_id_)) return {};
-      return fail("build ID {} does not match", object.build_id.substr(0, 8));
+      if (object.is_build(build_id_)) return {};
+      const std::string& own = object.build_id.empty() ? object.go_build_id : object.build_id;
+      if (own.empty()) return fail("has no build ID, so does not match");
+      return fail("build ID {} does not match", printable(own.substr(0, 8)));
     }
     if (found_.code && !found_.code->debug_link.empty()) {
       TRY_ASSIGN(const uint32_t crc, file_crc(object.path));
@@ -213,8 +215,7 @@ class BinaryLocator {
     for (const std::string& offered : options_.debug_files) {
       const std::string path = object_path_of(offered);
       const Result<ObjectFile> object = open_object(path, build_id_);
-      const bool same_id =
-          object && !build_id_.empty() && same_build_id(object->build_id, build_id_);
+      const bool same_id = object && !build_id_.empty() && object->is_build(build_id_);
       const std::string_view name = base_name(path);
       if (same_id || name == name_ || name == name_ + ".debug") consider(path);
     }

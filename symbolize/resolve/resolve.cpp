@@ -9,6 +9,7 @@
 
 #include "profile/base/text.h"
 #include "symbolize/object/elf_file.h"
+#include "symbolize/resolve/go_lines.h"
 #include "symbolize/resolve/line_tools.h"
 
 namespace profscope {
@@ -108,6 +109,7 @@ Resolution resolve_addresses(const LocatedBinary& binary, std::span<const Binary
   const bool wants_lines = binary.debug->has_lines && !fast;
   if (wants_lines) ask_line_tools(binary, addresses, tools, resolution);
   resolution.frames.resize(addresses.size());
+  if (!fast) add_go_lines(binary, addresses, resolution);
 
   std::optional<SymbolTable> symbols;
   for (size_t index = 0; index < addresses.size(); ++index) {

@@ -113,6 +113,23 @@ class MachO(PlatformCase):
                 self.assert_frames(SHOP_LINES, recording, f"{bundle}/")
                 self.assert_frames(SHOP_LINES, recording, "-debug_dirs", bundle.parent)
 
+    def test_damage_is_named(self):
+        binary, recording = self.link("arm64")
+        whole = binary.read_bytes()
+        universal = b"\xca\xfe\xba\xbe"
+        for content, cause in [
+            (whole[:12], "it ends inside its headers"),
+            (whole[:200], "it ends inside its headers"),
+            (whole[:-1], 'it ends inside the segment "__LINKEDIT"'),
+            (whole[:36] + bytes(4) + whole[40:], "a load command claims 0 bytes"),
+            (whole[:4] + bytes(100), "it has no load commands"),
+            (universal + bytes(100), "it lists no architectures"),
+            (universal + b"\0\0\0\1", "it ends inside its headers"),
+        ]:
+            damaged = self.write("damaged", content)
+            _, said = self.symbolized(recording, damaged)
+            self.assertIn(f"damaged was not used: a damaged Mach-O file: {cause}\n", said)
+
     def test_the_uuid_chooses_an_architecture_or_refuses(self):
         (intel, _), (arm, recording) = self.link("x86_64"), self.link("arm64")
         lipo = Path(run("llvm-config", "--bindir").strip()) / "llvm-lipo"

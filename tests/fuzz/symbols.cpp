@@ -92,6 +92,24 @@ Status fuzz_object(std::string_view bytes, std::optional<size_t>) {
   return check_symbols(read_elf_symbols(path));
 }
 
+// The bytes are one segment of a binary.
+Status fuzz_go_table(std::string_view bytes, std::optional<size_t>) {
+  for (const uint64_t word_size : {4, 8}) {
+    const Result<GoTable> table = GoTable::find({word_size, {{0x1000, {bytes}, true}}});
+    if (!table) continue;
+    const std::vector<Symbol> symbols = table->symbols();
+    for (const Symbol& symbol : symbols) {
+      for (const uint64_t offset : {uint64_t{0}, symbol.size / 2, symbol.size}) {
+        for (const GoFrame& frame : table->frames_at(symbol.address + offset)) {
+          if (frame.line < 0) return fail("{} is at line {}", frame.function, frame.line);
+        }
+      }
+    }
+    TRY(check_symbols(symbols));
+  }
+  return {};
+}
+
 Status fuzz_tool_output(std::string_view bytes, std::optional<size_t>) {
   for (const LineDialect dialect : {LineDialect::kLlvmSymbolizer, LineDialect::kAddr2line}) {
     if (line_answers(dialect, bytes, 0) != line_answers(dialect, bytes, bytes.size() / 2)) {

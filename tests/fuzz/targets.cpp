@@ -28,6 +28,7 @@ constexpr FuzzTarget kFuzzTargets[] = {
     {"page_data", fuzz_page_data},
     {"any_format", fuzz_any_format},  // also compression, UTF-16, detection and a page's HTML
     {"object", fuzz_object},
+    {"go_table", fuzz_go_table},
     {"tool_output", fuzz_tool_output},
     {"text", fuzz_text},
     {"commands", fuzz_commands},

@@ -28,6 +28,7 @@ FuzzFunction fuzz_any_format;
 FuzzFunction fuzz_ghc_stream;
 FuzzFunction fuzz_page_data;
 FuzzFunction fuzz_object;
+FuzzFunction fuzz_go_table;
 FuzzFunction fuzz_tool_output;
 FuzzFunction fuzz_text;
 FuzzFunction fuzz_commands;
