@@ -23,7 +23,7 @@ struct ReadOptions {
   std::string span_stop = "STOP ";
   std::string format{};   // the name of a format, or empty to tell it by content
   bool strict = false;    // a record that is not understood is an error, not a warning
-  bool symbolize = true;  // false under -symbolize=none
+  bool symbolize = true;  // false if the names in Go's comments are not wanted
   // The content of the file beside the source that has this extension, such as ".prof".
   std::function<std::optional<std::string>(std::string_view extension)> read_sibling{};
 };

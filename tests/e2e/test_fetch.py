@@ -33,7 +33,8 @@ class GoService(FetchCase):
         binary = Path(cls.enterClassContext(tempfile.TemporaryDirectory())) / "service"
         source = ROOT / "tests/e2e/programs/busy_service.go"
         subprocess.run(["go", "build", "-o", binary, source], check=True)
-        service = subprocess.Popen([binary], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        env = {"GODEBUG": "httpmuxgo121=0"}  # the routes of Go 1.22 and later, which refuse POST
+        service = subprocess.Popen([binary], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
         cls.addClassCleanup(stop, service)
         cls.address = service.stdout.readline().decode().strip()
 
