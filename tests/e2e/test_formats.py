@@ -167,6 +167,11 @@ class Runtimes(FormatCase):
         listing = self.output("-list=^free", "-own_code", "profile")
         self.assertRegex(listing, r"\dm?s +[\d.]+m?s +2:  for ")
 
+    def test_a_name_from_clang_18(self):
+        self.assertEqual(
+            list(self.stacks(FIXTURES / "cases/clang18-name.pb.gz")), ["std::pair::pair"]
+        )
+
     def test_v8_line_ticks(self):
         top = self.output("-top", "-lines", "-own_code", FIXTURES / "cases/line-ticks.cpuprofile")
         rows = re.findall(r"^ +(\d+)ms (?: *\S+){4} +(.*)", top.replace("/srv/my shop/", ""), re.M)

@@ -88,6 +88,13 @@ class TextProfiles(GoCase):
         if "route" in (self.home / "dump.txt").read_text():  # from Go 1.26 on
             self.assertEqual(self.traces("dump.txt").count(f"user:  {USER}\n"), 3)
 
+    def test_comments_need_no_binary(self):
+        top = self.output("-top", "-lines", FIXTURES / "cases/goroutines-debug1.txt")
+        rows = re.findall(r"^ +(\d) .* (main\S+) /src/shop/(\S+)", top, re.M)
+        self.assertEqual(
+            rows, [("3", "main.handle", "main.go:30"), ("1", "main.main", "main.go:12")]
+        )
+
     def test_the_heading_of_go_1_27(self):
         dump = FIXTURES / "cases/goroutines-labelled.txt"
         top = self.output("-top", "-tagfocus=route=/cart", dump)

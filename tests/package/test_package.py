@@ -68,7 +68,12 @@ class Installed:
         ):
             self.assertIn("diff_base", (share / completions).read_text())
         notices = (share / "doc/profscope/copyright").read_text()
-        for holder in ("Mike Bostock", "Niels Lohmann", "Free Software Foundation"):
+        for holder in (
+            "Mike Bostock",
+            "Niels Lohmann",
+            "Free Software Foundation",
+            "demangler of the LLVM",
+        ):
             self.assertIn(holder, notices)
 
     def test_names_nothing_in_the_checkout(self):
@@ -133,6 +138,8 @@ class Clone(Installed, Case):
     def test_has_every_header(self):
         included = set()
         for folder, suffix in itertools.product(self.SOURCE_FOLDERS, ("cpp", "h")):
+            if folder == "third_party":
+                continue  # its headers name each other from their own folder
             for source in (self.clone / folder).rglob(f"*.{suffix}"):
                 included.update(re.findall(r'(?m)^#include "(.+)"', source.read_text()))
         self.assertIn("server/flags.h", included)

@@ -18,6 +18,11 @@ const std::string* text_of_line(const SourceText& source, int64_t number) {
   return line != source.lines.end() && line->number == number ? &line->text : nullptr;
 }
 
+// For text that is quoted with no room for a warning.
+const std::string* unchanged_text_of_line(const SourceText& source, int64_t number) {
+  return source.has_changed ? nullptr : text_of_line(source, number);
+}
+
 bool is_go_source(const SourceText& source) {
   return source.local_path.ends_with(".go") || source.local_path.ends_with(".s");
 }
@@ -120,7 +125,8 @@ SourceListing SourceLister::list(const FunctionCosts& function) {
 }
 
 const std::string* SourceLister::text_of(const InlinedCost& inlined, const FunctionCosts& caller) {
-  return text_of_line(load(inlined.function.written_file, caller.locations.front()), inlined.line);
+  return unchanged_text_of_line(load(inlined.function.written_file, caller.locations.front()),
+                                inlined.line);
 }
 
 const std::string* SourceLister::text_at(const SourcePosition& position, LocationId near) {
@@ -130,7 +136,8 @@ const std::string* SourceLister::text_at(const SourcePosition& position, Locatio
     }
   }
   const auto file = named_files_.find(position.file);
-  return file == named_files_.end() ? nullptr : text_of_line(load(*file, near), position.line);
+  return file == named_files_.end() ? nullptr
+                                    : unchanged_text_of_line(load(*file, near), position.line);
 }
 
 }  // namespace profscope

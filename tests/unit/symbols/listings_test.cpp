@@ -22,7 +22,8 @@ namespace {
 class NumberedLines final : public CodeProvider {
  public:
   SourceText source(std::string_view path, std::string_view /*build_id*/) override {
-    SourceText text{.local_path = std::string(path), .line_count = 200};
+    SourceText text{
+        .local_path = std::string(path), .line_count = 200, .has_changed = path == "edited.h"};
     for (int64_t number = 1; number <= text.line_count; ++number) {
       text.lines.push_back({number, fmt::format("text {}", number)});
     }
@@ -212,6 +213,15 @@ TEST_CASE("saved excerpts list as the files do, and hold nothing else") {
   for (size_t size = 1; size < excerpts.encoded.size(); ++size) {
     REQUIRE(!open_excerpts(std::string_view(excerpts.encoded).substr(0, size)));
   }
+}
+
+TEST_CASE("an edited file's text is shown only with a warning") {
+  const Profile profile = from_stacks("f@a.c:10+g@edited.h:3 5");
+  const Query query = with_source(profile);
+  CHECK(source_json(query, "match=g")["functions"][0]["warning"] != "");
+  CHECK(
+      source_json(query, "match=f")["functions"][0]["lines"][5]["inlined"].at(0)["text"].is_null());
+  CHECK(must(collect_excerpts(query)).files == std::vector<std::string>{"a.c"});
 }
 
 TEST_CASE("peek has each chosen function's callers and callees") {
