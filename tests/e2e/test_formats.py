@@ -86,6 +86,10 @@ class Encodings(FormatCase):
                     packed = subprocess.check_output([tool, "-c"], input=windows.encode(encoding))
                     self.assertEqual(self.stacks(self.write("misnamed.txt", packed)), expected)
 
+    def test_joined_profiles_are_named_as_such(self):
+        said = self.error("-top", FIXTURES / "cases" / "concatenated.pb.gz")
+        self.assertIn("several profiles joined end to end; name them as separate sources", said)
+
     def test_the_harmless_flaws_of_a_pprof_file_get_one_warning(self):
         profile = message(
             (1, message((1, 1), (2, 2))),

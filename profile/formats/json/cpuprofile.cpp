@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
-#include "profile/formats/checks.h"
 #include "profile/formats/json/document.h"
 #include "profile/formats/json/line_ticks.h"
 #include "profile/formats/json/v8_functions.h"
 #include "profile/formats/readers.h"
+#include "profile/formats/stack_tree.h"
 #include "profile/model/builder.h"
 
 namespace profscope {
@@ -21,7 +21,9 @@ namespace {
 class CpuprofileReader {
  public:
   CpuprofileReader(const json::Value& document, const Limits& limits)
-      : document_(document), budget_(limits), is_nested_(json::find(document, "head") != nullptr) {}
+      : document_(document),
+        is_nested_(json::find(document, "head") != nullptr),
+        tree_(builder_, limits) {}
 
   Profile read() && {
     is_nested_ ? read_nested_nodes() : read_listed_nodes();
@@ -165,8 +167,8 @@ class CpuprofileReader {
       const Tick& tick = ticks[index];
       const int64_t next = index + 1 < ticks.size() ? ticks[index + 1].time : end_;
       const LocationId leaf = nodes_[tick.node].lines.deal();
-      builder_.add_sample(stack_of(tick.node, leaf), std::array{int64_t{1}, next - tick.time},
-                          LabelSetId::kEmpty, tick.time - start_);
+      builder_.add_sample({.stack = stack_of(tick.node, leaf), .time = tick.time - start_},
+                          std::array{int64_t{1}, next - tick.time});
     }
   }
 
@@ -180,7 +182,7 @@ class CpuprofileReader {
       nodes_[index].lines.deal_all(nodes_[index].hits, [&](LocationId leaf, int64_t hits) {
         std::vector values{hits};
         if (end_ > start_) values.push_back(json::rounded(hits / total * (end_ - start_)));
-        builder_.add_sample(stack_of(index, leaf), values);
+        builder_.add_sample(SampleKey{stack_of(index, leaf)}, values);
       });
     }
   }
@@ -191,26 +193,35 @@ class CpuprofileReader {
   }
 
   // `leaf` is one of the node's lines.
-  const std::vector<LocationId>& stack_of(size_t index, LocationId leaf) {
-    stack_ = {leaf};
-    for (index = nodes_[index].parent; index != kNoNode; index = nodes_[index].parent) {
-      const Node& node = nodes_[index];
-      if (node.is_root && node.parent == kNoNode) break;
-      if (stack_.size() == nodes_.size()) throw json::BadDocument({"a node is its own ancestor"});
-      stack_.push_back(node.location);
+  StackId stack_of(size_t index, LocationId leaf) {
+    const Result<StackId> stack = tree_.stack(tree_.child(as_caller(nodes_[index].parent), leaf));
+    if (!stack) throw json::BadDocument(stack.error());
+    return *stack;
+  }
+
+  TreeNode as_caller(size_t index) {
+    callers_.resize(nodes_.size(), kNone<TreeNode>);
+    std::vector<size_t> unplaced;
+    for (; index != kNoNode && callers_[index] == kNone<TreeNode>; index = nodes_[index].parent) {
+      if (nodes_[index].is_root && nodes_[index].parent == kNoNode) continue;
+      if (unplaced.size() == nodes_.size()) throw json::BadDocument({"a node is its own ancestor"});
+      unplaced.push_back(index);
     }
-    json::check(budget_.spend(stack_.size()));
-    return stack_;
+    TreeNode place = index == kNoNode ? TreeNode::kRoot : callers_[index];
+    for (auto at = unplaced.rbegin(); at != unplaced.rend(); ++at) {
+      place = callers_[*at] = tree_.child(place, nodes_[*at].location);
+    }
+    return place;
   }
 
   const json::Value& document_;
-  StackBudget budget_;
   bool is_nested_;
   ProfileBuilder builder_;
+  StackTree tree_;
   std::vector<Node> nodes_;
   std::vector<V8Frame> frames_;  // of each node
   std::unordered_map<int64_t, size_t> indexes_;
-  std::vector<LocationId> stack_;
+  std::vector<TreeNode> callers_;  // of each node that has called
   int64_t start_ = 0;
   int64_t end_ = 0;
 };

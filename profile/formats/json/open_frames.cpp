@@ -3,7 +3,7 @@
 namespace profscope {
 
 void OpenFrames::open(LocationId frame) {
-  stack_.push_back(frame);
+  innermost_ = tree_.child(innermost_, frame);
   ++counts_[frame];
 }
 
@@ -13,8 +13,8 @@ Status OpenFrames::close(LocationId frame) {
     return {};
   }
   if (counts_[frame] == 0) return fail("it closes a frame that is not open");
-  const bool is_innermost = stack_.back() == frame;
-  while (stack_.back() != frame) closed_early_.insert(pop());
+  const bool is_innermost = tree_.frame(innermost_) == frame;
+  while (tree_.frame(innermost_) != frame) closed_early_.insert(pop());
   pop();
   return is_innermost ? Status() : fail("it closes a frame that is not the innermost open one");
 }
@@ -25,8 +25,8 @@ void OpenFrames::time_has_passed() {
 }
 
 LocationId OpenFrames::pop() {
-  const LocationId frame = stack_.back();
-  stack_.pop_back();
+  const LocationId frame = tree_.frame(innermost_);
+  innermost_ = tree_.parent(innermost_);
   --counts_[frame];
   return frame;
 }

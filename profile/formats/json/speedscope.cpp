@@ -14,7 +14,6 @@
 #include <vector>
 
 #include "profile/base/text.h"
-#include "profile/formats/checks.h"
 #include "profile/formats/json/document.h"
 #include "profile/formats/json/open_frames.h"
 #include "profile/formats/readers.h"
@@ -81,7 +80,8 @@ bool has_fractional_values(const json::Value& thread) {
 class SpeedscopeReader {
  public:
   explicit SpeedscopeReader(const ReadOptions& options)
-      : budget_(options.limits), untidy_(options, "samples and events", "mended or skipped") {}
+      : untidy_(options, "samples and events", "mended or skipped"),
+        tree_(builder_, options.limits) {}
 
   Profile read(const json::Value& document) && {
     json::for_each(json::member(document, "shared"), "frames",
@@ -161,10 +161,10 @@ class SpeedscopeReader {
       throw json::BadDocument(fail("{} samples but {} weights", count, weights.size()));
     }
     long double now = speedscope_start(thread);
-    std::vector<LocationId> stack;
+    TreeNode stack = TreeNode::kRoot;
     for_each_record(thread, "samples", [&](const json::Value& frames, size_t index) -> Status {
       TRY_ASSIGN(const long double weight, json::attempt([&] {
-                   read_stack(frames, stack);
+                   stack = read_stack(frames);
                    return json::number(weights[index]);
                  }));
       add_sample(stack, now, json::rounded(weight * unit_.scale));
@@ -175,11 +175,13 @@ class SpeedscopeReader {
 
   void add_events(const json::Value& thread) {
     long double now = speedscope_start(thread);
-    OpenFrames open;
+    OpenFrames open(tree_);
     const auto advance = [&](long double time) {
       if (time <= now) return;
       const int64_t duration = position(time) - position(now);
-      if (duration > 0 && !open.stack().empty()) add_sample(open.stack(), now, duration);
+      if (duration > 0 && open.innermost() != TreeNode::kRoot) {
+        add_sample(open.innermost(), now, duration);
+      }
       now = time;
       open.time_has_passed();
     };
@@ -210,10 +212,11 @@ class SpeedscopeReader {
     });
   }
 
-  void read_stack(const json::Value& frames, std::vector<LocationId>& stack) const {
+  TreeNode read_stack(const json::Value& frames) {
     if (!frames.is_array()) throw json::BadDocument({"expected a list of frames"});
-    stack.clear();
-    for (const json::Value& frame : frames) stack.push_back(frame_at(frame));
+    TreeNode stack = TreeNode::kRoot;
+    for (const json::Value& frame : frames) stack = tree_.child(stack, frame_at(frame));
+    return stack;
   }
 
   Event read_event(const json::Value& event) const {
@@ -239,27 +242,26 @@ class SpeedscopeReader {
     return json::rounded(value * unit_.scale - thread_origin_);
   }
 
-  // `stack` is root first.
-  void add_sample(std::span<const LocationId> stack, long double start, int64_t value) {
-    json::check(budget_.spend(stack.size()));
+  void add_sample(TreeNode node, long double start, int64_t value) {
     LabelSetId labels = labels_;
-    if (stack.size() > 1 && states_.contains(stack.back())) {
-      labels = builder_.labels(std::array{thread_label_, states_[stack.back()]});
-      stack = stack.first(stack.size() - 1);
+    if (tree_.parent(node) != TreeNode::kRoot && states_.contains(tree_.frame(node))) {
+      labels = builder_.labels(std::array{thread_label_, states_[tree_.frame(node)]});
+      node = tree_.parent(node);
     }
-    leaf_first_.assign(stack.rbegin(), stack.rend());
+    const Result<StackId> stack = tree_.stack(node);
+    if (!stack) throw json::BadDocument(stack.error());
     std::array<int64_t, 4> values{1};
     values[type_] = value;
     const int64_t time = is_timed_ ? position(start) : kNoTime;
-    builder_.add_sample(leaf_first_, std::span(values).first(type_ + 1), labels, time);
+    builder_.add_sample({*stack, labels, time}, std::span(values).first(type_ + 1));
     int64_t& duration = builder_.profile().duration_nanos;
     if (unit_.is_time()) duration = std::max(duration, time + std::abs(value));
   }
 
-  StackBudget budget_;
   SkippedRecords untidy_;
   int64_t record_count_ = 0;
   ProfileBuilder builder_;
+  StackTree tree_;
   std::vector<LocationId> frames_;
   std::unordered_map<LocationId, Label> states_;  // the leaves that become labels
   std::unordered_map<std::string, int> name_uses_;
@@ -273,7 +275,6 @@ class SpeedscopeReader {
   long double thread_origin_ = 0;
   Label thread_label_{};
   LabelSetId labels_{};
-  std::vector<LocationId> leaf_first_;
 };
 
 }  // namespace

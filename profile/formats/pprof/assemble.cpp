@@ -14,9 +14,6 @@
 namespace profscope {
 namespace {
 
-constexpr std::string_view kJoinedProfiles =
-    "this is several profiles joined end to end; name them as separate sources";
-
 class Assembler {
  public:
   Assembler(RawProfile raw, const ReadOptions& options)
@@ -25,7 +22,9 @@ class Assembler {
   Profile assemble() && {
     add_strings();
     for (const Batch& batch : batches_) add_header(batch.header);
+    refuse_joined_profiles();
     add_mappings_and_functions();
+    skip_functions_without_id();
     add_locations();
     add_stacks();
     add_samples();
@@ -95,7 +94,7 @@ class Assembler {
           profile_.keep_frames = text(fields.number(), "keep_frames");
           break;
         case Tags::kTimeNanos:
-          if (profile_.time_nanos != 0) malformed(kJoinedProfiles);
+          if (profile_.time_nanos != 0) malformed("this is {}", kJoinedProfiles);
           profile_.time_nanos = static_cast<int64_t>(fields.number());
           break;
         case Tags::kDurationNanos:
@@ -125,6 +124,30 @@ class Assembler {
     }
   }
 
+  // Each brings a string table, which begins with an empty string, and sample types of its own.
+  void refuse_joined_profiles() const {
+    if (std::ranges::count(strings_.ids, StringId::kEmpty) < 2) return;
+    for (const Batch& batch : batches_) {
+      const size_t width = batch.samples.values.size();
+      if (width > 0 && width < profile_.sample_types.size())
+        malformed("this is {}", kJoinedProfiles);
+    }
+  }
+
+  // Lines can still refer to one function with the ID 0. Of several, none is known to be meant.
+  void skip_functions_without_id() {
+    const auto has_no_id = [](const Function& function) { return function.file_id == 0; };
+    const auto& functions = std::as_const(profile_).functions;
+    const auto count = std::count_if(functions.begin(), functions.end(), has_no_id);
+    if (count == 1) note_flaw("a function ID of 0");
+    if (count < 2) return;
+    const std::string flaw = fmt::format(
+        "{} functions with the ID 0, which are skipped (the first is function {})", count,
+        std::find_if(functions.begin(), functions.end(), has_no_id) - functions.begin() + 1);
+    if (options_.strict) malformed("-strict refuses {}", flaw);
+    note_flaw(flaw);
+  }
+
   void add_mappings_and_functions() {
     using M = proto::Mapping;
     using F = proto::Function;
@@ -139,7 +162,6 @@ class Assembler {
                                row[M::kHasInlineFrames] != 0});
       }
       for (const auto& row : std::exchange(batch.functions, {})) {
-        if (row[F::kId] == 0) note_flaw("a function ID of 0");
         profile_.functions.add({row[F::kId], strings_(row[F::kName], "a function"),
                                 strings_(row[F::kSystemName], "a function"),
                                 strings_(row[F::kFile], "a function"),

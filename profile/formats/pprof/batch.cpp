@@ -83,7 +83,8 @@ class BatchDecoder {
       }
     }
     if (row > 0 && width != width_) {
-      malformed("a sample has {} values, but the one before has {}", width, width_);
+      malformed("a sample has {} values, but the one before has {}; this may be {}", width, width_,
+                kJoinedProfiles);
     }
     width_ = width;
     for (size_t at = 0; at < numbers_.size(); ++at) append(scratch_.numbers, at, numbers_[at]);

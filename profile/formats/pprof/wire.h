@@ -26,6 +26,9 @@ inline std::string_view describe(const protozero::exception& problem) {
   return "a field has an invalid tag";
 }
 
+inline constexpr std::string_view kJoinedProfiles =
+    "several profiles joined end to end; name them as separate sources";
+
 inline Error corrupt_at(uint64_t offset, std::string_view cause) {
   return fail("byte {}: corrupt profile: {}", offset, cause);
 }
