@@ -25,7 +25,7 @@ constexpr ExportFormat kExportFormats[] = {
     {"series", series_report, true},
     {"spans", spans_report, true},
     {"folded", folded_report},
-    {"difffolded", difffolded_report},
+    {"folded_diff", folded_diff_report},
     {"chart", chart_report},
     {"dot", dot_report},
     {"hp", hp_report},

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "profile/base/executor.h"
@@ -17,6 +19,28 @@ void for_each_in_blocks(Executor& executor, size_t count, size_t block_size, Vis
     const size_t end = std::min(count, (block + 1) * block_size);
     for (size_t index = block * block_size; index < end; ++index) visit(index);
   });
+}
+
+// Calls visit(state, index) for each index below `count`. Each worker that takes part gets a state
+// from make(). Those are returned, and there is at least one.
+template <class Make, class Visit>
+auto for_each_with_state(Executor& executor, size_t count, size_t block_size, Make make,
+                         Visit visit) {
+  struct alignas(64) Worker {
+    std::optional<decltype(make())> state;
+  };
+  std::vector<Worker> workers(executor.workers());
+  executor.for_each(count / block_size + 1, [&](size_t block, size_t worker) {
+    auto& state = workers[worker].state;
+    if (!state) state.emplace(make());
+    const size_t end = std::min(count, (block + 1) * block_size);
+    for (size_t index = block * block_size; index < end; ++index) visit(*state, index);
+  });
+  std::vector<decltype(make())> states;
+  for (Worker& worker : workers) {
+    if (worker.state) states.push_back(*std::move(worker.state));
+  }
+  return states;
 }
 
 // What reduce(block) returns for each block of the items, in order.

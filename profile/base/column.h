@@ -43,7 +43,7 @@ class Column {
     width_ = (64 - std::countl_zero(static_cast<uint64_t>(max_) - base) + 7) / 8;
     if (width_ == 0) return;
     // Rows are written and read as whole words, so the last one needs room after it.
-    bytes_.resize(size_ * width_ + kWord);
+    bytes_ = std::vector<char>(size_ * width_ + kWord);
     char* out = bytes_.data();
     for (const size_t width = width_; const Value value : values) {
       const uint64_t word = static_cast<uint64_t>(value) - base;

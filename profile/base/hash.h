@@ -59,8 +59,9 @@ class HashIndex {
     return slot.id;
   }
 
-  // Starts to load the slot, for a look-up that will come soon.
-  void prefetch(uint64_t hash) const {
+  // Starts to load the slot, for a look-up that will come soon. Unless it is inlined first, GCC
+  // removes the call as having no effect.
+  [[gnu::always_inline]] void prefetch(uint64_t hash) const {
     if (!slots_.empty()) __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
   }
 

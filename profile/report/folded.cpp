@@ -1,4 +1,4 @@
-// -folded and -difffolded: one line for each stack.
+// -folded and -folded_diff: one line for each stack.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -84,7 +84,7 @@ Result<Report> folded_report(const Query& query, std::string_view /*argument*/) 
   });
 }
 
-Result<Report> difffolded_report(const Query& query, std::string_view /*argument*/) {
+Result<Report> folded_diff_report(const Query& query, std::string_view /*argument*/) {
   TRY_ASSIGN(const Selection selection, select_samples(query));
   TRY(compare_totals(selection));
   return write_folded(selection, query, [&](const SideWeights& weights) -> std::string {

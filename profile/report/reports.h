@@ -28,7 +28,7 @@ ReportWriter comments_report;
 ReportWriter dot_report;
 ReportWriter callgrind_report;
 ReportWriter folded_report;
-ReportWriter difffolded_report;
+ReportWriter folded_diff_report;
 ReportWriter flamegraph_report;
 ReportWriter compare_report;
 

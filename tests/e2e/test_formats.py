@@ -87,8 +87,26 @@ class Encodings(FormatCase):
                     self.assertEqual(self.stacks(self.write("misnamed.txt", packed)), expected)
 
     def test_joined_profiles_are_named_as_such(self):
-        said = self.error("-top", FIXTURES / "cases" / "concatenated.pb.gz")
-        self.assertIn("several profiles joined end to end; name them as separate sources", said)
+        one = (FIXTURES / "indexer" / "cpu-before.pb.gz").read_bytes()
+        other = (FIXTURES / "cases" / "duplicate-function.pb.gz").read_bytes()
+        for joined in (one + one, other + other, one + other):
+            said = self.error("-top", self.write("joined.pb.gz", joined))
+            self.assertIn("several profiles joined end to end; name them as separate sources", said)
+
+    def test_several_functions_with_no_id_are_skipped(self):
+        profile = message(
+            (1, message((1, 1), (2, 2))),
+            (2, message((1, 1), (1, 2), (2, 5))),
+            (3, message((1, 1))),
+            (4, message((1, 1), (4, message((1, 0))))),
+            (4, message((1, 2), (4, message((1, 7))))),
+            *((5, message((1, number), (2, name))) for number, name in ((7, 3), (0, 1), (0, 2))),
+            *((6, text) for text in (b"", b"samples", b"count", b"main")),
+        )
+        done = self.run_profscope("-folded", "-symbolize=none", self.write("flawed", profile))
+        self.assertEqual(done.stdout, "main;<unknown> 5\n")
+        self.assertRegex(done.stderr, "2 functions with the ID 0.*the first is function 2")
+        self.assertIn("2 functions with the ID 0", self.error("-top", "-strict", "flawed"))
 
     def test_the_harmless_flaws_of_a_pprof_file_get_one_warning(self):
         profile = message(

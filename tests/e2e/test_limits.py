@@ -121,7 +121,7 @@ class ServerOutOfMemory(ServerCase):
         huge_field = b"\x12" + varint(1000 * MEGABYTE)
         bombs = [
             bomb(b'{"timeDeltas":', b" "),
-            bomb(SAMPLE_TYPE, sample),
+            bomb(SAMPLE_TYPE, field(6, b"x" * 4090)),
             bomb(SAMPLE_TYPE + sample * 1000 + huge_field, b"\x01"),
         ]
         for index, content in enumerate(bombs, 1):

@@ -37,7 +37,7 @@ class NormalizeTest(Case):
                 self.assertEqual((result["before"], result["after"]), (1000, 1000))
                 self.assertEqual([row["change"] for row in result["rows"]], [0, 0])
                 self.assertEqual(
-                    self.output("-difffolded", "-sample_index=samples", *sides),
+                    self.output("-folded_diff", "-sample_index=samples", *sides),
                     "main;parse 600 600\nmain;write 400 400\n",
                 )
 

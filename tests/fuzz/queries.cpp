@@ -31,7 +31,7 @@ constexpr std::pair<std::string_view, ReportWriter*> kFuzzedReports[] = {
     {"series", series_report},   {"trace_event", trace_event_report},
     {"chart", chart_report},     {"hp", hp_report},
     {"spans", spans_report},     {"regions", regions_report},
-    {"disasm", disasm_report},   {"difffolded", difffolded_report},
+    {"disasm", disasm_report},   {"folded_diff", folded_diff_report},
 };
 
 constexpr auto kFuzzedRequests = std::to_array<std::string_view>({
@@ -54,7 +54,7 @@ constexpr auto kFuzzedRequests = std::to_array<std::string_view>({
     "folded",
     "flamegraph",
     "compare?compare_range=t&t=:1ms",
-    "difffolded?compare_range=t&t=:1ms&norm=t",
+    "folded_diff?compare_range=t&t=:1ms&norm=t",
     "flame?compare_range=t&t=:1ms&norm=t&tf=1:",
     "source",
     "list",

@@ -13,7 +13,7 @@ constexpr size_t kPrefetchDistance = 8;
 
 // The next frame of most of the cursors, if most agree: Boyer and Moore's vote.
 Frame majority_frame(std::span<const Frame* const> cursors) {
-  Frame leader;
+  Frame leader{};
   size_t lead = 0;
   for (const Frame* cursor : cursors) {
     const Frame frame = *cursor;

@@ -1,7 +1,6 @@
 #include "profile/query/flame/paths.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "profile/base/hash.h"
@@ -12,21 +11,15 @@ namespace {
 // One worker's share.
 struct PathWriter {
   std::vector<Path> paths;
-  std::vector<std::vector<Frame>> blocks;
+  SpanStore<Frame> frames;
   std::vector<Frame> scratch;
 
-  // A copy that never moves, with `end` after it.
+  // A copy, with `end` after it.
   template <class Iterator>
   const Frame* store(Iterator first, Iterator last, NodeId end) {
-    constexpr size_t kBlockSize = size_t{1} << 16;
-    const auto size = static_cast<size_t>(last - first) + 1;
-    if (blocks.empty() || blocks.back().capacity() - blocks.back().size() < size) {
-      blocks.emplace_back().reserve(std::max(kBlockSize, size));
-    }
-    std::vector<Frame>& block = blocks.back();
-    block.insert(block.end(), first, last);
-    block.emplace_back(end, false);
-    return block.data() + block.size() - size;
+    Frame* const stored = frames.add(static_cast<size_t>(last - first) + 1).data();
+    *std::copy(first, last, stored) = {end, false};
+    return stored;
   }
 };
 
@@ -55,7 +48,7 @@ Paths::Paths(const Selection& selection, const Environment& environment, Directi
   for (PathWriter& writer : selection.for_each_stack(
            environment, [] { return PathWriter(); }, add_stack)) {
     all.insert(all.end(), writer.paths.begin(), writer.paths.end());
-    std::move(writer.blocks.begin(), writer.blocks.end(), std::back_inserter(frames));
+    frames.push_back(std::move(writer.frames));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "profile/base/span_store.h"
 #include "profile/query/select/node_keys.h"
 #include "profile/query/select/selection.h"
 
@@ -19,21 +20,20 @@ struct Path {
   Side side() const { return is_before != 0 ? Side::kBefore : Side::kAfter; }
 };
 
-// Move-only: the paths point into `frames`.
+// The paths point into `frames`.
 struct Paths {
   enum class Direction : uint8_t { kFromRoot, kFromLeaf };
 
   // With `start`, each path begins at its first marked node, and a stack with none is left out.
   Paths(const Selection& selection, const Environment& environment, Direction direction,
         const NodeMarks* start);
-  Paths(Paths&&) = default;
 
   // For each path, the index of the first one through the same nodes.
   std::vector<uint32_t> first_equals() const;
 
   NodeId end;  // one more than any node
   std::vector<Path> all;
-  std::vector<std::vector<Frame>> frames;
+  std::vector<SpanStore<Frame>> frames;
 };
 
 }  // namespace profscope

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "profile/query/graph/call_paths.h"
+#include "profile/query/graph/calls.h"
 #include "profile/query/graph/graph_drawing.h"
 #include "profile/query/graph/graph_nodelets.h"
 #include "profile/query/graph/graph_sites.h"
@@ -97,27 +97,41 @@ class GraphBuilder {
   void list_in_order(std::vector<TopRow>& rows) {
     const TopOrder order{selection_.nodes(), TopOrder::column_of(query_.options), false, true};
     list(sorted_page(rows, order, 0, most_vertices()));
-    SiteMarks kept = listed_sites();
-    if (rows.empty() || (shape_.use == GraphShape::Use::kTable && !is_any_inlined(kept))) return;
     // As in pprof, the sites that are not listable stay on the paths unless something is trimmed.
-    if (graph_.below_node_fraction == 0 && graph_.listed_count == rows.size()) {
-      kept = SiteMarks(sites_.size(), 1);
+    const bool keeps_all = graph_.below_node_fraction == 0 && graph_.listed_count == rows.size();
+    const SiteMarks kept = keeps_all ? SiteMarks(sites_.size(), !rows.empty()) : listed_sites();
+    const SiteMarks callees = shape_.use == GraphShape::Use::kTable ? inlined_sites(kept) : kept;
+    if (std::find(callees.begin(), callees.end(), 1) == callees.end()) return;
+    add_edges(count_calls(sites_, kept, callees, query_.environment), edge_cutoff_);
+  }
+
+  // A table needs edges only for its inline marks, so only into the sites that may have an inline
+  // edge which survives the cutoff. A location weighs no more than the lightest of its nodes,
+  // unless values cancel.
+  SiteMarks inlined_sites(const SiteMarks& kept) const {
+    const bool is_bounded = !selection_.is_comparison && selection_.sums->magnitudes.after.empty();
+    Table<SiteId, int64_t> missing(sites_.size(), is_bounded ? edge_cutoff_ : 0);
+    SiteMarks inlined(sites_.size());
+    const auto& frames_of = selection_.node_table->frames;
+    for (const LocationId location : frames_of.ids()) {
+      const std::span<const Frame> frames = frames_of[location];
+      if (frames.size() < 2) continue;
+      int64_t most = is_bounded ? INT64_MAX : 0;
+      for (const Frame frame : frames) {
+        most = std::min(most, std::abs(sites_.rows()[index_of(frame.node())].cum.sum));
+      }
+      for (const Frame frame : frames) {
+        const auto site = id_at<SiteId>(index_of(frame.node()));
+        if (!frame.inlined() || kept[site] == 0 || inlined[site] != 0) continue;
+        inlined[site] = (missing[site] -= most) <= 0;
+      }
     }
-    add_edges(CallPaths::of(sites_, kept, query_.environment), edge_cutoff_);
+    return inlined;
   }
 
-  // Outside a call tree.
-  bool is_any_inlined(const SiteMarks& marks) const {
-    const std::vector<Frame>& frames = selection_.node_table->frames.items;
-    return std::any_of(frames.begin(), frames.end(), [&](Frame frame) {
-      return frame.inlined() && marks[id_at<SiteId>(index_of(frame.node()))] != 0;
-    });
-  }
-
-  void add_edges(const CallPaths& paths, int64_t cutoff) {
+  void add_edges(const CallTotals& calls, int64_t cutoff) {
     Table<SiteId, VertexId> vertex_of(sites_.size(), kNone<VertexId>);
     for (const VertexId id : graph_.vertices.ids()) vertex_of[site_of(graph_.vertices[id])] = id;
-    const std::vector<PairTotals::Entry> calls = paths.edges(*query_.environment.executor);
     SiteMarks has_edge(sites_.size());
     for (const PairTotals::Entry& call : calls) {
       has_edge[id_at<SiteId>(call.first())] = has_edge[id_at<SiteId>(call.second())] = 1;
@@ -131,7 +145,7 @@ class GraphBuilder {
 
     for (const PairTotals::Entry& call : calls) {
       const Edge edge{vertex(call.first()), vertex(call.second()), selection_.net(call.weights),
-                      (call.marks & Call::kNotInlined) == 0, (call.marks & Call::kIndirect) != 0};
+                      (call.marks & Call::kInlined) != 0, (call.marks & Call::kIndirect) != 0};
       if (std::abs(edge.weight.sum) < cutoff && index_of(edge.callee) < graph_.listed_count) {
         ++graph_.below_edge_fraction;
       } else {
@@ -185,19 +199,20 @@ class GraphBuilder {
 
   // Edges and nodelets decide which vertices are kept, and then depend on that choice.
   void draw(std::span<const TopRow> rows) {
+    Executor& executor = *query_.environment.executor;
     list(rows);
     CallPaths paths = CallPaths::of(sites_, listed_sites(), query_.environment);
-    add_edges(paths, 0);
+    add_edges(paths.count_calls(executor), 0);
     const SiteMarks ends = graph_ends();
     sort_by_interest();
     shorten_list(most_vertices());
-    paths = paths.through(listed_sites());
+    paths = paths.through(listed_sites(), executor);
     const Nodelets nodelets(selection_, paths, query_.environment);
     if (shape_.node_count > 0) {
       nodelets.add_to(graph_, ends, node_cutoff_);
       shorten_list(vertices_that_fit());
     }
-    add_edges(paths.through(listed_sites()), edge_cutoff_);
+    add_edges(paths.through(listed_sites(), executor).count_calls(executor), edge_cutoff_);
     remove_redundant_edges(graph_);
     nodelets.add_to(graph_, graph_ends(), node_cutoff_);
   }

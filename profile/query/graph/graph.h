@@ -59,7 +59,7 @@ struct Graph {
 
 struct GraphShape {
   enum class Use : uint8_t {
-    kTable,    // edges only if a vertex may need an inline mark
+    kTable,    // edges only into vertices that may need an inline mark
     kCalls,    // every edge
     kDrawing,  // the most telling vertices first, with nodelets and no redundant edges
   };

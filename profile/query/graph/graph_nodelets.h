@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "profile/query/graph/call_paths.h"
+#include "profile/query/graph/calls.h"
 #include "profile/query/graph/graph.h"
 
 namespace profscope {

@@ -45,7 +45,7 @@ class Frame {
   static Frame of_bits(uint32_t bits) { return {id_at<NodeId>(bits >> 1), (bits & 1) != 0}; }
 
  private:
-  uint32_t bits_ = 0;
+  uint32_t bits_;
 };
 
 // The frames of a location that has at most two, which is nearly any, in one word.

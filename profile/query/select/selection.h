@@ -2,14 +2,13 @@
 // the frames that stay. See docs/architecture.md.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include "profile/base/blocks.h"
 #include "profile/base/result.h"
 #include "profile/model/profile.h"
 #include "profile/query/names/nodes.h"
@@ -130,27 +129,12 @@ void aggregate(Profile& profile, const Options& options, std::string_view defaul
 
 template <class Make, class Visit>
 auto Selection::for_each_stack(const Environment& environment, Make make, Visit visit) const {
-  constexpr size_t kStacksPerTask = 2048;
-  struct alignas(64) Worker {
-    std::optional<decltype(make())> state;
+  const auto visit_if_selected = [&](auto& state, size_t at) {
+    const auto stack = id_at<StackId>(at);
+    if (sums->has_weight(stack) && keeps(stack) && !environment.cancelled()) visit(state, stack);
   };
-  std::vector<Worker> workers(environment.executor->workers());
-  const size_t count = profile.stacks.size();
-  environment.executor->for_each(count / kStacksPerTask + 1, [&](size_t task, size_t worker) {
-    auto& state = workers[worker].state;
-    if (!state) state.emplace(make());
-    if (environment.cancelled()) return;
-    const size_t end = std::min(count, (task + 1) * kStacksPerTask);
-    for (size_t at = task * kStacksPerTask; at < end; ++at) {
-      const auto stack = id_at<StackId>(at);
-      if (sums->has_weight(stack) && keeps(stack)) visit(*state, stack);
-    }
-  });
-  std::vector<decltype(make())> states;  // at least one
-  for (Worker& worker : workers) {
-    if (worker.state) states.push_back(*std::move(worker.state));
-  }
-  return states;
+  return for_each_with_state(*environment.executor, profile.stacks.size(), 2048, make,
+                             visit_if_selected);
 }
 
 template <class Visit>

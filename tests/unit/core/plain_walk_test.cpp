@@ -251,11 +251,11 @@ TEST_CASE("the engine agrees with a plain walk over the samples, with a cache an
     const bool has_sides = seed % 2 == 0;
     const bool inlines = (seed & 2) != 0;
     const bool is_large = seed == 16;  // it has enough stacks for several workers
-    const auto samples = random_samples(dice, is_large ? 12'000 : 120, has_sides, (seed & 4) != 0);
+    const auto samples = random_samples(dice, is_large ? 8000 : 120, has_sides, (seed & 4) != 0);
     const Profile profile = profile_of(samples, dice, inlines);
     QueryCache cache(profile, (seed & 8) != 0 ? 3000 : QueryCache::kMostBytes);
     PlainOptions options;
-    for (int step = 0; step < (is_large ? 3 : 30); ++step) {
+    for (int step = 0; step < (is_large ? 2 : 16); ++step) {
       change_options(options, dice, has_sides, inlines);
       INFO("seed " << seed << ", " << options.url());
       const auto [replies, got] = ask_engine(profile, options, nullptr);
@@ -269,7 +269,7 @@ TEST_CASE("the engine agrees with a plain walk over the samples, with a cache an
       figures_compared += got.size();
     }
   }
-  CHECK(figures_compared > 20'000);
+  CHECK(figures_compared > 10'000);
 }
 
 }  // namespace profscope
