@@ -38,7 +38,8 @@ profscope_layer(report profile/report ON query)
 profscope_layer(api profile/api ON report)
 profscope_layer(page profile/page ON model)
 profscope_layer(formats profile/formats ON model page LIBRARIES
-  PkgConfig::ISAL PkgConfig::DEFLATE PkgConfig::ZSTD PkgConfig::LZ4 PkgConfig::RE2)
+  PkgConfig::ISAL PkgConfig::DEFLATE PkgConfig::ZSTD PkgConfig::LZ4 PkgConfig::RE2
+  PkgConfig::DW PkgConfig::ELF)
 profscope_layer(host profile/host ON query LIBRARIES PkgConfig::RE2 Threads::Threads)
 profscope_layer(symbolize symbolize ON host LIBRARIES
   PkgConfig::ELF PkgConfig::LZMA ZLIB::ZLIB ${IBERTY_LIBRARY})

@@ -19,7 +19,9 @@ namespace {
 
 class MemorySource final : public ByteSource {
  public:
-  explicit MemorySource(std::string_view bytes) : bytes_(bytes) {}
+  explicit MemorySource(std::string_view bytes) : whole_(bytes), bytes_(bytes) {}
+
+  std::optional<std::string_view> whole() override { return whole_; }
 
   Result<size_t> read(char* buffer, size_t size) override {
     const size_t count = bytes_.copy(buffer, size);
@@ -28,6 +30,7 @@ class MemorySource final : public ByteSource {
   }
 
  private:
+  std::string_view whole_;
   std::string_view bytes_;
 };
 
@@ -91,6 +94,16 @@ void Input::unwrap() {
     exhausted_ = cut_off_ = false;
   }
   if (peek(3).starts_with("\xEF\xBB\xBF")) skip(3);
+}
+
+std::string_view Input::take_all() {
+  const std::optional<std::string_view> whole = source_->whole();
+  const bool is_usable = whole && offset_ == 0 && std::cmp_less_equal(whole->size(), max_size_);
+  const std::string_view all = is_usable ? *whole : peek_all();
+  offset_ += all.size();
+  begin_ = end_;
+  exhausted_ = true;
+  return all;
 }
 
 void Input::fill(size_t size) {

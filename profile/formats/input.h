@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,9 @@ class ByteSource {
   virtual ~ByteSource() = default;
   // Reads up to `size` bytes; 0 at the end.
   virtual Result<size_t> read(char* buffer, size_t size) = 0;
+  // All of its bytes, read or not, if it can give them without a copy. They live as long as it
+  // does.
+  virtual std::optional<std::string_view> whole() { return std::nullopt; }
 };
 
 // `bytes` must outlive the source.
@@ -36,6 +40,8 @@ class Input {
     return {buffer_.get() + begin_, end_ - begin_};
   }
   std::string_view peek_all() { return peek(SIZE_MAX); }
+  // Like peek_all, but it ends the input, and avoids the copy where the source can.
+  std::string_view take_all();
   // Passes over bytes that were peeked.
   void skip(size_t size) {
     begin_ += size;

@@ -32,6 +32,7 @@ struct Format {
 // clang-format off
 constexpr Format kFormats[] = {
   {"page", "a saved page", is_saved_page, Match::kSignature, read_saved_page, false},
+  {"perf_data", "a perf.data", is_perf_data, Match::kSignature, read_perf_data, true},
   {"regions", "a region recording", is_regions, Match::kSignature, read_regions, true},
   {"eventlog", "a GHC eventlog", is_ghc_eventlog, Match::kSignature, read_ghc_eventlog, true},
   {"hp", "a GHC .hp file", is_ghc_hp, Match::kSignature, read_ghc_hp, true},

@@ -15,6 +15,8 @@
 
 namespace profscope {
 
+class PerfHost;
+
 struct ReadOptions {
   Limits limits{};
   Executor* executor = &serial_executor();
@@ -26,6 +28,7 @@ struct ReadOptions {
   bool symbolize = true;  // false if the names in Go's comments are not wanted
   // The content of the file beside the source that has this extension, such as ".prof".
   std::function<std::optional<std::string>(std::string_view extension)> read_sibling{};
+  PerfHost* perf_host = nullptr;
 };
 
 // Tells the format by content. An error gives the place and the cause; the caller adds the name.

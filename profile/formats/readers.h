@@ -24,6 +24,8 @@ FormatDetector is_jemalloc;
 FormatReader read_jemalloc;
 FormatDetector is_goroutine_dump;
 FormatReader read_goroutine_dump;
+FormatDetector is_perf_data;
+FormatReader read_perf_data;
 FormatDetector is_perf_script;
 FormatReader read_perf_script;
 FormatDetector is_folded;

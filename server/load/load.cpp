@@ -136,7 +136,10 @@ Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserve
   if (!flags.add_comment.empty()) profile.comments.push_back(flags.add_comment);
   if (copies_result) copy.save(profile);
   const size_t lines_before = profile.lines.size();
-  TRY_ASSIGN(SymbolSearches searches, name_addresses(profile, servers, flags, observer));
+  Flags naming = flags;
+  naming.symbols.is_local_recording = std::ranges::none_of(
+      all, [](const PendingSource& pending) { return pending.source.content != nullptr; });
+  TRY_ASSIGN(SymbolSearches searches, name_addresses(profile, servers, naming, observer));
   if (copies_result && profile.lines.size() != lines_before) copy.save(profile);
   if (observer.cancelled()) return cancelled_error();
   LoadedProfile loaded{nullptr, name_of_result(all, request), std::move(searches),

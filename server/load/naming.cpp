@@ -4,6 +4,7 @@
 
 #include "profile/base/text.h"
 #include "profile/host/native.h"
+#include "profile/model/perf_marks.h"
 #include "server/load/remote_symbols.h"
 #include "symbolize/resolve/symbolize.h"
 #include "symbolize/support/demangle.h"
@@ -35,7 +36,9 @@ Result<SymbolizeMode> parse_symbolize_mode(std::string_view text) {
     } else if (word == "full" || word == "none" || word == "templates") {
       mode.demangle = word;
       mode.force = true;
-    } else if (!word.empty() && word != "default") {
+    } else if (word == "default") {
+      if (!mode.demangle) mode.demangle = "";
+    } else if (!word.empty()) {
       return fail(
           "-symbolize: unknown mode {}; expected "
           "[none|local|fastlocal|remote][:force][:demangle=none|full|templates|default]",
@@ -52,9 +55,10 @@ Result<SymbolSearches> name_addresses(Profile& profile, std::span<const RemoteMa
   options.force |= mode.force;
   options.fast |= mode.fast;
   const bool has_binary = !options.binary.empty();
+  const bool is_perf = is_from_perf(profile);
 
   SymbolSearches searches;
-  if (mode.local && (options.force || has_binary || has_nameless_location(profile))) {
+  if (mode.local && (options.force || has_binary || is_perf || has_nameless_location(profile))) {
     observer.progress("Symbolizing", -1);
     TRY_ASSIGN(searches, symbolize(profile, options, thread_pool()));
   } else if (has_binary && !profile.mappings.empty()) {
@@ -63,7 +67,9 @@ Result<SymbolSearches> name_addresses(Profile& profile, std::span<const RemoteMa
   if (mode.remote && !servers.empty()) {
     symbolize_remotely(profile, servers, options.force, flags, observer);
   }
-  if (mode.local || mode.remote) demangle_names(profile, mode.demangle, options.force);
+  // perf keeps the instances of a template apart, and pprof does not.
+  const std::string detail = mode.demangle.value_or(is_perf ? "templates" : "");
+  if (mode.local || mode.remote) demangle_names(profile, detail, options.force);
   return searches;
 }
 

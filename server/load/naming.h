@@ -1,6 +1,7 @@
 // -symbolize: which of the local and remote symbolizers run.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,7 +17,7 @@ struct SymbolizeMode {
   bool remote = true;
   bool fast = false;
   bool force = false;
-  std::string demangle{};
+  std::optional<std::string> demangle{};
 };
 
 Result<SymbolizeMode> parse_symbolize_mode(std::string_view text);

@@ -1,68 +1,134 @@
 #include "server/load/perf_data.h"
 
-#include <fcntl.h>
-#include <unistd.h>
+#include <sys/utsname.h>
 
-#include <array>
 #include <filesystem>
+#include <set>
 #include <system_error>
 #include <utility>
 
 #include "profile/base/text.h"
+#include "profile/formats/readers.h"
 #include "profile/host/files.h"
 #include "profile/host/process.h"
+#include "profile/model/perf_marks.h"
+#include "symbolize/resolve/kernel_names.h"
+#include "symbolize/resolve/locate.h"
+#include "symbolize/support/paths.h"
 
 namespace profscope {
 namespace {
 
-// perf seeks in its input, so it cannot be given a pipe or a compressed file.
-bool perf_can_open(const std::string& path) {
-  std::error_code error;
-  if (path == "-" || !std::filesystem::is_regular_file(path, error)) return false;
-  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::array<char, 8> head{};
-  return file && read(file.get(), head.data(), head.size()) > 0 &&
-         is_perf_data({head.data(), head.size()});
+bool is_plain_perf_data(const std::string& path) {
+  const Result<MappedBytes> file = MappedBytes::open(path);
+  return path != "-" && file && is_perf_data(file->bytes());
+}
+
+// perf spreads a warning over several lines.
+std::string in_one_line(std::string_view text) {
+  const std::vector<std::string_view> words = split_fields(text);
+  return printable(join(std::vector<std::string>(words.begin(), words.end()), " "));
 }
 
 // perf refuses to print a field that was not recorded, so ask for less until it agrees.
-Result<std::string> perf_script_text(const std::string& path) {
+Result<PerfScriptOutput> perf_script_of(const std::string& path) {
   std::string complaint;
   for (const std::string_view optional_fields : {"cpu,time,period,", "time,period,", "period,"}) {
     const std::string fields = fmt::format("comm,pid,tid,{}event,ip,sym,dso", optional_fields);
-    TRY_ASSIGN(Completed perf,
-               run_command({{"perf", "script", "--force", "--ns", "-F", fields, "-i", path}}));
-    if (perf.status == 0) return std::move(perf.output);
-    complaint = trim(perf.errors);
+    TRY_ASSIGN(
+        Completed perf,
+        run_command({{"perf", "script", "--force", "--header", "--ns", "-F", fields, "-i", path}}));
+    complaint = in_one_line(perf.errors);
+    if (perf.status == 0) return PerfScriptOutput{std::move(perf.output), complaint};
     if (!contains(complaint, "attribute")) break;
   }
-  return fail("perf script failed: {}", complaint);
+  return fail("perf script failed: {}", complaint.empty() ? "it gave no reason" : complaint);
 }
 
 }  // namespace
 
-bool is_perf_data(std::string_view head) {
-  return head.starts_with("PERFILE2") || head.starts_with("2ELIFREP");
+std::string file_in_perf_folder(const std::string& path) {
+  const std::string inside = join_path(path, "data");
+  return path != "-" && is_plain_perf_data(inside) ? inside : path;
 }
 
-Result<Profile> read_perf_data(Input& input, const std::string& path, const ReadOptions& options) {
-  if (!find_program("perf")) {
-    return fail(
-        "reading perf.data needs perf (Debian: linux-perf); or run `perf script` where it was "
-        "recorded and open the output");
+Result<std::vector<std::string_view>> LocalPerfHost::thread_files() {
+  std::vector<std::string_view> contents;
+  if (base_name(path_) != "data") return contents;
+  for (size_t index = 0;; ++index) {
+    const std::string path = fmt::format("{}.{}", path_, index);
+    if (!path_exists(path)) return contents;
+    Result<MappedBytes> file = MappedBytes::open(path);
+    if (!file && file.error().message != "empty") return fail("{}: {}", path, file.error().message);
+    contents.push_back(file ? files_.emplace_back(*std::move(file)).bytes() : "");
   }
-  std::string text;
-  if (perf_can_open(path)) {
-    TRY_ASSIGN(text, perf_script_text(path));
-  } else {
-    TRY_ASSIGN(const TemporaryFolder folder, TemporaryFolder::create());
-    const std::string copy = folder.path() + "/perf.data";
-    TRY(write_file_atomically(copy, input.peek_all()));
-    TRY(input.status());
-    TRY_ASSIGN(text, perf_script_text(copy));
+}
+
+std::vector<std::span<char>> LocalPerfHost::binary_files(std::string_view path,
+                                                         std::string_view build_id) {
+  BinaryWanted wanted{.mapping = {.file = path, .build_id = build_id}, .may_download = true};
+  // With no build ID to refuse it by, the given binary would be taken for every library.
+  const bool may_be_given = !build_id.empty() || base_name(options_.binary) == binary_name(path);
+  if (!options_.binary.empty() && may_be_given) wanted.given = {options_.binary};
+  SymbolOptions options = options_;
+  options.ignore_build_id &= wanted.given.empty() || base_name(options.binary) == binary_name(path);
+  std::vector<BinarySearch::Attempt> attempts;
+  const LocatedBinary binary = locate_binary(wanted, options, attempts);
+  std::vector<std::span<char>> contents;
+  if (!binary.code) return contents;
+  for (const std::string& found : {binary.code->path, binary.debug->path}) {
+    if (Result<MappedBytes> file = MappedBytes::open(found)) {
+      MappedBytes& kept = files_.emplace_back(*std::move(file));
+      contents.emplace_back(kept.data(), kept.bytes().size());
+    }
+    if (found == binary.debug->path) break;
   }
-  if (trim(text).empty()) return fail("perf recorded no samples");
-  return read_profile(text, options);
+  return contents;
+}
+
+std::string LocalPerfHost::kernel_build_id(std::string_view host_name, std::string_view release) {
+  utsname system{};
+  const bool is_here =
+      uname(&system) == 0 && host_name == system.nodename && release == system.release;
+  return is_here ? running_kernel_build_id() : "";
+}
+
+Result<PerfScriptOutput> LocalPerfHost::run_perf_script(std::string_view recording) {
+  constexpr std::string_view kAdvice =
+      "run `perf script` where it was recorded and open the output";
+  if (path_.empty()) return fail("{}", kAdvice);
+  if (!find_program("perf")) return fail("install perf (Debian: linux-perf), or {}", kAdvice);
+  if (is_plain_perf_data(path_)) {
+    const bool is_in_folder = base_name(path_) == "data" && path_exists(path_ + ".0");
+    return perf_script_of(is_in_folder ? folder_of(path_) : path_);
+  }
+  // perf seeks in its input, so it cannot be given a pipe or a compressed file.
+  TRY_ASSIGN(const TemporaryFolder folder, TemporaryFolder::create());
+  const std::string copy = folder.path() + "/perf.data";
+  TRY(write_file_atomically(copy, recording));
+  return perf_script_of(copy);
+}
+
+void LocalPerfHost::warn_of_newer_binaries(Profile& profile) const {
+  if (!is_from_perf(profile) || !is_plain_perf_data(path_)) return;
+  std::error_code error;
+  const auto recorded = std::filesystem::last_write_time(path_, error);
+  if (error) return;
+  std::set<std::string> paths;
+  for (const Mapping& mapping : profile.mappings) {
+    const std::string_view file = profile.text(mapping.file);
+    if (mapping.build_id == StringId::kEmpty && file.starts_with('/') && !file.ends_with(".map")) {
+      paths.insert(join_path(options_.sysroot, file));
+    }
+  }
+  for (const std::string& path : paths) {
+    // A missing file has the earliest time.
+    if (std::filesystem::last_write_time(path, error) <= recorded) continue;
+    profile.notes.push_back(
+        fmt::format("{} is newer than the recording, which has no build ID for it, so its names "
+                    "may be wrong; record with --buildid-mmap",
+                    printable(path)));
+  }
 }
 
 }  // namespace profscope

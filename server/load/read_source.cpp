@@ -21,15 +21,20 @@
 #include "server/load/demo.h"
 #include "server/load/naming.h"
 #include "server/load/perf_data.h"
+#include "symbolize/support/mapped_bytes.h"
 
 namespace profscope {
 namespace {
 
 class FileSource final : public ByteSource {
  public:
-  FileSource(FileDescriptor file, std::optional<int64_t> size, const std::string& name,
-             const LoadObserver& observer)
-      : file_(std::move(file)), size_(size), activity_("Reading " + name), observer_(observer) {}
+  FileSource(FileDescriptor file, std::string path, std::optional<int64_t> size,
+             const std::string& name, const LoadObserver& observer)
+      : file_(std::move(file)),
+        path_(std::move(path)),
+        size_(size),
+        activity_("Reading " + name),
+        observer_(observer) {}
 
   Result<size_t> read(char* buffer, size_t size) override {
     while (!observer_.cancelled()) {
@@ -45,27 +50,36 @@ class FileSource final : public ByteSource {
     return cancelled_error();
   }
 
+  std::optional<std::string_view> whole() override {
+    if (path_ == "-") return std::nullopt;
+    Result<MappedBytes> mapped = MappedBytes::open(path_);
+    if (!mapped) return std::nullopt;
+    return mapped_.emplace(*std::move(mapped)).bytes();
+  }
+
  private:
   FileDescriptor file_;
+  std::string path_;
+  std::optional<MappedBytes> mapped_;
   std::optional<int64_t> size_;  // of a regular file
   double position_ = 0;
   std::string activity_;
   const LoadObserver& observer_;
 };
 
-Result<std::unique_ptr<ByteSource>> open_bytes(const Source& source, const LoadObserver& observer) {
+Result<std::unique_ptr<ByteSource>> open_bytes(const Source& source, const std::string& path,
+                                               const LoadObserver& observer) {
   if (source.content) return memory_source(*source.content);
   const std::string name = name_in_messages(source);
-  FileDescriptor file(source.location == "-"
-                          ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                          : open(source.location.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  FileDescriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                  : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   struct stat status {};
   if (!file || fstat(file.get(), &status) != 0) return system_failure(name, errno);
   if (S_ISDIR(status.st_mode)) return fail("{}: is a folder; name the files in it", name);
   std::optional<int64_t> size;
   if (S_ISREG(status.st_mode)) size = status.st_size;
   return std::unique_ptr<ByteSource>(
-      std::make_unique<FileSource>(std::move(file), size, name, observer));
+      std::make_unique<FileSource>(std::move(file), path, size, name, observer));
 }
 
 std::optional<std::string> read_sibling_file(std::string_view path, std::string_view extension,
@@ -90,12 +104,8 @@ Result<std::shared_ptr<CodeProvider>> code_in_page(Input& input, const Limits& l
   return open_excerpts(excerpts);
 }
 
-Result<SourceProfile> read_input(Input& input, const Source& source, const ReadOptions& options) {
+Result<SourceProfile> read_input(Input& input, const ReadOptions& options) {
   SourceProfile read;
-  if (is_perf_data(input.peek(8))) {
-    TRY_ASSIGN(read.profile, read_perf_data(input, source.content ? "" : source.location, options));
-    return read;
-  }
   TRY_ASSIGN(read.bundled_code, code_in_page(input, options.limits));
   TRY_ASSIGN(read.profile, read_profile(input, options));
   return read;
@@ -130,10 +140,15 @@ ReadOptions read_options_for(const Source& source, const Flags& flags) {
 Result<SourceProfile> read_source(const Source& source, const Flags& flags,
                                   const LoadObserver& observer) {
   if (!source.content && source.location == kDemoSource) return read_demo();
-  TRY_ASSIGN(std::unique_ptr<ByteSource> bytes, open_bytes(source, observer));
+  const std::string path = source.content ? "" : file_in_perf_folder(source.location);
+  TRY_ASSIGN(std::unique_ptr<ByteSource> bytes, open_bytes(source, path, observer));
   Input input(std::move(bytes), flags.limits);
-  Result<SourceProfile> read = read_input(input, source, read_options_for(source, flags));
+  LocalPerfHost perf_host(path, flags.symbols);
+  ReadOptions options = read_options_for(source, flags);
+  options.perf_host = &perf_host;
+  Result<SourceProfile> read = read_input(input, options);
   if (!read) return fail("{}: {}", name_in_messages(source), read.error().message);
+  perf_host.warn_of_newer_binaries(read->profile);
   return read;
 }
 

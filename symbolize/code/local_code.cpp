@@ -81,6 +81,8 @@ class LocalCode final : public CodeProvider {
     for (const BinarySearch::Attempt& attempt : attempts) {
       if (attempt.refused) return fail("{}: {}", printable(attempt.path), attempt.outcome);
     }
+    if (!options_.symbols.binary.empty())
+      return fail("no file has the code of {}; see -symbols", name);
     return fail("{} was not found; pass it as the first argument", name);
   }
 

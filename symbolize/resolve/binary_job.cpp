@@ -24,9 +24,10 @@ void assign_argument(const std::string& argument, std::vector<BinaryJob>& jobs) 
     return int{binary_name(job.search.file) == name ||
                (is_kernel_image(name) && is_kernel_image(job.search.file))};
   };
-  std::max_element(jobs.begin(), jobs.end(), [&](const BinaryJob& a, const BinaryJob& b) {
-    return affinity(a) < affinity(b);
-  })->argument = argument;
+  for (BinaryJob& job : jobs) job.search.argument = BinarySearch::Argument::kAnother;
+  BinaryJob& chosen = *std::ranges::max_element(jobs, {}, affinity);
+  chosen.argument = argument;
+  chosen.search.argument = BinarySearch::Argument::kThis;
 }
 
 void add_note(Profile& profile, std::string note) {
@@ -89,6 +90,14 @@ std::vector<BinaryJob> plan_jobs(const Profile& profile, const SymbolOptions& op
 
 void report_on_job(BinaryJob& job, Profile& profile) {
   if (!job.argument.empty()) report_on_argument(job, profile);
+  const BinarySearch& search = job.search;
+  const auto is_rebuilt = [&](const auto& at) { return at.refused && at.path == search.file; };
+  if (job.argument.empty() && search.code_path == in_perf_cache(search.build_id, "elf") &&
+      std::ranges::any_of(search.attempts, is_rebuilt) && !search.code_path.empty()) {
+    add_note(profile, fmt::format("{} has another build ID by now, so perf's copy of the recorded "
+                                  "build is used; its source files may have changed too",
+                                  printable(search.file)));
+  }
   if (!job.search.doubt.empty()) {
     add_note(profile, fmt::format("{} may not be the build that was profiled: {}",
                                   printable(job.search.code_path), job.search.doubt));

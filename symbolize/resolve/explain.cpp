@@ -11,6 +11,7 @@
 #include "profile/base/text.h"
 #include "profile/query/select/selection.h"
 #include "symbolize/object/addresses.h"
+#include "symbolize/resolve/jit_names.h"
 #include "symbolize/resolve/locate.h"
 #include "symbolize/resolve/symbolize.h"
 #include "symbolize/support/location_names.h"
@@ -80,9 +81,13 @@ std::vector<BinaryCoverage> measure_coverage(const Profile& profile,
   for (const BinarySearch& search : searches) {
     by_file.try_emplace({search.file, search.build_id}, BinaryCoverage{search});
   }
+  const bool has_argument =
+      !searches.empty() && searches.front().argument != BinarySearch::Argument::kNone;
   const auto entry_of = [&](MappingId id) {
     const MappedFile mapping = MappedFile::of(profile, id);
-    BinaryCoverage& entry = by_file[{mapping.file, mapping.build_id}];
+    const auto [found, is_new] = by_file.try_emplace({mapping.file, mapping.build_id});
+    BinaryCoverage& entry = found->second;
+    if (is_new && has_argument) entry.search.argument = BinarySearch::Argument::kAnother;
     entry.search.file = mapping.file;
     entry.search.build_id = mapping.build_id;
     return &entry;
@@ -154,9 +159,18 @@ std::vector<BinarySearch::Attempt> telling_attempts(const BinarySearch& search) 
   return attempts;
 }
 
+// Nothing here may ask for a first argument that was given: there is only one.
 std::string_view advice_for(const BinarySearch& search) {
+  using Argument = BinarySearch::Argument;
+  const bool is_free = search.argument == Argument::kNone;
   if (is_kernel_image(search.file)) {
-    return "Pass vmlinux as the first argument, or a copy of /proc/kallsyms as -kallsyms.";
+    return is_free ? "Pass vmlinux as the first argument, or a copy of /proc/kallsyms as -kallsyms."
+                   : "Give the recorded kernel's vmlinux as -debug_file, or its /proc/kallsyms as "
+                     "-kallsyms.";
+  }
+  if (is_jit_map(search.file)) {
+    return "Have the JIT compiler write that map file (node --perf-basic-prof, python -X perf), "
+           "and give a copy from elsewhere as -debug_file.";
   }
   if (search.file.starts_with('[') || search.file.starts_with("//anon")) {
     return "That code is in no file, so only the profiler can name it.";
@@ -168,9 +182,19 @@ std::string_view advice_for(const BinarySearch& search) {
     return "Install llvm-symbolizer, or name its folder with -tools.";
   }
   if (!search.debug_path.empty()) {
-    return "Pass the debug file as the first argument, or add its folder to -debug_dirs.";
+    return is_free
+               ? "Pass the debug file as the first argument, or add its folder to -debug_dirs."
+               : "Give its debug file as -debug_file, or add that file's folder to -debug_dirs.";
   }
-  if (any([](const auto& attempt) { return attempt.refused; })) {
+  const bool was_refused = any([](const auto& attempt) { return attempt.refused; });
+  if (search.argument == Argument::kThis) {
+    return was_refused ? "The given file was refused; -ignore_build_id uses it anyway."
+                       : "The given file could not be read as a binary.";
+  }
+  if (search.file.empty() && !is_free)
+    return "The profile does not say which file that code is in.";
+  if (!is_free) return "Add the folder of the build that was profiled to PPROF_BINARY_PATH.";
+  if (was_refused) {
     return "Pass the build that was profiled as the first argument, or use -ignore_build_id.";
   }
   return "Pass the binary as the first argument, or add its folder to PPROF_BINARY_PATH.";

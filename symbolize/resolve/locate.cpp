@@ -78,6 +78,7 @@ class BinaryLocator {
     try_own_path();
     try_offered_files();
     try_build_id_folders();
+    try_perf_cache();
     try_beside_binary();
     try_debuginfod();
     if (found_.debug && !found_.debug->shared_debug_link.empty()) find_shared_debug_file();
@@ -167,6 +168,10 @@ class BinaryLocator {
         std::count_if(wanted_.addresses.begin(), wanted_.addresses.end(),
                       [&](uint64_t address) { return !translator.translate(address); }));
     if (outside * 3 <= wanted_.addresses.size()) return {};
+    if (wanted_.mapping.start == 0 && wanted_.mapping.limit == UINT64_MAX &&
+        !object.has_fixed_address) {
+      return fail("the profile does not say where it was loaded (perf script needs -F +dsoff)");
+    }
     return fail("does not match: {} of {} sampled addresses are outside its code", outside,
                 wanted_.addresses.size());
   }
@@ -270,6 +275,13 @@ class BinaryLocator {
     }
   }
 
+  void try_perf_cache() {
+    for (const std::string_view kind : {"elf", "vdso", "debug"}) {
+      const std::string path = in_perf_cache(build_id_, kind);
+      if ((kind == "debug" || !found_.code) && path_exists(path)) consider(path);
+    }
+  }
+
   std::optional<std::string> download(std::string_view kind, std::string_view build_id) {
     if (!wanted_.may_download || !debuginfod_enabled()) return std::nullopt;
     Result<std::string> path = fetch_from_debuginfod(Tools(options_.tools), kind, build_id);
@@ -344,6 +356,12 @@ std::string object_path_of(const std::string& argument) {
   if (!clean_path(argument).ends_with(".dSYM")) return argument;
   const std::vector<std::string> files = list_folder(join_path(argument, kInsideDsym));
   return files.empty() ? argument : files.front();
+}
+
+std::string in_perf_cache(std::string_view build_id, std::string_view kind) {
+  if (!is_hex_build_id(build_id)) return {};
+  return fmt::format("{}/.debug/.build-id/{}/{}", environment_variable("HOME"),
+                     split_build_id(build_id), kind);
 }
 
 std::string binary_name(std::string_view mapped_file) {

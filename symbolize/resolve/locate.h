@@ -42,6 +42,10 @@ LocatedBinary locate_binary(const BinaryWanted& wanted, const SymbolOptions& opt
 // The debug file inside a .dSYM folder; any other path as it is.
 std::string object_path_of(const std::string& argument);
 
+// Where `perf record` keeps its copy of a file: `kind` is "elf", "debug", "vdso" or "kallsyms".
+// Empty for a build ID that cannot be part of a path.
+std::string in_perf_cache(std::string_view build_id, std::string_view kind);
+
 // The last part of a mapping's name, with no " (deleted)".
 std::string binary_name(std::string_view mapped_file);
 

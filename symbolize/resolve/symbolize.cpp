@@ -6,9 +6,14 @@
 
 #include "profile/base/text.h"
 #include "profile/model/builder.h"
+#include "profile/model/perf_marks.h"
 #include "symbolize/object/addresses.h"
 #include "symbolize/resolve/binary_job.h"
+#include "symbolize/resolve/jit_names.h"
+#include "symbolize/resolve/kernel_names.h"
 #include "symbolize/resolve/locate.h"
+#include "symbolize/resolve/perf_addresses.h"
+#include "symbolize/resolve/plt_stubs.h"
 #include "symbolize/resolve/resolve.h"
 #include "symbolize/support/location_names.h"
 #include "symbolize/support/paths.h"
@@ -17,10 +22,6 @@ namespace profscope {
 namespace {
 
 using LocationsByMapping = Table<MappingId, std::vector<LocationId>>;
-
-bool wants_name(const Profile& profile, LocationId id, bool force) {
-  return profile.locations[id].address != 0 && (force || name_at(profile, id).empty());
-}
 
 // The frame above an interruption may be at any instruction.
 bool may_interrupt(const Profile& profile, LocationId id) {
@@ -68,11 +69,12 @@ void adopt_unmapped_locations(Profile& profile) {
 
 class BinaryNamer {
  public:
-  BinaryNamer(const Profile& profile, const SymbolOptions& options)
+  BinaryNamer(const Profile& profile, const SymbolOptions& options,
+              const Table<LocationId, uint8_t>& is_caller)
       : profile_(profile),
         options_(options),
         locations_(profile.mappings.size()),
-        is_caller_(some_callers(profile)) {
+        is_caller_(is_caller) {
     for (const LocationId id : profile.locations.ids()) {
       const MappingId mapping = profile.locations[id].mapping;
       if (mapping != kNone<MappingId>) locations_[mapping].push_back(id);
@@ -80,16 +82,21 @@ class BinaryNamer {
   }
 
   void run(BinaryJob& job) const {
+    if (is_jit_map(job.search.file) && job.argument.empty()) return name_jit_code(job);
     const MappingId busiest = *std::max_element(
         job.mappings.begin(), job.mappings.end(),
         [&](MappingId a, MappingId b) { return locations_[a].size() < locations_[b].size(); });
     if (locations_[busiest].empty() && job.argument.empty()) return;
+    const bool is_perf = is_from_perf(profile_);
     std::vector<uint64_t> sampled;
     std::vector<uint64_t> callers;
     for (const LocationId id : locations_[busiest]) {
       const uint64_t address = profile_.locations[id].address;
       if (address != 0) sampled.push_back(address);
-      if (address != 0 && is_caller_[id] != 0) callers.push_back(address);
+      if (address != 0 && is_caller_[id] != 0) {
+        callers.push_back(is_perf ? address_as_printed(profile_.mappings[busiest], address)
+                                  : address);
+      }
     }
     const bool needed = needs_names(job);
     BinaryWanted wanted{MappedFile::of(profile_, busiest), sampled, callers, {}, needed};
@@ -106,7 +113,9 @@ class BinaryNamer {
  private:
   // perf has already tried the files of the machine that it ran on, so here only a given one helps.
   bool needs_name(const BinaryJob& job, LocationId id) const {
-    const bool retry = !job.argument.empty() && is_placeholder_name(name_at(profile_, id));
+    const bool is_given =
+        !job.argument.empty() || !options_.debug_dirs.empty() || !options_.debug_files.empty();
+    const bool retry = is_given && is_placeholder_name(name_at(profile_, id));
     return wants_name(profile_, id, options_.force || retry);
   }
 
@@ -115,6 +124,16 @@ class BinaryNamer {
       return std::any_of(locations_[mapping].begin(), locations_[mapping].end(),
                          [&](LocationId id) { return needs_name(job, id); });
     });
+  }
+
+  void name_jit_code(BinaryJob& job) const {
+    std::vector<std::pair<uint64_t, LocationId>> addresses;
+    for (const MappingId mapping : job.mappings) {
+      for (const LocationId id : locations_[mapping]) {
+        if (needs_name(job, id)) addresses.emplace_back(profile_.locations[id].address, id);
+      }
+    }
+    name_from_jit_map(std::move(addresses), options_, job);
   }
 
   void resolve(const LocatedBinary& binary, BinaryJob& job) const {
@@ -145,6 +164,8 @@ class BinaryNamer {
     }
     Resolution resolution =
         resolve_addresses(binary, addresses, Tools(options_.tools), options_.fast);
+    if (binary.code && is_from_perf(profile_))
+      name_plt_stubs(binary.code->path, addresses, resolution);
     job.frames = std::move(resolution.frames);
     job.strings = std::move(resolution.strings);
     job.search.tool = std::move(resolution.tool);
@@ -155,39 +176,8 @@ class BinaryNamer {
   const Profile& profile_;
   const SymbolOptions& options_;
   LocationsByMapping locations_;
-  Table<LocationId, uint8_t> is_caller_;
+  const Table<LocationId, uint8_t>& is_caller_;
 };
-
-// Names the kernel's and its modules' addresses that no file did.
-void name_from_kallsyms(const Profile& profile, const SymbolOptions& options,
-                        std::vector<Symbol> symbols, std::vector<BinaryJob>& jobs) {
-  Table<MappingId, uint64_t> slides(profile.mappings.size());
-  Table<MappingId, BinaryJob*> job_of(profile.mappings.size());
-  for (BinaryJob& job : jobs) {
-    if (!job.frames.empty()) continue;
-    for (const MappingId id : job.mappings) {
-      job_of[id] = &job;
-      const MappedFile mapping = MappedFile::of(profile, id);
-      if (is_kernel_image(mapping.file) && mapping.limit > mapping.start && mapping.start != 0) {
-        slides[id] = kernel_slide(mapping, symbols).value_or(0);
-      }
-    }
-  }
-  const SymbolTable table(std::move(symbols));
-  for (const LocationId id : profile.locations.ids()) {
-    const Location& location = profile.locations[id];
-    if (location.mapping == kNone<MappingId> || !wants_name(profile, id, options.force)) continue;
-    BinaryJob* job = job_of[location.mapping];
-    const Symbol* symbol = table.find(location.address - slides[location.mapping]);
-    if (job == nullptr || symbol == nullptr) continue;
-    if (job->frames.empty()) {
-      job->search.attempts.push_back({options.kallsyms, "has symbols, but no lines"});
-      job->search.tool = "kallsyms";
-    }
-    job->named.emplace_back(id, job->frames.size());
-    job->frames.push_back({{job->strings.intern(symbol->name)}});
-  }
-}
 
 void store_names(const BinaryJob& job, ProfileBuilder& builder) {
   Profile& profile = builder.profile();
@@ -197,6 +187,7 @@ void store_names(const BinaryJob& job, ProfileBuilder& builder) {
     consume_suffix(text, ".abi0");  // Go's own profiles name assembly functions without it
     in_profile[id] = builder.string(text);
   }
+  const bool is_jit = is_jit_map(job.search.file);
   std::vector<Line> lines;
   for (const auto& [id, index] : job.named) {
     if (job.frames[index].empty()) continue;
@@ -204,8 +195,9 @@ void store_names(const BinaryJob& job, ProfileBuilder& builder) {
     lines.clear();
     for (const ResolvedFrame& frame : job.frames[index]) {
       const StringId name = in_profile[frame.function];
+      // With no system name, a JIT's name is not shortened as if it were C++.
       const FunctionId function = builder.function({.name = name,
-                                                    .system_name = name,
+                                                    .system_name = is_jit ? StringId::kEmpty : name,
                                                     .file = in_profile[frame.file],
                                                     .start_line = frame.start_line});
       lines.push_back({function, frame.line, frame.column});
@@ -218,22 +210,23 @@ void store_names(const BinaryJob& job, ProfileBuilder& builder) {
   }
 }
 
-// A profile is symbolized again when the web UI is given a debug file.
 }  // namespace
 
 Result<SymbolSearches> symbolize(Profile& profile, const SymbolOptions& options,
                                  Executor& executor) {
-  std::vector<Symbol> kernel_symbols;
-  if (!options.kallsyms.empty()) {
-    TRY_ASSIGN(kernel_symbols, read_kallsyms(options.kallsyms));
-  }
   if (!options.binary.empty() || !options.kallsyms.empty()) adopt_unmapped_locations(profile);
 
   std::vector<BinaryJob> jobs = plan_jobs(profile, options);
-  const BinaryNamer namer(profile, options);
-  executor.for_each(jobs.size(), [&](size_t index, size_t) { namer.run(jobs[index]); });
-  if (!kernel_symbols.empty())
-    name_from_kallsyms(profile, options, std::move(kernel_symbols), jobs);
+  const Table<LocationId, uint8_t> is_caller = some_callers(profile);
+  if (is_from_perf(profile)) settle_perf_addresses(profile, jobs, is_caller, options);
+  const BinaryNamer namer(profile, options, is_caller);
+  Result<KernelNames> kernel = Error();
+  executor.for_each(jobs.size() + 1, [&](size_t index, size_t) {
+    if (index < jobs.size()) return namer.run(jobs[index]);
+    kernel = KernelNames::find(profile, options);
+  });
+  TRY(kernel);
+  kernel->name(profile, options.force, jobs);
 
   if (std::any_of(jobs.begin(), jobs.end(), [](const auto& job) { return !job.named.empty(); })) {
     ProfileBuilder builder(std::move(profile));

@@ -22,6 +22,8 @@ struct SymbolOptions {
   bool ignore_build_id = false;
   bool force = false;  // also name the locations that have names already
   bool fast = false;   // symbol tables only: no lines and no inlined frames
+  // Not an upload or a download, so this machine's JIT maps and kernel modules may be its own.
+  bool is_local_recording = false;
 };
 
 // What was tried for one mapped file.
@@ -33,8 +35,12 @@ struct BinarySearch {
 
     bool operator==(const Attempt&) const = default;
   };
+  // Which file the first argument was taken for.
+  enum class Argument : uint8_t { kNone, kThis, kAnother };
+
   std::string file;  // as the profile's mappings name it after symbolize()
   std::string build_id;
+  Argument argument = Argument::kNone;
   std::string found_build_id;  // of the files that were used
   std::string code_path;       // the file with its machine code, if one was accepted
   std::string debug_path;

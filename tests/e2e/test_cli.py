@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import threading
-import unittest
 
 from support import FIXTURES, PROFSCOPE, ROOT, Case, get
 from terminal import Terminal
@@ -119,24 +118,6 @@ class Loading(Case):
             terminal.expect("Reading slow...")
             fifo.write(STACKS)
         self.assertTrue(terminal.expect("main;parse 30").endswith("\r\x1b[K"))
-
-
-@unittest.skipUnless(shutil.which("perf"), "no perf")
-class PerfData(Case):
-    def test_it_is_read_through_perf_script(self):
-        work = ["sh", "-c", "i=0; while [ $i -lt 100000 ]; do i=$((i+1)); done"]
-        record = ["perf", "record", "-g", "-N", "-e", "cpu-clock:u", "-o", "perf.data", *work]
-        if subprocess.run(record, cwd=self.folder, env=self.env, capture_output=True).returncode:
-            self.skipTest("perf may not record here")
-        tags = self.output("-tags", "perf.data")
-        self.assertIn("pid", tags)
-        self.write("packed", gzip.compress((self.folder / "perf.data").read_bytes()))
-        self.assertEqual(self.output("-tags", "packed"), tags)
-
-    def test_without_perf_it_says_what_to_do(self):
-        self.write("perf.data", b"PERFILE2" + bytes(100))
-        self.assertIn("needs perf", self.error("-top", "perf.data", env={"PATH": "/nonexistent"}))
-        self.assertIn("perf script failed", self.error("-top", "perf.data"))
 
 
 class GraphsAndViewers(Case):

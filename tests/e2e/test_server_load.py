@@ -132,11 +132,11 @@ class ClientsTest(ServerCase):
             self.assertEqual(self.server.wait(30), 0)
 
     def test_a_signal_leaves_no_child(self):
-        # A perf.data file is converted by a child; this one never finishes.
+        # A big-endian perf.data is converted by a child; this one never finishes.
         script = "import os, time\nopen('pid', 'w').write(f'{os.getpid()} ')\ntime.sleep(100)\n"
         for name in ["perf", "perf_to_profile"]:
             self.write(f"bin/{name}", f"#!{sys.executable}\n{script}").chmod(0o755)
-        data = self.write("perf.data", b"PERFILE2" + bytes(200))
+        data = self.write("perf.data", b"2ELIFREP" + bytes(200))
         record = self.write("pid", "")
         self.start(data, env={"PATH": str(self.folder / "bin")})
         self.until(lambda: record.read_text().endswith(" "))

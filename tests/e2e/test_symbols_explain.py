@@ -39,6 +39,24 @@ class Explanations(BinaryCase):
             ],
         )
 
+    def test_nothing_asks_for_a_first_argument_that_was_given(self):
+        elsewhere = self.save(self.recording.with_main(file="/gone/shop"))
+        other = self.build("other", link=["-Wl,--build-id=0x51ab02e7"])
+        damaged = self.write("damaged", self.program.read_bytes()[:100])
+        self.split(self.program, "kept.debug")
+        for given, advice in (
+            (other, "The given file was refused"),
+            (damaged, "The given file could not be read"),
+            (self.program, "Give its debug file as -debug_file"),
+        ):
+            with self.subTest(given):
+                warning = self.run_profscope("-top", given, elsewhere).stderr
+                self.assertIn(advice, warning)
+                self.assertNotIn("first argument", warning)
+        report = self.output("-symbols", self.program, self.profile_with(1, 44))
+        self.assertIn("to PPROF_BINARY_PATH", report)
+        self.assertNotIn("first argument", report)
+
     def test_no_warning_up_to_five_percent(self):
         self.assertEqual(self.run_profscope("-top", self.profile_with(1, 2)).stderr, "")
         self.assertIn("for 5% of", self.run_profscope("-top", self.profile_with(1, 3)).stderr)

@@ -25,6 +25,7 @@ LONGEST_INPUT = {
     "ghc_eventlog": 2048,
     "ghc_prof": 4096,
     "object": 4096,
+    "perf_data": 4096,
     "pprof": 2048,
     "regions": 2048,
     "request": 256,

@@ -17,6 +17,7 @@ constexpr FuzzTarget kFuzzTargets[] = {
     {"legacy_text", fuzz_format<is_legacy_text>},
     {"jemalloc", fuzz_format<is_jemalloc>},
     {"goroutines", fuzz_format<is_goroutine_dump>},
+    {"perf_data", fuzz_format<is_perf_data>},
     {"perf_script", fuzz_format<is_perf_script>},
     {"folded", fuzz_format<is_folded>},
     {"cpuprofile", fuzz_format<is_cpuprofile>},

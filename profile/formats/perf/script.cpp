@@ -10,7 +10,9 @@
 #include "profile/base/text.h"
 #include "profile/formats/perf/script_lines.h"
 #include "profile/formats/perf/script_stack.h"
+#include "profile/formats/perf/shared.h"
 #include "profile/formats/readers.h"
+#include "profile/formats/skipped_records.h"
 #include "profile/formats/text/lines.h"
 #include "profile/formats/text/text_cache.h"
 #include "profile/model/builder.h"
@@ -19,12 +21,26 @@
 namespace profscope {
 namespace {
 
-// Each event is a column of every sample, so their number must be bounded.
-constexpr size_t kMaxPerfEvents = 1024;
+// A thread's name may begin with # too.
+bool is_perf_comment(std::string_view line) {
+  if (!line.starts_with('#')) return false;
+  const std::optional<PerfHeader> header = parse_perf_header(line);
+  return !header || !header->nanoseconds || !parse_perf_task(header->task).tid ||
+         line.starts_with("# cmdline :");
+}
+
+// A paste may lose the indent. Then only the object in brackets tells a frame from other text.
+bool is_unindented_frame(std::string_view line) {
+  const std::optional<PerfFrame> frame = parse_perf_frame(line);
+  return frame && frame->has_suffix &&
+         (frame->object.empty() || frame->object.starts_with('/') ||
+          frame->object.starts_with('['));
+}
 
 class PerfScriptReader {
  public:
-  PerfScriptReader(Input& input, const Limits& limits) : lines_(input, limits), limits_(limits) {
+  PerfScriptReader(Input& input, const ReadOptions& options)
+      : lines_(input, options.limits), limits_(options.limits), skipped_(options) {
     builder_.add_sample_type({"samples", "count"});
   }
 
@@ -34,9 +50,10 @@ class PerfScriptReader {
     }));
     finish_sample();
     Profile profile = std::move(builder_).finish();
-    if (profile.sample_types.size() > 1) profile.default_sample_type = profile.sample_types[1].type;
+    TRY(skipped_.report(lines_.line_number() - blank_lines_, profile));
     if (first_time_ <= last_time_) start_times_at_zero(profile);
-    put_perf_program_first(profile);
+    finish_perf_profile(profile);
+    prefer_first_event(profile);
     return profile;
   }
 
@@ -56,18 +73,37 @@ class PerfScriptReader {
     }
     if (trim(line).empty()) {
       finish_sample();
+      ++blank_lines_;
       return {};
     }
-    if (line.starts_with('#') || line.starts_with("PERF_RECORD_")) return {};
+    if (line.starts_with("PERF_RECORD_")) return {};
+    if (is_perf_comment(line)) {
+      if (consume_prefix(line, "# event : name = ")) {
+        listed_events_.emplace_back(line.substr(0, line.find(", ")));
+      }
+      return {};
+    }
     if (const std::optional<PerfHeader> header = parse_perf_header(line)) {
       finish_sample();
       return start_sample(*header);
     }
     if (add_frame(line)) return check_stack_depth(stack_.depth(), limits_);
     if (sample_ && is_space(line.front()) && stack_.add_source_line(line)) return {};
-    return unexpected_line(sample_ ? "a frame, as in \"4005b1 main (/bin/app)\""
-                                   : "a sample, as in \"app 977 7628.0425: cycles:\"",
-                           line);
+    // In place of a damaged frame, or its callee would seem to have another caller.
+    if (line.starts_with('\t')) add_frame("\t0 [unknown]");
+    TRY(check_stack_depth(stack_.depth(), limits_));
+    const std::string_view expected = sample_ ? "a frame, as in \"4005b1 main (/bin/app)\""
+                                              : "a sample, as in \"app 977 7628.0425: cycles:\"";
+    return skipped_.add_line(lines_, unexpected_line(expected, line));
+  }
+
+  // --header lists the events as the command gave them, whichever was sampled first.
+  void prefer_first_event(Profile& profile) const {
+    for (const std::string& event : listed_events_) {
+      if (std::ranges::count(profile.sample_types, event, &SampleType::type) == 0) continue;
+      profile.default_sample_type = event;
+      return;
+    }
   }
 
   // A short cut past the rest of a call graph. Where it does not apply, the lines come one by one.
@@ -95,7 +131,7 @@ class PerfScriptReader {
   }
 
   bool add_frame(std::string_view line) {
-    if (!sample_ || !is_space(line.front())) return false;
+    if (!sample_ || !(is_space(line.front()) || is_unindented_frame(line))) return false;
     if (sample_->has_call_graph) return stack_.add_frame(line);
     if (stack_.depth() == 0) return sample_->has_call_graph = stack_.add_frame(line);
     if (!parse_perf_frame(line)) return false;
@@ -128,10 +164,10 @@ class PerfScriptReader {
     for (size_t index = 1; index < types.size(); ++index) {
       if (types[index].type == name) return index;
     }
-    if (types.size() > kMaxPerfEvents) return fail("more than {} kinds of event", kMaxPerfEvents);
-    const bool is_clock = name.starts_with("cpu-clock") || name.starts_with("task-clock");
-    return builder_.add_sample_type(
-        {std::string(name), is_clock && header.period ? "nanoseconds" : "count"});
+    TRY(check_perf_event_count(types.size()));
+    SampleType type = perf_sample_type(name);
+    if (!header.period) type.unit = "count";
+    return builder_.add_sample_type(std::move(type));
   }
 
   LabelSetId labels_of(std::string_view text) {
@@ -165,11 +201,14 @@ class PerfScriptReader {
 
   LineReader lines_;
   const Limits& limits_;
+  SkippedRecords skipped_;
   ProfileBuilder builder_;
   PerfStack stack_{builder_};
   TextCache<LabelSetId> labels_;
   std::optional<Sample> sample_;
   std::vector<int64_t> values_;
+  std::vector<std::string> listed_events_;
+  int64_t blank_lines_ = 0;
   bool has_blank_lines_ = true;  // between samples, until a search for one has failed
   int64_t first_time_ = INT64_MAX;
   int64_t last_time_ = 0;
@@ -193,8 +232,10 @@ bool begins_perf_sample(std::string_view line, std::string_view next_line) {
 // Looks past a few lines that do not fit, so that the reader can name them.
 bool is_perf_script(std::string_view head) {
   if (head.starts_with("# ========") && contains(head, "# captured on")) return true;
-  for (int tries = 0; tries < 20 && !head.empty(); ++tries) {
-    const std::string_view line = take_content_line(head);
+  for (int tries = 0; tries < 20 && !head.empty();) {
+    const std::string_view line = take_line(head);
+    if (trim(line).empty() || is_perf_comment(line)) continue;
+    ++tries;
     std::string_view rest = head;
     if (begins_perf_sample(line, take_line(rest))) return true;
   }
@@ -202,7 +243,7 @@ bool is_perf_script(std::string_view head) {
 }
 
 Result<Profile> read_perf_script(Input& input, const ReadOptions& options) {
-  return PerfScriptReader(input, options.limits).read();
+  return PerfScriptReader(input, options).read();
 }
 
 }  // namespace profscope

@@ -45,6 +45,15 @@ std::string_view text_before(std::string_view line, std::string_view word) {
   return line.substr(0, static_cast<size_t>(word.data() - line.data()));
 }
 
+// Removes the "+0x4f" that may follow a symbol or an object.
+std::optional<uint64_t> take_perf_offset(std::string_view& name) {
+  const size_t plus = name.rfind("+0x");
+  if (plus == std::string_view::npos) return std::nullopt;
+  const std::optional<uint64_t> offset = parse_uint(name.substr(plus + 1), 16);
+  if (offset) name = name.substr(0, plus);
+  return offset;
+}
+
 bool is_perf_event(std::string_view word) { return word.size() > 1 && word.ends_with(':'); }
 
 // Reads "[PERIOD] [EVENT:] REST".
@@ -140,16 +149,14 @@ std::optional<PerfFrame> parse_perf_frame(std::string_view line) {
   const size_t open = find_last_group(symbol);
   if (open != std::string_view::npos && (open == 0 || is_space(symbol[open - 1]))) {
     std::string_view object = symbol.substr(open + 1, symbol.size() - open - 2);
+    frame.offset = take_perf_offset(object);
     consume_suffix(object, " (deleted)");
     symbol = trim(symbol.substr(0, open));
     frame.has_suffix = true;
     frame.is_inlined = object == "inlined";
     if (!frame.is_inlined && object != "[unknown]") frame.object = object;
   }
-  const size_t offset = symbol.rfind("+0x");
-  if (offset != std::string_view::npos && parse_uint(symbol.substr(offset + 1), 16)) {
-    symbol = symbol.substr(0, offset);
-  }
+  take_perf_offset(symbol);
   if (symbol != "[unknown]") frame.symbol = symbol;
   return frame;
 }

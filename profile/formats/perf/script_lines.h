@@ -27,8 +27,9 @@ struct PerfTask {
 // "7f89e341d84f write+0x4f (/usr/lib/libc.so.6)"
 struct PerfFrame {
   uint64_t address = 0;
-  std::string_view symbol;  // without its offset; empty if unknown
-  std::string_view object;  // empty if unknown
+  std::string_view symbol;         // without its offset; empty if unknown
+  std::string_view object;         // empty if unknown
+  std::optional<uint64_t> offset;  // in the object, from -F +dsoff
   bool is_inlined = false;
   bool has_suffix = false;  // the brackets with the object, or with "inlined"
 };

@@ -1,17 +1,14 @@
 #include "profile/formats/perf/script_stack.h"
 
-#include <algorithm>
 #include <string>
 #include <utility>
 
 #include "profile/base/text.h"
-#include "profile/formats/legacy/memory_map.h"
 #include "profile/formats/text/lines.h"
+#include "profile/model/perf_marks.h"
 
 namespace profscope {
 namespace {
-
-constexpr uint64_t kPerfOffsetLimit = uint64_t{1} << 40;
 
 // What stands for a frame with no symbol: "[libjvm.so]".
 std::string perf_placeholder(std::string_view object) {
@@ -112,9 +109,10 @@ std::optional<PerfStack::Frame> PerfStack::make_frame(std::string_view line, Pla
   if (!frame) return std::nullopt;
   lines_.clear();
   add_lines(*frame);
-  const MappingId object =
-      mapping(frame->object, place != kHeader && frame->address < kPerfOffsetLimit);
-  const uint64_t address = frame->address - (place == kCaller && frame->address > 0 ? 1 : 0);
+  const uint64_t printed = frame->offset.value_or(frame->address);
+  const bool may_be_offset = (frame->offset || place != kHeader) && printed < kPerfOffsetLimit;
+  const MappingId object = mapping(frame->object, may_be_offset);
+  const uint64_t address = printed - (place == kCaller && printed > 0 ? 1 : 0);
   return Frame{builder_.location(object, address, lines_), frame->is_inlined,
                frame->address >> 48 == 0xffff};
 }
@@ -140,15 +138,8 @@ void PerfStack::add_line(std::string_view name) {
 
 void PerfStack::add_lines(const PerfFrame& frame) {
   if (frame.symbol.empty()) return add_line(perf_placeholder(frame.object));
-  std::string_view symbol = frame.symbol;
-  // The map files of a JVM's agent write inlining as "Outer::run->Inner::step".
-  while (frame.object.ends_with(".map")) {
-    const size_t arrow = symbol.rfind("->");
-    if (arrow == std::string_view::npos || !contains(symbol.substr(arrow), "::")) break;
-    add_line(symbol.substr(arrow + 2));
-    symbol = symbol.substr(0, arrow);
-  }
-  add_line(symbol);
+  if (!frame.object.ends_with(".map")) return add_line(frame.symbol);
+  for (const std::string_view name : jit_inlined_names(frame.symbol)) add_line(name);
 }
 
 LocationId PerfStack::join(std::span<const Frame> frames) {
@@ -159,29 +150,6 @@ LocationId PerfStack::join(std::span<const Frame> frames) {
   }
   const Location outermost = builder_.profile().locations[frames.back().location];
   return builder_.location(outermost.mapping, outermost.address, lines_);
-}
-
-void put_perf_program_first(Profile& profile) {
-  const auto is_program = [&](const Mapping& mapping) {
-    const std::string_view file = profile.text(mapping.file);
-    return file.starts_with('/') && !file.starts_with("//") && !file.ends_with(".map") &&
-           !file.ends_with(".ko") && !contains(file, "vmlinux") && !is_shared_library_name(file);
-  };
-  Table<MappingId, size_t> counts(profile.mappings.size());
-  for (const Location& location : profile.locations) {
-    if (location.mapping != kNone<MappingId>) ++counts[location.mapping];
-  }
-  for (const MappingId id : counts.ids()) counts[id] *= is_program(profile.mappings[id]) ? 1 : 0;
-  const auto most = std::max_element(counts.begin(), counts.end());
-  if (most == counts.end()) return;
-  const MappingId first{};
-  const auto other = id_at<MappingId>(static_cast<size_t>(most - counts.begin()));
-  std::swap(profile.mappings[first], profile.mappings[other]);
-  for (Location& location : profile.locations) {
-    if (location.mapping == first || location.mapping == other) {
-      location.mapping = location.mapping == first ? other : first;
-    }
-  }
 }
 
 }  // namespace profscope

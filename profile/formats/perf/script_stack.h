@@ -40,8 +40,8 @@ class PerfStack {
     bool is_in_kernel = false;
     Callee callee = Callee::kNone;
   };
-  // Where a frame stands says what its address means. In a call graph, that of a program is an
-  // offset in its file, and that of a caller is where the call returns to.
+  // Where a frame stands says what its address means. In a call graph, that of a program may be
+  // an offset in its file, and that of a caller is where the call returns to.
   enum Place : uint8_t { kHeader, kLeaf, kCaller, kPlaces };
 
   // A part of `known_frames_`. Empty for lines that are not all frames.
@@ -70,9 +70,5 @@ class PerfStack {
   std::vector<LocationId> locations_;
   std::vector<Line> lines_;
 };
-
-// Makes the first mapping that of the program that was seen most, rather than of the kernel or a
-// library.
-void put_perf_program_first(Profile& profile);
 
 }  // namespace profscope

@@ -86,14 +86,54 @@ TEST_CASE("callers that repeat are read alike, and still count as lines") {
   const std::string sample = "a 1 1.0: cycles:\n\t 10 f (/a)\n\t 20 g (inlined)\n\t 20 h (/a)\n\n";
   CHECK(rows_of(parsed(sample + sample)) ==
         "h+g;f 1 1 comm=a tid=1 @0\nh+g;f 1 1 comm=a tid=1 @0\n");
-  CHECK_THAT(
-      refusal(sample + sample + "a 1 2.0: cycles:\n\t 10 f (/a)\n\t 20 h (/a)\n\tnonsense\n\n"),
-      Contains("line 14: expected"));
+  const std::string bad = "a 1 2.0: cycles:\n\t 10 f (/a)\n\t 20 h (/a)\n\tnonsense\n\n";
+  CHECK_THAT(parsed(sample + sample + bad).notes.at(0), Contains("line 14: expected"));
+}
+
+TEST_CASE("perf's decoder errors are skipped with a warning") {
+  const std::string sample =
+      "shopd 900 [000] 45.000100:  100 instructions:u: \n\t  401000 parse+0x10 (/srv/shopd)\n\n";
+  const Profile profile = parsed(
+      sample +
+      " instruction trace error type 1 time 45.000150000 cpu 0 pid 900 tid 900 ip 0x401000 code 7: "
+      "Overflow packet\n" +
+      sample);
+  const std::string row = "parse 1 100 comm=shopd cpu=0 tid=900 @0\n";
+  CHECK(rows_of(profile) == row + row);
+  REQUIRE(profile.notes.size() == 1);
+  CHECK_THAT(profile.notes[0], Contains("skipped 1 of 5 lines, at line 4"));
+}
+
+TEST_CASE("perf frames that lost their indent in a paste are read alike") {
+  const auto sample = [](const std::string& indent) {
+    return "a 1 1.0: cycles:\n" + indent + "ffffffff81000010 fault ([kernel.kallsyms])\n" + indent +
+           "1234 f(int, int) (inlined)\n" + indent + "1234 Ns: g+0x4 (/bin/a)\n" + indent +
+           "0 [unknown] ([unknown])\n\n";
+  };
+  const Profile pasted = parsed(sample(GENERATE("", " ")));
+  CHECK(rows_of(pasted) == rows_of(parsed(sample("\t"))));
+  CHECK(pasted.notes.empty());
+}
+
+TEST_CASE("a thread's name may begin with #") {
+  CHECK(rows_of(parsed("# a comment\n#1 worker 7 1.0: cycles:\n\t 10 f (/bin/a)\n\n")) ==
+        "f 1 1 comm=#1 worker tid=7 @0\n");
+}
+
+TEST_CASE("-F +dsoff gives a perf frame's offset, also without a call graph") {
+  const Profile profile =
+      parsed(GENERATE("a 1 1.0: cycles:\n\t 55d000001234 f+0x4 (/bin/a+0x1234)\n\n",
+                      "a 1 1.0: cycles: 55d000001234 f+0x4 (/bin/a (deleted)+0x1234)\n"));
+  CHECK(profile.locations[LocationId{0}].address == 0x1234);
+  CHECK_THAT(mappings_of(profile), Catch::StartsWith("0-10000000000+0 /bin/a"));
 }
 
 TEST_CASE("a bad perf line is named, and a sample that was cut is left out") {
   const std::string whole = "a 1 1.0: cycles:\n\t 10 f (/bin/a)\n\n";
-  CHECK_THAT(refusal(whole + "a 1 2.0: cycles:\n\tnonsense\n\n"), Contains("line 5: expected"));
+  const std::string damaged = whole + "a 1 2.0: cycles:\n\tnonsense\n\t 20 g (/bin/a)\n\n";
+  CHECK_THAT(error_of(read_profile(damaged, {.strict = true})), Contains("line 5: expected"));
+  CHECK_THAT(rows_of(parsed(damaged)), Contains("\ng;[unknown] 1 1"));
+  CHECK_THAT(refusal(whole + "one\ntwo\nthree\n"), Contains("line 4: expected"));
   const std::string cut =
       GENERATE("a 1 2.", "a 1 2.0: cyc", "a 1 2.0: cycles:\n\t 10 f (/bin/a)\n\t 20 ma");
   const Profile profile = parsed(whole + cut);
