@@ -35,6 +35,9 @@ class PerfDataReader {
     TRY(add_sample_types());
     threads_[0].command = "swapper";  // the idle task has no record
     for (size_t index = 0; index < file_.entries.size(); ++index) {
+      constexpr size_t kAhead = 16;
+      if (index + kAhead < file_.entries.size())
+        __builtin_prefetch(file_.entries[index + kAhead].start);
       const PerfRecord record = file_.entries[index].record();
       const bool is_sample = record.type == PerfRecord::kSample;
       if (!(is_sample ? add_sample(record, file_.entries[index].time) : follow(record))) {
@@ -202,7 +205,7 @@ class PerfDataReader {
   ProfileBuilder builder_;
   PerfMemory memory_;
   PerfUnwinder unwinder_;
-  PerfStacks stacks_{memory_, unwinder_, builder_, file_.entries.size()};
+  PerfStacks stacks_{memory_, unwinder_, builder_};
   std::unordered_map<int32_t, Thread> threads_;
   std::vector<size_t> type_of_event_;
   std::map<std::pair<uint64_t, int32_t>, uint64_t> last_totals_;  // by counter and thread

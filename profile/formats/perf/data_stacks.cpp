@@ -1,15 +1,11 @@
 #include "profile/formats/perf/data_stacks.h"
 
-#include <algorithm>
-#include <bit>
 #include <numeric>
 #include <optional>
 #include <string_view>
 
 namespace profscope {
 namespace {
-
-constexpr size_t kMostRecentStacks = size_t{1} << 17;
 
 bool needs_unwinding(const PerfSample& sample, const PerfEvent& event) {
   return !sample.registers.empty() && event.has(PerfEvent::kUserStack) && !event.has_user_chains;
@@ -51,29 +47,36 @@ class ChainJudge {
 
 }  // namespace
 
-PerfStacks::PerfStacks(PerfMemory& memory, PerfUnwinder& unwinder, ProfileBuilder& builder,
-                       size_t record_count)
-    : memory_(memory),
-      unwinder_(unwinder),
-      builder_(builder),
-      recent_(std::bit_ceil(std::min(record_count, kMostRecentStacks))) {}
-
 StackId PerfStacks::stack_of(const PerfSample& sample, const PerfEvent& event) {
-  Fingerprint key = fingerprint_of(sample.chain);
-  key.low ^= hash_fields(sample.ip, sample.mode, event.longest_chain, memory_.kernel().version,
-                        memory_.process(sample.pid).version);
-  Found& found = recent_[key.low & (recent_.size() - 1)];
+  Known found;
   if (needs_unwinding(sample, event)) {
-    found = find_stack(sample, event);
-  } else if (found.key.low != key.low || found.key.high != key.high) {
-    found = find_stack(sample, event);
-    found.key = key;
+    found.end = find_stack(sample, event);
+    found.stack = builder_.stack(stack_);
+  } else {
+    found = known_chain(sample, event);
   }
   if (found.end) ++ends_[static_cast<size_t>(*found.end)];
   return found.stack;
 }
 
-PerfStacks::Found PerfStacks::find_stack(const PerfSample& sample, const PerfEvent& event) {
+// A new chain is nearly always a new stack, so the builder is not asked to look for it again.
+const PerfStacks::Known& PerfStacks::known_chain(const PerfSample& sample, const PerfEvent& event) {
+  const Fingerprint chain = fingerprint_of(sample.chain);
+  const uint64_t context =
+      hash_fields(sample.ip, sample.mode, event.longest_chain, memory_.kernel().version,
+                  memory_.process(sample.pid).version);
+  const uint64_t high_bits = chain.high ^ context;
+  const auto is_same = [&](uint32_t row) { return known_[row].high_bits == high_bits; };
+  const uint32_t row = known_index_.find_or_add(chain.low ^ context, is_same, [&] {
+    const std::optional<PerfStackEnd> end = find_stack(sample, event);
+    known_.push_back({high_bits, builder_.profile().stacks.add(stack_), end});
+    return static_cast<uint32_t>(known_.size() - 1);
+  });
+  return known_[row];
+}
+
+std::optional<PerfStackEnd> PerfStacks::find_stack(const PerfSample& sample,
+                                                   const PerfEvent& event) {
   stack_.clear();
   const bool unwinds = needs_unwinding(sample, event);
   // With --user-callchains or --kernel-callchains, a chain may not begin where the sample is.
@@ -90,7 +93,7 @@ PerfStacks::Found PerfStacks::find_stack(const PerfSample& sample, const PerfEve
     if (sample.stack.empty()) end.reset();
   }
   if (stack_.empty()) add_leaf();
-  return {.stack = builder_.stack(stack_), .end = end};
+  return end;
 }
 
 PerfPlace PerfStacks::place(PerfRecord::Mode mode, const PerfMemory::Process& process,

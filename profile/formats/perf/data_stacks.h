@@ -18,8 +18,8 @@ namespace profscope {
 
 class PerfStacks {
  public:
-  PerfStacks(PerfMemory& memory, PerfUnwinder& unwinder, ProfileBuilder& builder,
-             size_t record_count);
+  PerfStacks(PerfMemory& memory, PerfUnwinder& unwinder, ProfileBuilder& builder)
+      : memory_(memory), unwinder_(unwinder), builder_(builder) {}
 
   StackId stack_of(const PerfSample& sample, const PerfEvent& event);
 
@@ -27,13 +27,15 @@ class PerfStacks {
   std::vector<std::string> warnings() const;
 
  private:
-  struct Found {
-    Fingerprint key{};  // of all that it was found from
+  struct Known {
+    uint64_t high_bits = 0;  // of its fingerprint
     StackId stack{};
-    std::optional<PerfStackEnd> end;  // of its part in user space, if it has one
+    std::optional<PerfStackEnd> end;
   };
 
-  Found find_stack(const PerfSample& sample, const PerfEvent& event);
+  const Known& known_chain(const PerfSample& sample, const PerfEvent& event);
+  // Fills `stack_`. Returns how its part in user space ended, if it has one.
+  std::optional<PerfStackEnd> find_stack(const PerfSample& sample, const PerfEvent& event);
   PerfPlace place(PerfRecord::Mode mode, const PerfMemory::Process& process, uint64_t address);
   std::optional<PerfStackEnd> add_chain(const PerfSample& sample, const PerfEvent& event);
 
@@ -41,7 +43,8 @@ class PerfStacks {
   PerfUnwinder& unwinder_;
   ProfileBuilder& builder_;
   // Most samples repeat an earlier call chain, and then cost one hash and one look-up here.
-  std::vector<Found> recent_;
+  std::vector<Known> known_;
+  HashIndex<uint32_t> known_index_;
   std::vector<LocationId> stack_;
   std::array<int64_t, static_cast<size_t>(PerfStackEnd::kCount)> ends_{};
 };
