@@ -1,5 +1,6 @@
 // perf.data: replays the records in order of time, into samples whose addresses have no names yet.
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -35,16 +36,19 @@ class PerfDataReader {
     TRY(add_sample_types());
     threads_[0].command = "swapper";  // the idle task has no record
     for (size_t index = 0; index < file_.entries.size(); ++index) {
-      constexpr size_t kAhead = 16;
-      if (index + kAhead < file_.entries.size())
-        __builtin_prefetch(file_.entries[index + kAhead].start);
+      if (index + kBatchSize < file_.entries.size()) {
+        const char* ahead = file_.entries[index + kBatchSize].start;
+        for (const int line : {0, 64, 128}) __builtin_prefetch(ahead + line);
+      }
       const PerfRecord record = file_.entries[index].record();
       const bool is_sample = record.type == PerfRecord::kSample;
-      if (!(is_sample ? add_sample(record, file_.entries[index].time) : follow(record))) {
+      if (!is_sample || keys_.size() == kBatchSize) add_batch();
+      if (!(is_sample ? queue_sample(record, file_.entries[index].time) : follow(record))) {
         skipped_.add(fail("record {}: it is too short, or of an unknown event", index + 1));
       }
       if (!is_sample) TRY(memory_.status());
     }
+    add_batch();
     Profile profile = std::move(builder_).finish();
     profile.notes = file_.notes;
     TRY(skipped_.report(static_cast<int64_t>(file_.entries.size()), profile));
@@ -56,6 +60,13 @@ class PerfDataReader {
   }
 
  private:
+  static constexpr size_t kBatchSize = 32;
+
+  struct Queued {
+    PerfSample sample;
+    size_t event = 0;
+    uint64_t time = 0;
+  };
   struct Thread {
     std::string_view command;
     // The labels of its last sample, and what they were made for.
@@ -81,7 +92,7 @@ class PerfDataReader {
     return {};
   }
 
-  // Like add_sample, it says whether the record was understood.
+  // Like queue_sample, it says whether the record was understood.
   bool follow(const PerfRecord& record) {
     constexpr int kIsFiltered = 15;  // dropped on purpose, by --filter
     PerfFields in(record.body);
@@ -131,26 +142,39 @@ class PerfDataReader {
     return true;
   }
 
-  bool add_sample(const PerfRecord& record, uint64_t time) {
+  bool queue_sample(const PerfRecord& record, uint64_t time) {
     const std::optional<size_t> index = file_.events.of_sample(record);
-    if (!index) return false;
-    const PerfEvent& event = file_.events.all()[*index];
-    if (!sample_.parse(record, event)) return false;
+    Queued& next = batch_[keys_.size()];
+    if (!index || !next.sample.parse(record, file_.events.all()[*index])) return false;
+    next.event = *index;
+    next.time = time;
+    keys_.push_back(stacks_.key_of(next.sample, file_.events.all()[*index]));
+    return true;
+  }
+
+  void add_batch() {
+    stacks_.prefetch(keys_);
+    for (size_t row = 0; row < keys_.size(); ++row) add_sample(batch_[row], keys_[row]);
+    keys_.clear();
+  }
+
+  void add_sample(const Queued& queued, Fingerprint key) {
+    const PerfSample& sample = queued.sample;
+    const PerfEvent& event = file_.events.all()[queued.event];
     std::ranges::fill(values_, 0);
-    if (sample_.counters.empty()) add_value(*index, sample_.period);
-    for (const auto& [id, total] : sample_.counters) {
+    if (sample.counters.empty()) add_value(queued.event, sample.period);
+    for (const auto& [id, total] : sample.counters) {
       // A counter that children inherit has a total for each thread.
-      uint64_t& last = last_totals_[{id, event.is_inherited ? sample_.tid : 0}];
+      uint64_t& last = last_totals_[{id, event.is_inherited ? sample.tid : 0}];
       const std::optional<size_t> member = file_.events.with_id(id);
       if (member && total > last) add_value(*member, total - last);
       last = total;
     }
     values_.front() = 1;
-    builder_.add_sample({stacks_.stack_of(sample_, event), labels_of(event),
-                         event.has(PerfEvent::kTime) ? time_from_start(time) : kNoTime},
+    builder_.add_sample({stacks_.stack_of(sample, event, key), labels_of(sample, event),
+                         event.has(PerfEvent::kTime) ? time_from_start(queued.time) : kNoTime},
                         values_);
     ++sample_count_;
-    return true;
   }
 
   void add_value(size_t event, uint64_t value) {
@@ -165,20 +189,19 @@ class PerfDataReader {
     return builder_.profile().duration_nanos = static_cast<int64_t>(time - *first_time_);
   }
 
-  LabelSetId labels_of(const PerfEvent& event) {
-    Thread& thread = threads_[sample_.tid];
-    if (thread.labels && thread.pid == sample_.pid && thread.cpu == sample_.cpu) {
+  LabelSetId labels_of(const PerfSample& sample, const PerfEvent& event) {
+    Thread& thread = threads_[sample.tid];
+    if (thread.labels && thread.pid == sample.pid && thread.cpu == sample.cpu) {
       return *thread.labels;
     }
     std::vector<Label> labels;
     if (event.has(PerfEvent::kThread)) {
-      const std::string unnamed = fmt::format(":{}", sample_.tid);
+      const std::string unnamed = fmt::format(":{}", sample.tid);
       labels = {builder_.text_label("comm", thread.command.empty() ? unnamed : thread.command),
-                builder_.number_label("pid", sample_.pid),
-                builder_.number_label("tid", sample_.tid)};
+                builder_.number_label("pid", sample.pid), builder_.number_label("tid", sample.tid)};
     }
-    if (sample_.cpu) labels.push_back(builder_.number_label("cpu", *sample_.cpu));
-    thread = {thread.command, builder_.labels(labels), sample_.pid, sample_.cpu};
+    if (sample.cpu) labels.push_back(builder_.number_label("cpu", *sample.cpu));
+    thread = {thread.command, builder_.labels(labels), sample.pid, sample.cpu};
     return *thread.labels;
   }
 
@@ -209,7 +232,8 @@ class PerfDataReader {
   std::unordered_map<int32_t, Thread> threads_;
   std::vector<size_t> type_of_event_;
   std::map<std::pair<uint64_t, int32_t>, uint64_t> last_totals_;  // by counter and thread
-  PerfSample sample_;
+  std::array<Queued, kBatchSize> batch_;
+  std::vector<Fingerprint> keys_;  // one for each sample in the batch
   std::vector<int64_t> values_;
   std::optional<uint64_t> first_time_;
   int64_t sample_count_ = 0;

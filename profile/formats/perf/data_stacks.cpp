@@ -47,29 +47,43 @@ class ChainJudge {
 
 }  // namespace
 
-StackId PerfStacks::stack_of(const PerfSample& sample, const PerfEvent& event) {
+Fingerprint PerfStacks::key_of(const PerfSample& sample, const PerfEvent& event) {
+  const Fingerprint chain = fingerprint_of(sample.chain);
+  const uint64_t context =
+      hash_fields(sample.ip, sample.mode, event.longest_chain, memory_.kernel().version,
+                  memory_.process(sample.pid).version);
+  return {chain.low ^ context, chain.high ^ context};
+}
+
+// GCC removes a call to a function that only prefetches. Hence `flatten`, and the empty `asm`.
+[[gnu::flatten]] void PerfStacks::prefetch(std::span<const Fingerprint> keys) const {
+  asm volatile("");
+  for (const Fingerprint& key : keys) known_index_.prefetch(key.low);
+  for (const Fingerprint& key : keys) {
+    const uint32_t row = known_index_.find(key.low, [](uint32_t) { return true; });
+    if (row != kNone<uint32_t>) __builtin_prefetch(&known_[row]);
+  }
+}
+
+StackId PerfStacks::stack_of(const PerfSample& sample, const PerfEvent& event, Fingerprint key) {
   Known found;
   if (needs_unwinding(sample, event)) {
     found.end = find_stack(sample, event);
     found.stack = builder_.stack(stack_);
   } else {
-    found = known_chain(sample, event);
+    found = known_chain(sample, event, key);
   }
   if (found.end) ++ends_[static_cast<size_t>(*found.end)];
   return found.stack;
 }
 
 // A new chain is nearly always a new stack, so the builder is not asked to look for it again.
-const PerfStacks::Known& PerfStacks::known_chain(const PerfSample& sample, const PerfEvent& event) {
-  const Fingerprint chain = fingerprint_of(sample.chain);
-  const uint64_t context =
-      hash_fields(sample.ip, sample.mode, event.longest_chain, memory_.kernel().version,
-                  memory_.process(sample.pid).version);
-  const uint64_t high_bits = chain.high ^ context;
-  const auto is_same = [&](uint32_t row) { return known_[row].high_bits == high_bits; };
-  const uint32_t row = known_index_.find_or_add(chain.low ^ context, is_same, [&] {
+const PerfStacks::Known& PerfStacks::known_chain(const PerfSample& sample, const PerfEvent& event,
+                                                 Fingerprint key) {
+  const auto is_same = [&](uint32_t row) { return known_[row].high_bits == key.high; };
+  const uint32_t row = known_index_.find_or_add(key.low, is_same, [&] {
     const std::optional<PerfStackEnd> end = find_stack(sample, event);
-    known_.push_back({high_bits, builder_.profile().stacks.add(stack_), end});
+    known_.push_back({key.high, builder_.profile().stacks.add(stack_), end});
     return static_cast<uint32_t>(known_.size() - 1);
   });
   return known_[row];

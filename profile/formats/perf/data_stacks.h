@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,12 @@ class PerfStacks {
   PerfStacks(PerfMemory& memory, PerfUnwinder& unwinder, ProfileBuilder& builder)
       : memory_(memory), unwinder_(unwinder), builder_(builder) {}
 
-  StackId stack_of(const PerfSample& sample, const PerfEvent& event);
+  // Of all that the sample's stack depends on, unless it must be unwound.
+  Fingerprint key_of(const PerfSample& sample, const PerfEvent& event);
+  // Starts to load what stack_of will need. Waiting for it, sample by sample, was half of
+  // the time to read a large recording.
+  void prefetch(std::span<const Fingerprint> keys) const;
+  StackId stack_of(const PerfSample& sample, const PerfEvent& event, Fingerprint key);
 
   // For each way in which many stacks broke: their share, and how to record again.
   std::vector<std::string> warnings() const;
@@ -33,7 +39,7 @@ class PerfStacks {
     std::optional<PerfStackEnd> end;
   };
 
-  const Known& known_chain(const PerfSample& sample, const PerfEvent& event);
+  const Known& known_chain(const PerfSample& sample, const PerfEvent& event, Fingerprint key);
   // Fills `stack_`. Returns how its part in user space ended, if it has one.
   std::optional<PerfStackEnd> find_stack(const PerfSample& sample, const PerfEvent& event);
   PerfPlace place(PerfRecord::Mode mode, const PerfMemory::Process& process, uint64_t address);
