@@ -29,6 +29,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
+include(cmake/protobuf.cmake)
 
 # A layer may include only the layers that it names, and theirs.
 profscope_layer(base profile/base LIBRARIES fmt::fmt)
