@@ -15,14 +15,8 @@ struct NamedView {
   ViewWriter* write;
 };
 
-constexpr NamedView kViews[] = {
-    {"meta", meta_view},         {"totals", totals_view},   {"top", top_view},
-    {"flame", flame_view},       {"search", search_view},   {"details", details_view},
-    {"labels", labels_view},     {"export", export_view},   {"graph", graph_view},
-    {"peek", peek_view},         {"compare", compare_view}, {"source", source_view},
-    {"disasm", disasm_view},     {"heap", heap_view},       {"events", events_view},
-    {"activity", activity_view}, {"heatmap", heatmap_view}, {"timeline", timeline_view},
-};
+#define PROFSCOPE_NAMED_VIEW(name) {#name, name##_view},
+constexpr NamedView kViews[] = {PROFSCOPE_VIEWS(PROFSCOPE_NAMED_VIEW)};
 
 const NamedView* find_view(std::string_view name) {
   const NamedView* view = std::find_if(std::begin(kViews), std::end(kViews),

@@ -20,27 +20,28 @@ Result<std::string> answer_view(std::string_view view, Query query, const Parame
 // `parameters` is for the view's own.
 using ViewWriter = Status(const Query& query, const Parameters& parameters, JsonWriter& json);
 
-ViewWriter meta_view;
-ViewWriter totals_view;
-ViewWriter top_view;
-ViewWriter flame_view;
-ViewWriter search_view;
-ViewWriter details_view;
-ViewWriter labels_view;
-ViewWriter export_view;
+// Every view of the API. NAME_view answers /api/v1/NAME, so a new one is a function and a row.
+#define PROFSCOPE_VIEWS(VIEW) \
+  VIEW(meta)                  \
+  VIEW(totals)                \
+  VIEW(top)                   \
+  VIEW(flame)                 \
+  VIEW(search)                \
+  VIEW(details)               \
+  VIEW(labels)                \
+  VIEW(export)                \
+  VIEW(graph)                 \
+  VIEW(peek)                  \
+  VIEW(compare)               \
+  VIEW(source)                \
+  VIEW(disasm)                \
+  VIEW(activity)              \
+  VIEW(heatmap)               \
+  VIEW(timeline)              \
+  VIEW(heap)                  \
+  VIEW(events)
 
-ViewWriter graph_view;
-ViewWriter peek_view;
-ViewWriter compare_view;
-
-ViewWriter source_view;
-ViewWriter disasm_view;
-
-ViewWriter activity_view;
-ViewWriter heatmap_view;
-ViewWriter timeline_view;
-
-ViewWriter heap_view;
-ViewWriter events_view;
+#define PROFSCOPE_DECLARE_VIEW(name) ViewWriter name##_view;
+PROFSCOPE_VIEWS(PROFSCOPE_DECLARE_VIEW)
 
 }  // namespace profscope

@@ -57,7 +57,8 @@ std::optional<RouteRow> find_route(std::string_view path) {
   const std::string_view folder = path.substr(0, path.rfind('/') + 1);
   const std::string_view name = path.substr(folder.size());
   if (folder == "/api/v1/" && has_view(name)) return RouteRow{path, Access::kRead, view_route};
-  if (folder == "/ui/" && is_ui_view(name)) return RouteRow{path, Access::kPublic, shell_route};
+  // Only web/registry.ts knows the pages' views. The page says so if there is none of this name.
+  if (folder == "/ui/") return RouteRow{path, Access::kPublic, shell_route};
   if (folder == "/static/") return RouteRow{path, Access::kPublic, asset_route};
   return std::nullopt;
 }

@@ -23,7 +23,6 @@ struct RouteCall {
 using Route = Answer(const RouteCall& call);
 
 // ui_routes.cpp
-bool is_ui_view(std::string_view name);
 Route first_screen_route;
 Route old_flamegraph_route;
 Route shell_route;

@@ -1,6 +1,4 @@
 // The pages and their assets. Every URL in them is relative, so they work under a sub-path.
-#include <algorithm>
-#include <array>
 #include <string>
 
 #include "profile/base/hash.h"
@@ -24,13 +22,6 @@ Response redirect_with_query(std::string_view path, const RouteCall& call) {
 }
 
 }  // namespace
-
-bool is_ui_view(std::string_view name) {
-  constexpr auto kViews = std::to_array<std::string_view>(
-      {"flamegraph", "top", "graph", "source", "disasm", "peek", "labels", "symbols", "heatmap",
-       "timeline", "heap", "events"});
-  return std::ranges::find(kViews, name) != kViews.end();
-}
 
 Answer first_screen_route(const RouteCall& call) {
   const Result<SharedVersion> version = call.workspace.find(call.parameters.text("profile"));

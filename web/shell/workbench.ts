@@ -10,6 +10,7 @@ import { findView, firstView, STRIPS } from "../registry";
 import { fill, h } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
 import { split } from "../widgets/split";
+import { showToast } from "../widgets/toast";
 import { hideTooltip } from "../widgets/tooltip";
 import { FilterChips } from "./filter_chips";
 import { Notices } from "./notices";
@@ -60,6 +61,7 @@ export class Workbench implements Component {
   update(): void {
     const entry = findView(currentView());
     if (!entry) {
+      if (currentView()) showToast(`There is no view named “${currentView()}”`);
       navigate({}, { view: firstView(profileMeta()).name, replace: true });
       return;
     }
