@@ -24,6 +24,9 @@ std::vector<FlagGroup> flag_groups(Flags& flags) {
     {"Loading", {
       {"base", "", &flags.base, "SOURCE", "Subtract this profile"},
       {"diff_base", "", &flags.diff_base, "SOURCE", "Compare with this profile"},
+      {"runs", "", &flags.runs, "", "Take each source as one run of the same work, and average them"},
+      {"operations", "", &flags.operations, "N", "How much work each run did; values are then per operation"},
+      {"base_operations", "", &flags.base_operations, "N", "The same for the base, if it differs"},
       {"add_comment", "", &flags.add_comment, "TEXT", "Add a comment to the profile"},
       {"buildid", "", &flags.buildid, "ID", "The main binary's build ID, if the profile has none"},
       {"all_frames", "", &flags.all_frames, "", "Ignore the profile's drop_frames and keep_frames"},

@@ -19,6 +19,9 @@ struct Flags {
 
   std::vector<std::string> base;
   std::vector<std::string> diff_base;
+  bool runs = false;
+  int64_t operations = 0;
+  int64_t base_operations = 0;
   std::string add_comment;
   std::string buildid;
   bool all_frames = false;

@@ -21,6 +21,7 @@ class Importer {
   }
   SampleKey sample(const SampleKey& key);
   LabelSetId labels(LabelSetId id);
+  RunId run(RunId id);
   TrackId track(TrackId id);  // kNone stays kNone
   // All the intervals, markers and readings, and the tracks that they are on.
   void events();
@@ -29,7 +30,6 @@ class Importer {
   FunctionId function(FunctionId id);
   LocationId import_location(LocationId id);
   StackId stack(StackId id);
-  RunId run(RunId id);
 
   const Profile& source_;
   ProfileBuilder& target_;

@@ -80,6 +80,9 @@ class ProfileMerger::State {
     Importer importer(profile, builder_);
     // The main binary stays first, even if no sample is in it.
     if (merged.mappings.empty() && !profile.mappings.empty()) importer.mapping(MappingId{0});
+    for (const RunId run : profile.runs.ids()) {
+      if (profile.runs[run].is_trial) importer.run(run);  // one with no samples counts as well
+    }
     for (const TrackId track : profile.tracks.ids()) importer.track(track);  // in their order
     importer.events();
     return add_samples(profile, importer, common.second, align_clock(profile, importer));

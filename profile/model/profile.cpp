@@ -43,6 +43,10 @@ bool Profile::is_comparison() const {
                      [](const Run& run) { return run.side == Side::kBefore; });
 }
 
+bool Profile::has_trials() const {
+  return std::any_of(runs.begin(), runs.end(), [](const Run& run) { return run.is_trial; });
+}
+
 RunId Profile::find_or_add_run(Run run) {
   const auto found = std::find(runs.begin(), runs.end(), run);
   return found == runs.end() ? runs.add(std::move(run)) : id_at<RunId>(found - runs.begin());

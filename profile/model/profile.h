@@ -44,6 +44,8 @@ struct BySide {
 struct Run {
   std::string name{};  // empty unless the run was to be kept apart
   Side side = Side::kAfter;
+  bool is_trial = false;  // it is one repetition of the work: trials are averaged, not summed
+  double operations = 0;  // how much work a trial did; 0 if unknown
   bool operator==(const Run&) const = default;
 };
 
@@ -203,6 +205,7 @@ struct Profile {
 
   Side side_of(RunId run) const { return runs[run].side; }
   bool is_comparison() const;  // whether any run is on the "before" side
+  bool has_trials() const;
   RunId find_or_add_run(Run run);
 };
 

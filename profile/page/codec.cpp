@@ -1,5 +1,7 @@
 #include "profile/page/codec.h"
 
+#include <bit>
+#include <cmath>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -13,7 +15,7 @@ namespace profscope {
 namespace {
 
 constexpr std::string_view kPageDataMagic = "profscope profile";
-constexpr uint64_t kPageDataVersion = 2;
+constexpr uint64_t kPageDataVersion = 3;
 
 // A `code_` function writes or reads, by its wire. Each unpacks its struct whole, so that a field
 // added to the model and not to the encoding fails the build.
@@ -172,11 +174,24 @@ void code_chunk(auto& wire, auto& chunk, const Profile& profile) {
   wire.check(stacks.size() > 0, "a chunk with no samples");
 }
 
-void code_samples(auto& wire, auto& profile) {
+void code_real(WireWriter& wire, double value) { wire(std::bit_cast<uint64_t>(value)); }
+
+void code_real(WireReader& wire, double& value) {
+  uint64_t bits = 0;
+  wire(bits);
+  value = std::bit_cast<double>(bits);
+}
+
+void code_samples(auto& wire, auto& profile, uint64_t version) {
   wire.rows(profile.runs, [&](auto& row) {
-    auto& [name, side] = row;
+    auto& [name, side, is_trial, operations] = row;
     wire(name);
     wire.choice(side, Side::kBefore);
+    if (version < 3) return;
+    wire(is_trial);
+    code_real(wire, operations);
+    wire.check(operations == 0 || (operations >= 1 && std::isfinite(operations)),
+               "a count of operations that is out of range");
   });
   wire.check(!profile.runs.empty(), "a profile with no run");
   code_stacks(wire, profile);
@@ -185,7 +200,7 @@ void code_samples(auto& wire, auto& profile) {
 }
 
 // Version 1 had no runs, spelled out each sample's stack, and wrote the values row by row.
-void read_samples_of_version_1(WireReader& wire, Profile& profile) {
+void read_samples_of_version_1(WireReader& wire, Profile& profile, uint64_t /*version*/) {
   ProfileBuilder builder;
   builder.profile().sample_types = profile.sample_types;
   const size_t width = profile.sample_types.size();
@@ -295,7 +310,7 @@ void code_profile(auto& wire, auto& profile, uint64_t version, auto code_its_sam
   wire.rows(mappings, [&](auto& row) { code_mapping(wire, row, profile); });
   code_functions(wire, profile);
   code_locations(wire, profile);
-  code_its_samples(wire, profile);
+  code_its_samples(wire, profile, version);
   code_tracks_and_censuses(wire, profile, version);
   wire.rows(events, [&](auto& slot) { code_events(wire, chunk_to_code(wire, slot), profile); });
 }

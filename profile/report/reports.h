@@ -31,6 +31,7 @@ ReportWriter folded_report;
 ReportWriter folded_diff_report;
 ReportWriter flamegraph_report;
 ReportWriter compare_report;
+ReportWriter trend_report;
 
 ReportWriter list_report;
 ReportWriter weblist_report;

@@ -203,6 +203,26 @@ Status choose_mode(CommandLine& line) {
   return {};
 }
 
+Status check_run_flags(Invocation& invocation) {
+  Flags& flags = invocation.flags;
+  const Options& options = invocation.options;
+  if (flags.operations < 0 || flags.base_operations < 0) {
+    return fail("a count of operations cannot be negative");
+  }
+  if (flags.base_operations > 0 && (flags.operations == 0 || flags.diff_base.empty())) {
+    return fail("-base_operations needs -operations and -diff_base");
+  }
+  if (options.fail_inconclusive && options.max_increase.empty()) {
+    return fail("-fail_inconclusive needs -max_increase");
+  }
+  flags.runs |= flags.operations > 0 || !options.compare_runs.empty();
+  if (flags.runs && !flags.base.empty()) return fail("-runs compares with -diff_base, not -base");
+  if (flags.runs && (flags.follow || flags.snapshots || !flags.every.empty())) {
+    return fail("-runs does not go with -follow, -every or -snapshots");
+  }
+  return {};
+}
+
 Status check_flags(Invocation& invocation) {
   Flags& flags = invocation.flags;
   std::erase(flags.base, "");
@@ -210,12 +230,14 @@ Status check_flags(Invocation& invocation) {
   if (!flags.base.empty() && !flags.diff_base.empty()) {
     return fail("-base and -diff_base cannot both be given");
   }
-  const bool has_own_base =
-      invocation.options.compare_range || !invocation.options.base_census.empty();
+  const bool has_own_base = invocation.options.compare_range ||
+                            !invocation.options.base_census.empty() ||
+                            !invocation.options.compare_runs.empty();
   if (invocation.options.normalize && !has_own_base && flags.base.empty() &&
       flags.diff_base.empty()) {
     return fail("-normalize needs a base profile: give -diff_base or -base");
   }
+  TRY(check_run_flags(invocation));
   // A gate must not pass because a source was left out of the total.
   flags.strict |= !invocation.options.max_increase.empty();
   if (flags.no_browser && flags.http.empty()) return fail("-no_browser needs -http");

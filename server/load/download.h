@@ -14,6 +14,7 @@ struct PendingSource {
   Source source;      // once fetched: the body, under a name without credentials
   std::string url{};  // empty unless it is remote
   Status fetched{};
+  std::string trial{};  // under -runs, the name of its run: unique on its side
 };
 
 void download_sources(std::span<PendingSource> sources, const Flags& flags,

@@ -13,8 +13,10 @@
 #include "server/fetch/fetch.h"
 #include "server/load/download.h"
 #include "server/load/fetched_copy.h"
+#include "server/load/folders.h"
 #include "server/load/merge_sources.h"
 #include "server/load/naming.h"
+#include "server/load/runs.h"
 #include "server/load/snapshots.h"
 #include "symbolize/code/local_code.h"
 
@@ -46,9 +48,14 @@ Result<MergedSources> merge_and_subtract(std::span<const PendingSource> all,
   const Flags& flags = request.flags;
   const size_t count = request.sources.size();
   TRY_ASSIGN(MergedSources merged, merge_sources(all.first(count), "source", flags, observer));
-  if (all.size() == count) return merged;
+  if (all.size() == count) {
+    TRY(count_operations(all, {&merged.profile, nullptr}, flags));
+    return merged;
+  }
 
   TRY_ASSIGN(MergedSources base, merge_sources(all.subspan(count), "base", flags, observer));
+  TRY(count_operations(all, {&merged.profile, &base.profile}, flags));
+  if (!flags.diff_base.empty() && !request.normalize) note_unequal_work(merged, base);
   merged.origins.insert(merged.origins.end(), base.origins.begin(), base.origins.end());
   Result<Profile> difference =
       take_away(std::move(merged.profile), std::move(base.profile), request);
@@ -60,6 +67,10 @@ Result<MergedSources> merge_and_subtract(std::span<const PendingSource> all,
 std::string name_of_sources(std::span<const PendingSource> sources) {
   const PendingSource& first = sources.front();
   std::string name(first.url.empty() ? base_name(first.source.location) : first.source.location);
+  if (const std::string_view folder = common_folder(sources);
+      !first.trial.empty() && !folder.empty()) {
+    return fmt::format("{}/ ({} runs)", base_name(folder), sources.size());
+  }
   if (name == "-") name = "standard input";
   return sources.size() == 1 ? name : fmt::format("{} and {} more", name, sources.size() - 1);
 }
@@ -74,7 +85,7 @@ std::string name_of_result(std::span<const PendingSource> all, const LoadRequest
 
 // Whether profile.proto can hold all that the sources said.
 bool survives_as_proto(const Profile& profile) {
-  return profile.censuses.empty() && profile.events.empty();
+  return profile.censuses.empty() && profile.events.empty() && !profile.has_trials();
 }
 
 Result<std::shared_ptr<const Profile>> without_dropped_frames(Profile profile, const Flags& flags) {
@@ -112,12 +123,14 @@ Status check_series_request(const LoadRequest& request) {
   return {};
 }
 
-Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserver& observer) {
+Result<LoadedProfile> load_profile(const LoadRequest& given, const LoadObserver& observer) {
+  TRY(check_series_request(given));
+  TRY_ASSIGN(const LoadRequest request, with_folders_listed(given));
   const Flags& flags = request.flags;
-  TRY(check_series_request(request));
 
   std::vector<PendingSource> all = list_sources(request);
   download_sources(all, flags, observer);
+  if (flags.runs) name_trials(all, request.sources.size());
   Result<MergedSources> merged = flags.snapshots ? merge_snapshots(all, flags, observer)
                                                  : merge_and_subtract(all, request, observer);
 
@@ -144,7 +157,7 @@ Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserve
   if (observer.cancelled()) return cancelled_error();
   LoadedProfile loaded{nullptr, name_of_result(all, request), std::move(searches),
                        std::move(merged->bundled_code), merged->count};
-  if (request.normalize && !flags.diff_base.empty() && !profile.normalized) {
+  if (request.normalize && !flags.diff_base.empty() && !profile.normalized && !flags.runs) {
     TRY_ASSIGN(Profile rounded, normalize_each_sample(profile));
     TRY_ASSIGN(loaded.normalized_by_sample, without_dropped_frames(std::move(rounded), flags));
   }

@@ -12,6 +12,7 @@
 #include "profile/model/edit.h"
 #include "profile/model/merge.h"
 #include "server/load/read_source.h"
+#include "server/load/runs.h"
 
 namespace profscope {
 namespace {
@@ -39,9 +40,14 @@ class SourceRun {
     if (is_one_of_many) {
       if (!profile.tracks.empty()) {  // each event log has its own threads
         set_label(profile, "file", name);
-        name_runs(profile, name);
+        if (!profile.has_trials()) name_runs(profile, name);
       }
       for (std::string& note : profile.notes) note = fmt::format("{}: {}", name, note);
+    }
+    if (!pending.trial.empty()) {
+      if (const Status made = make_trial(profile, pending.trial); !made) {
+        return failures_.push_back(made.error().message);
+      }
     }
     if (!merged_.bundled_code) merged_.bundled_code = std::move(read->bundled_code);
     ++merged_.count;

@@ -51,6 +51,7 @@ LoadRequest later_request(const Invocation& invocation, Source source) {
   LoadRequest request = single_request({.flags = invocation.flags}, std::move(source));
   Flags& flags = request.flags;
   flags.seconds = -1;
+  flags.operations = 0;
   if (!inherits) {
     flags.header.clear();
     flags.unix_socket = flags.tls_cert = flags.tls_key = "";

@@ -204,6 +204,7 @@ Result<Query> with_gauge(Query query) {
 
 Result<Series> build_series(const Query& query) {
   TRY_ASSIGN(const Query gauge, with_gauge(query));
+  if (query.profile.has_trials()) return fail("a heap over time shows one run; leave out -runs");
   Series series;
   TRY_ASSIGN(series.selection, select_samples(gauge, {.every_census = true}));
   const Selection& selection = series.selection;

@@ -46,6 +46,10 @@ std::vector<Option> option_table(Options& options) {
       {"base_census", "base_census", &o.base_census, "INDEX", "Census to compare with"},
       {"max_increase", "max_increase", &o.max_increase, "PERCENT",
        "Exit with status 3 if a comparison's filtered total grew by more"},
+      {"fail_inconclusive", "fail_inconclusive", &o.fail_inconclusive, "",
+       "Exit with status 3 also if the runs cannot decide -max_increase"},
+      {"compare_runs", "compare_runs", &o.compare_runs, "FIRST-LAST:FIRST-LAST",
+       "Compare two ranges of the runs of a history, counted from 1"},
 
       {"granularity", "g", &o.granularity, "functions|filefunctions|files|lines|addresses",
        "What counts as one node"},

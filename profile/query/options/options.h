@@ -47,6 +47,8 @@ struct Options {
   bool compare_range = false;
   std::string base_census;
   std::string max_increase;
+  bool fail_inconclusive = false;
+  std::string compare_runs;
 
   // What counts as one node.
   std::string granularity;  // empty: the report's own, which is mostly "functions"

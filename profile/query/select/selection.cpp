@@ -7,6 +7,7 @@
 #include "profile/model/base_label.h"
 #include "profile/model/edit.h"
 #include "profile/query/select/pseudo_frames.h"
+#include "profile/query/select/trials.h"
 
 namespace profscope {
 namespace {
@@ -20,9 +21,10 @@ struct LabelledProfile {
   size_t bytes() const { return own_bytes + shown_labels.bytes(); }
 };
 
-Result<LabelledProfile> apply_label_options(const Query& query, bool pprof_labels) {
+Result<LabelledProfile> apply_label_options(const Query& query, bool pprof_labels, bool averages) {
   LabelledProfile result{query.profile};
   Profile& profile = result.profile;
+  if (averages) TRY(average_trials(profile, query.options));
   const Options& options = query.options;
   const std::optional<TimeLabel>& clock = profile.time_label;
   if (pprof_labels || (clock && groups_by(options, profile.text(clock->key)))) {
@@ -62,6 +64,7 @@ class Selector {
   Result<Selection> select() && {
     if (options_.divide_by == 0) return fail("divide_by must not be 0");
     TRY(check_expression_count(options_));
+    TRY(check_trial_options(query_.profile, options_));
     TRY_ASSIGN(result_.type_index, find_sample_type(query_.profile, options_.sample_index));
     result_.mean = options_.mean;
     result_.collapse_recursion = options_.collapse_recursion;
@@ -87,8 +90,9 @@ class Selector {
     const bool has_frames = !options_.tagroot.empty() || !options_.tagleaf.empty();
     profile_key_ = CacheKey("labelled", needs_.pprof_labels, options_.tagshow, options_.taghide,
                             options_.tagroot, options_.tagleaf, has_frames ? options_.unit : "");
+    if (averages_) profile_key_.add(averaging_key(query_.profile, options_));
     TRY_ASSIGN(const auto labelled, step<LabelledProfile>(profile_key_, [&](const Query& query) {
-                 return apply_label_options(query, needs_.pprof_labels);
+                 return apply_label_options(query, needs_.pprof_labels, averages_);
                }));
     result_.profile = labelled->profile;
     result_.shown_labels = labelled->shown_labels;
@@ -96,7 +100,10 @@ class Selector {
   }
 
   Status sum_samples_by_stack() {
-    TRY_ASSIGN(const Sides sides, choose_sides(query_, result_.type_index, needs_.every_census));
+    // Averaging has given the runs their sides, and has kept one census of each.
+    const Query sided{averages_ ? result_.profile : query_.profile, options_, query_.environment};
+    TRY_ASSIGN(const Sides sides,
+               choose_sides(sided, result_.type_index, needs_.every_census || averages_));
     result_.range = sides.range;
     result_.census = sides.census;
     result_.base_census = sides.base_census;
@@ -198,6 +205,7 @@ class Selector {
   const Query& query_;
   const Options& options_;
   const SelectionNeeds& needs_;
+  const bool averages_ = needs_.run_means && query_.profile.has_trials();
   Selection result_;
   BySide<SideTotal> whole_;  // before any filter but the choice of census
   CacheKey profile_key_;

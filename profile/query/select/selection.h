@@ -109,6 +109,7 @@ struct SelectionNeeds {
   bool every_census = false;  // keep all the censuses in the range: for a series, never for a sum
   bool pprof_labels = false;  // show times and sides among the labels, as pprof's files have them
   bool nodes = true;
+  bool run_means = true;  // off, the values of trials stay as they were recorded
 };
 
 Result<Selection> select_samples(const Query& query, const SelectionNeeds& needs = {});

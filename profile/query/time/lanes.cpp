@@ -217,7 +217,7 @@ Result<Shared<Lanes>> find_lanes(const Query& query) {
   if (!query.profile.has_times()) return no_times_error();
   Query plain = query;
   plain.options.compare_range = false;
-  TRY_ASSIGN(const Selection selection, select_samples(plain));
+  TRY_ASSIGN(const Selection selection, select_samples(plain, {.run_means = false}));
   // The lanes hold the selection, with its totals and its time range.
   const CacheKey key("lanes", selection.key, query.options.thread_label,
                      query.options.relative_percentages, query.options.time_range);

@@ -238,7 +238,8 @@ Result<SpanTotals> total_spans(const Query& query, bool with_stretches) {
   Query filters{groups, query.options, query.environment};
   Options& options = filters.options;
   options.sample_index = options.time_range = options.tagroot = options.tagleaf = "";
-  TRY_ASSIGN(const Selection selection, select_samples(filters, {.nodes = false}));
+  TRY_ASSIGN(const Selection selection,
+             select_samples(filters, {.nodes = false, .run_means = false}));
 
   std::map<std::string, SpanRow> rows;
   selection.for_each_sample([&](const SelectedSample& sample) {

@@ -55,7 +55,7 @@ Result<std::vector<RegionTotals>> region_totals(const Query& query) {
   const Result<size_t> sampled_type = find_sample_type(query.profile, "sampled");
   Query by_function = query;
   by_function.options.granularity = "functions";
-  TRY_ASSIGN(const Selection selection, select_samples(by_function));
+  TRY_ASSIGN(const Selection selection, select_samples(by_function, {.run_means = false}));
   if (selection.is_comparison) return fail("-regions does not compare; use -top with -diff_base");
 
   // Sampled functions are tallied too, and dropped at the end for having no hits.

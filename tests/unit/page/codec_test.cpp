@@ -33,6 +33,7 @@ Profile profile_with_every_field() {
   profile.time_label = {builder.string("timestamp"), builder.string("us"), 1000, -7000};
   profile.time_is_sample_end = profile.normalized = true;
   profile.notes = {"a note"};
+  profile.runs[RunId::kFirst] = {.is_trial = true, .operations = 2.5};
 
   const MappingId mapping =
       builder.add_mapping({7, 0x1000, UINT64_MAX, 0x20, builder.string("/bin/app"),
@@ -121,6 +122,9 @@ TEST_CASE("a page's data holds every field of a profile") {
 TEST_CASE("a page of each version still opens") {
   check_every_field(must(read_profile(fixture("page/version1.html"))));
   check_every_field(must(read_profile(fixture("page/version2.html"))));
+  const Profile latest = must(read_profile(fixture("page/version3.html")));
+  check_every_field(latest);
+  CHECK(latest.runs[RunId::kFirst] == Run{.is_trial = true, .operations = 2.5});
 }
 
 TEST_CASE("a comparison of merged event logs keeps its sides and runs, also from version 1") {
@@ -139,9 +143,9 @@ TEST_CASE("a comparison of merged event logs keeps its sides and runs, also from
 
 TEST_CASE("a later version of the data is refused by its number") {
   std::string bytes = encode_profile(profile_with_every_field());
-  bytes[bytes.find("profile") + 7] = 3;
+  bytes[bytes.find("profile") + 7] = 4;
   CHECK(error_of(decode_profile(bytes)) ==
-        "it has version 3, and this profscope reads versions up to 2");
+        "it has version 4, and this profscope reads versions up to 3");
 }
 
 TEST_CASE("a page's data is refused wherever it is cut off") {

@@ -1,0 +1,201 @@
+#include "profile/query/select/trials.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <optional>
+#include <string_view>
+
+#include "profile/base/text.h"
+#include "profile/model/edit.h"
+#include "profile/model/units.h"
+#include "profile/query/options/time_range.h"
+
+namespace profscope {
+namespace {
+
+struct TrialRange {
+  uint64_t first = 0;  // from 1
+  uint64_t last = 0;
+
+  bool contains(uint64_t number) const { return first <= number && number <= last; }
+};
+
+// "3-7" or "3".
+std::optional<TrialRange> parse_trial_range(std::string_view text, size_t count) {
+  const std::vector<std::string_view> ends = split(text, '-');
+  const TrialRange range{parse_uint(ends.front()).value_or(0), parse_uint(ends.back()).value_or(0)};
+  if (ends.size() > 2 || range.first < 1 || range.first > range.last || range.last > count) {
+    return std::nullopt;
+  }
+  return range;
+}
+
+Result<std::vector<Trial>> split_history(const std::vector<Trial>& history, std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, ':');
+  const auto before = parse_trial_range(parts.front(), history.size());
+  const auto after = parse_trial_range(parts.back(), history.size());
+  if (parts.size() != 2 || !before || !after || before->contains(after->first) ||
+      after->contains(before->first)) {
+    return fail(
+        "invalid compare_runs {}: expected two separate ranges of the runs 1 to {}, as in "
+        "1-5:6-10",
+        quote(text), history.size());
+  }
+  std::vector<Trial> trials;
+  for (size_t number = 1; number <= history.size(); ++number) {
+    if (!before->contains(number) && !after->contains(number)) continue;
+    trials.push_back(history[number - 1]);
+    trials.back().side = before->contains(number) ? Side::kBefore : Side::kAfter;
+  }
+  return trials;
+}
+
+template <class Visit>
+void for_each_value(const Profile& profile, size_t type, Visit visit) {
+  for (const auto& chunk : profile.chunks) {
+    const auto values = chunk->values[type].reader();
+    const auto runs = chunk->runs.reader();
+    const auto times = chunk->times.reader();
+    for (size_t row = 0, size = chunk->size(); row < size; ++row) {
+      if (values[row] != 0) visit(values[row], runs[row], times[row]);
+    }
+  }
+}
+
+// The time of each run's largest census in the range.
+Table<RunId, int64_t> peak_times(const Profile& profile, size_t type, TimeRange range) {
+  Table<RunId, std::map<int64_t, int64_t>> sizes(profile.runs.size());
+  for_each_value(profile, type, [&](int64_t value, RunId run, int64_t time) {
+    if (range.contains(time)) sizes[run][time] += value;
+  });
+  Table<RunId, int64_t> peaks;
+  for (const auto& censuses : sizes) {
+    const auto peak = std::max_element(censuses.begin(), censuses.end(),
+                                       [](auto& a, auto& b) { return a.second < b.second; });
+    peaks.add(peak == censuses.end() ? kNoTime : peak->first);
+  }
+  return peaks;
+}
+
+// Enough for each sample to be exact or to keep three digits, while the sum fits a double.
+int decimals_to_add(const Profile& profile, size_t type, const Table<RunId, double>& divisors) {
+  constexpr int kMostDecimals = 9;
+  double sum = 0;
+  for_each_value(profile, type, [&](int64_t value, RunId run, int64_t) {
+    if (divisors[run] > 0) sum += std::abs(static_cast<double>(value)) / divisors[run];
+  });
+  int added = 0;
+  double scale = 1;
+  for_each_value(profile, type, [&](int64_t value, RunId run, int64_t) {
+    for (; divisors[run] > 0 && sum * scale * 10 < 0x1p53; ++added, scale *= 10) {
+      const double share = std::abs(static_cast<double>(value)) * scale / divisors[run];
+      if (share >= 100 || share == std::trunc(share)) break;
+      if (profile.sample_types[type].decimals + added >= kMostDecimals) break;
+    }
+  });
+  return added;
+}
+
+// Rounds each run's running sum and gives out the steps, so that the errors do not add up.
+class TrialDivider {
+ public:
+  TrialDivider(Table<RunId, double> divisors, double scale, Table<RunId, int64_t> peaks)
+      : divisors_(std::move(divisors)), peaks_(std::move(peaks)), scale_(scale) {}
+
+  int64_t next(int64_t value, RunId run, int64_t time) {
+    if (divisors_[run] == 0 || (!peaks_.empty() && time != peaks_[run])) return 0;
+    if (divisors_[run] == scale_) return value;
+    const double exact = static_cast<double>(value) * scale_ / divisors_[run] + rests_[run];
+    const double rounded = std::round(exact);
+    rests_[run] = exact - rounded;
+    return static_cast<int64_t>(rounded);
+  }
+
+ private:
+  Table<RunId, double> divisors_;  // 0 for a run that does not count
+  Table<RunId, int64_t> peaks_;    // empty unless it is a gauge
+  Table<RunId, double> rests_{divisors_.size()};
+  double scale_;
+};
+
+}  // namespace
+
+Result<std::vector<Trial>> trials_of(const Profile& profile, const Options& options) {
+  const bool divides = is_per_operation(profile);
+  std::vector<Trial> trials;
+  for (const RunId id : profile.runs.ids()) {
+    const Run& run = profile.runs[id];
+    if (run.is_trial) trials.push_back({id, run.side, divides ? run.operations : 1});
+  }
+  if (options.compare_runs.empty()) return trials;
+  if (profile.is_comparison()) return fail("compare_runs: this is a comparison already");
+  return split_history(trials, options.compare_runs);
+}
+
+bool is_per_operation(const Profile& profile) {
+  return profile.has_trials() &&
+         std::all_of(profile.runs.begin(), profile.runs.end(),
+                     [](auto& run) { return !run.is_trial || run.operations > 0; });
+}
+
+Status check_trial_options(const Profile& profile, const Options& options) {
+  if (!profile.has_trials()) {
+    return options.compare_runs.empty() ? Status() : fail("compare_runs needs -runs");
+  }
+  if (!options.census.empty() || !options.base_census.empty()) {
+    return fail(
+        "under -runs each run counts with its largest census; time_range narrows the choice");
+  }
+  if (options.compare_range && !options.time_range.empty())
+    return fail("compare_range does not go with -runs");
+  for (const auto& chunk : profile.chunks) {
+    if (profile.runs[chunk->runs.min()].is_trial) continue;
+    return fail("some of these profiles were loaded with -runs and some without");
+  }
+  return {};
+}
+
+Status average_trials(Profile& profile, const Options& options) {
+  TRY_ASSIGN(const std::vector<Trial> trials, trials_of(profile, options));
+  TRY_ASSIGN(const TimeRange range, parse_time_range(options.time_range));
+  BySide<double> counts;
+  for (const Trial& trial : trials) ++counts[trial.side];
+  Table<RunId, double> divisors(profile.runs.size());
+  for (const Trial& trial : trials) {
+    // -mean divides one sum by another, which needs no help.
+    divisors[trial.run] = options.mean ? 1 : counts[trial.side] * trial.operations;
+    profile.runs[trial.run].side = trial.side;
+  }
+  std::vector<TrialDivider> dividers;
+  for (SampleType& type : profile.sample_types) {
+    const size_t index = dividers.size();
+    const int added = decimals_to_add(profile, index, divisors);
+    type.decimals += added;
+    dividers.emplace_back(
+        divisors, std::pow(10.0, added),
+        type.is_gauge ? peak_times(profile, index, range) : Table<RunId, int64_t>());
+  }
+  edit_chunks(profile, [&](SampleChunk& chunk) {
+    for (size_t type = 0; type < dividers.size(); ++type) {
+      chunk.values[type] = chunk.values[type].map([&](int64_t value, size_t row) {
+        return dividers[type].next(value, chunk.runs[row], chunk.times[row]);
+      });
+    }
+  });
+  const auto all = std::count_if(profile.runs.begin(), profile.runs.end(),
+                                 [](const Run& run) { return run.is_trial; });
+  // The mean duration says nothing of one operation.
+  profile.duration_nanos = is_per_operation(profile) ? 0 : profile.duration_nanos / all;
+  for (Run& run : profile.runs) run = {run.name, run.side};
+  return {};
+}
+
+CacheKey averaging_key(const Profile& profile, const Options& options) {
+  return CacheKey("averaged", options.compare_runs, options.mean,
+                  profile.censuses.empty() ? "" : options.time_range);
+}
+
+}  // namespace profscope
