@@ -41,6 +41,7 @@ profscope_layer(page profile/page ON model)
 profscope_layer(formats profile/formats ON model page LIBRARIES
   PkgConfig::ISAL PkgConfig::DEFLATE PkgConfig::ZSTD PkgConfig::LZ4 PkgConfig::RE2
   PkgConfig::DW PkgConfig::ELF)
+profscope_protobuf(formats profile/formats/otlp/profiles.proto)
 profscope_layer(host profile/host ON query LIBRARIES PkgConfig::RE2 Threads::Threads)
 profscope_layer(symbolize symbolize ON host LIBRARIES
   PkgConfig::ELF PkgConfig::LZMA ZLIB::ZLIB ${IBERTY_LIBRARY})

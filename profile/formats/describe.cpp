@@ -21,7 +21,6 @@ constexpr auto kFileSignatures = std::to_array<Signature>({
     {"\xCF\xFA\xED\xFE", "a Mach-O executable or library"},
     {"\xCA\xFE\xBA\xBE", "a Java class or a Mach-O executable"},
     {"MZ\x90", "a Windows executable"},
-    {{"FLR\0", 4}, "a Java Flight Recorder file; convert it to pprof or folded stacks"},
     {"JAVA PROFILE", "a Java heap dump"},
     {"go 1.", "a Go execution trace; extract a profile with `go tool trace -pprof`"},
     {"PK\x03\x04", "a zip archive; unpack it first"},

@@ -36,6 +36,14 @@ FormatReader read_cpuprofile;
 FormatDetector is_speedscope;
 FormatReader read_speedscope;
 
+FormatDetector is_jfr;
+FormatReader read_jfr;
+FormatDetector is_otlp;  // protobuf, and the collector's files with lengths
+FormatDetector is_otlp_json;
+FormatReader read_otlp;
+FormatReader read_otlp_1_9;  // these two take the layout as given
+FormatReader read_otlp_1_10;
+
 FormatDetector is_ghc_hp;
 FormatReader read_ghc_hp;
 FormatDetector is_ghc_prof;  // text or JSON

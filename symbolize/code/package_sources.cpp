@@ -44,6 +44,11 @@ std::string unescape_module(std::string_view escaped) {
 
 bool is_go_source(std::string_view path) { return path.ends_with(".go") || path.ends_with(".s"); }
 
+// As "java/util/List.java" is, which must not match the project's own List.java.
+bool is_named_by_java_package(std::string_view path) {
+  return path.ends_with(".java") && !path.starts_with('/') && !contains(path, "src/");
+}
+
 // From the first part with a dot in it: a module's path begins with a host.
 std::string_view module_path_in(std::string_view folders) {
   if (const auto rest = text_after(folders, "/pkg/mod/")) return *rest;
@@ -154,6 +159,14 @@ std::vector<std::string> PackageSources::places(std::string_view path,
   return places;
 }
 
+std::vector<std::string> paths_in_other_jvm_languages(std::string_view path) {
+  if (!is_named_by_java_package(path)) return {};
+  consume_suffix(path, ".java");
+  const std::string stem(path);
+  consume_suffix(path, "Kt");  // the class of a file's top-level functions
+  return {fmt::format("{}.kt", path), stem + ".scala", stem + ".groovy"};
+}
+
 size_t parts_that_must_match(std::string_view path) {
   const auto parts_of = [](std::string_view rest) { return split(rest, '/').size(); };
   if (const auto from_version = text_after(path, "@v")) return parts_of(*from_version);
@@ -164,6 +177,7 @@ size_t parts_that_must_match(std::string_view path) {
       from_crate && path.starts_with("/rustc/")) {
     return parts_of(*from_crate);
   }
+  if (is_named_by_java_package(path)) return parts_of(path);
   constexpr std::array<std::string_view, 6> kForeignStarts = {
       "/usr/include/", "/usr/lib/", "/usr/local/go/", "$GOROOT/", "GOROOT/", "external/"};
   const auto starts_path = [&](std::string_view start) { return path.starts_with(start); };

@@ -33,6 +33,9 @@ class PackageSources {
   std::string rustup_home_;
 };
 
+// JFR records a class but not its file, so "shop/Cart.java" is a guess at the language.
+std::vector<std::string> paths_in_other_jvm_languages(std::string_view path);
+
 // How many of the path's last parts a local file must share to be that file. A dependency's
 // src/lib.rs is not the project's, so for one the match must take in a folder that tells.
 size_t parts_that_must_match(std::string_view path);

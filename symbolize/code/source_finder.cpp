@@ -180,6 +180,11 @@ SourceText SourceFinder::find(std::string_view written_path, std::string_view bu
 
   const std::string trimmed = trim_source_path(path, {});
   SuffixMatches matches = index_.longest_matches(trimmed, from_windows);
+  for (const std::string& other : paths_in_other_jvm_languages(trimmed)) {
+    if (!matches.paths.empty() && matches.length >= parts_that_must_match(trimmed)) break;
+    SuffixMatches found = index_.longest_matches(other, from_windows);
+    if (!found.paths.empty()) matches = std::move(found);
+  }
   const bool has_namesakes = !matches.paths.empty();
   if (matches.length < parts_that_must_match(trimmed)) matches.paths.clear();
   // debuginfod has the very file that was compiled, which beats one with just the same name.

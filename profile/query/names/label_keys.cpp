@@ -8,10 +8,11 @@
 namespace profscope {
 namespace {
 
-constexpr std::string_view kThreadKeys[] = {"thread id",   "thread_id",   "tid",
-                                            "thread",      "threadid",    "thread name",
-                                            "thread_name", "goroutine_id"};
-constexpr std::string_view kThreadNameKeys[] = {"thread name", "thread_name", "comm"};
+constexpr std::string_view kThreadKeys[] = {
+    "thread id", "thread_id",   "thread.id",   "tid",         "thread",
+    "threadid",  "thread name", "thread_name", "thread.name", "goroutine_id"};
+constexpr std::string_view kThreadNameKeys[] = {"thread name", "thread_name", "thread.name",
+                                                "comm"};
 constexpr std::string_view kSpanKeys[] = {"span id", "span_id", "local root span id", "trace_id"};
 
 std::vector<StringId> keys_in_use(const Profile& profile, std::span<const std::string_view> names) {

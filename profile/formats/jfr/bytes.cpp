@@ -1,0 +1,51 @@
+#include "profile/formats/jfr/bytes.h"
+
+#include <cwchar>
+#include <locale>
+
+namespace profscope::jfr {
+namespace {
+
+// Up to the first surrogate that has no partner.
+std::string to_utf8(std::u16string_view text) {
+  using Converter = std::codecvt<char16_t, char8_t, std::mbstate_t>;
+  std::u8string out(text.size() * 3, 0);
+  std::mbstate_t state{};
+  const char16_t* read = nullptr;
+  char8_t* written = nullptr;
+  std::use_facet<Converter>(std::locale::classic())
+      .out(state, text.data(), text.data() + text.size(), read, out.data(), out.data() + out.size(),
+           written);
+  return {out.data(), written};
+}
+
+}  // namespace
+
+std::string Bytes::string() {
+  const uint8_t encoding = rest_.empty() ? 0 : rest_.front();
+  if (encoding != kUtf8 && encoding != kUtf16 && encoding != kLatin1) {
+    skip_string();
+    return {};
+  }
+  byte();
+  const uint64_t length = count();
+  if (encoding == kUtf8) return std::string(take(length));
+  std::u16string text(length, 0);
+  for (char16_t& unit : text) unit = static_cast<char16_t>(encoding == kUtf16 ? varint() : byte());
+  return to_utf8(text);
+}
+
+void Bytes::skip_string() {
+  const uint8_t encoding = byte();
+  if (encoding == kConstant) {
+    varint();
+  } else if (encoding == kUtf16) {
+    for (uint64_t left = count(); left > 0; --left) varint();
+  } else if (encoding == kUtf8 || encoding == kLatin1) {
+    take(varint());
+  } else if (encoding > kLatin1) {
+    give_up();
+  }
+}
+
+}  // namespace profscope::jfr
