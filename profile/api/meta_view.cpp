@@ -11,6 +11,7 @@
 #include "profile/api/fields.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
+#include "profile/model/estimates.h"
 #include "profile/query/heap/series.h"
 
 namespace profscope {
@@ -109,7 +110,9 @@ Status meta_view(const Query& query, const Parameters& /*parameters*/, JsonWrite
   json.field("duration", profile.duration_nanos);
   json.field("sample_count", profile.sample_count());
   json.column("comments", profile.comments);
-  json.column("notes", profile.notes);
+  std::vector<std::string> notes = profile.notes;
+  if (has_estimated_stacks(profile)) notes.emplace_back(kEstimatedStacks);
+  json.column("notes", notes);
   json.field("doc_url", profile.doc_url);
   json.column("label_keys", label_keys_of(profile));
   json.field("end_time", profile.end_time());

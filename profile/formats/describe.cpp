@@ -38,9 +38,9 @@ constexpr auto kFileSignatures = std::to_array<Signature>({
 
 // Each begins a line, though not always the first.
 constexpr auto kLineSignatures = std::to_array<Signature>({
-    {"creator: callgrind", "a callgrind file"},
-    {"fn=", "a callgrind file"},
-    {"mem_heap_B=", "a massif file"},
+    {"creator: callgrind", "a callgrind file with no \"events:\" line"},
+    {"fn=", "a callgrind file with no \"events:\" line"},
+    {"mem_heap_B=", "a massif file with no \"time_unit:\" line"},
     {"BEGIN_SAMPLE ", "a GHC .hp file that does not begin with its JOB line"},
 });
 

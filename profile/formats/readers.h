@@ -43,6 +43,14 @@ FormatDetector is_otlp_json;
 FormatReader read_otlp;
 FormatReader read_otlp_1_9;  // these two take the layout as given
 FormatReader read_otlp_1_10;
+FormatDetector is_pstats;
+FormatReader read_pstats;
+FormatDetector is_callgrind;  // also cachegrind
+FormatReader read_callgrind;
+FormatDetector is_massif;
+FormatReader read_massif;
+FormatDetector is_heaptrack;
+FormatReader read_heaptrack;
 
 FormatDetector is_ghc_hp;
 FormatReader read_ghc_hp;

@@ -11,6 +11,7 @@
 #include "profile/base/escape.h"
 #include "profile/base/hash.h"
 #include "profile/base/text.h"
+#include "profile/model/estimates.h"
 #include "profile/query/names/names.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
@@ -90,6 +91,7 @@ class FlamePicture {
     std::string text;
     const std::string legend = census_legend(selection_) + filter_legend(options);
     for (const std::string_view word : split_fields(legend)) text.append(word).append(" ");
+    if (has_estimated_stacks(selection_.profile)) text += kEstimatedStacks;
     return fitted_text(text, static_cast<double>(request_.pixels));
   }
 

@@ -7,8 +7,10 @@
 #include <utility>
 #include <variant>
 
+#include "profile/base/text.h"
 #include "profile/host/files.h"
 #include "profile/host/native.h"
+#include "profile/model/estimates.h"
 #include "profile/report/compare.h"
 #include "server/cli/console.h"
 #include "server/cli/viewers.h"
@@ -111,6 +113,10 @@ Result<std::string> run_report(const ReportJob& job, const LoadedProfile& loaded
   // A gate must hold whichever report is shown beside it.
   if (!job.options.max_increase.empty() && report->failed_check.empty()) {
     TRY_ASSIGN(report->failed_check, check_max_increase(query));
+  }
+  // Some reports, such as -folded, have no heading to say it in.
+  if (has_estimated_stacks(query.profile) && !contains(report->content, kEstimatedStacks)) {
+    print_error(kEstimatedStacks);
   }
   TRY(deliver(job, report->content));
   return std::move(report->failed_check);

@@ -22,7 +22,7 @@ TEST_CASE("lines that end in a lone carriage return are not taken for one line")
 TEST_CASE("other files whose lines end in numbers are not taken for folded stacks") {
   const std::string costs =
       "12 4\n13 5\n14 6\n15 7\n16 8\n17 9\n18 1\n19 2\n20 3\n21 4\n22 5\n23 6\n";
-  CHECK_THAT(refusal("version: 1\nevents: Ir\nfn=main\n" + costs), Contains("a callgrind file"));
+  CHECK_THAT(refusal("version: 1\nfn=main\n" + costs), Contains("a callgrind file"));
   CHECK_THAT(refusal("$ cat a.hp\nJOB \"a\"\nBEGIN_SAMPLE 0\n" + costs), Contains("its JOB line"));
   CHECK_THAT(refusal("main 1 0.5 40\nparse 2 0.5 60\n"), Contains("text that"));
   CHECK_THAT(refusal("listening on port 80\nready\nserved request 1\n"), Contains("text that"));
