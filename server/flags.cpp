@@ -85,6 +85,7 @@ std::vector<FlagGroup> flag_groups(Flags& flags) {
       {"max_stack_depth", "", &limits.max_stack_depth, "N", "The deepest stack"},
       {"max_string_length", "", &limits.max_string_length, "BYTES", "The longest string or line"},
       {"max_json_depth", "", &limits.max_json_depth, "N", "The deepest nesting of JSON"},
+      {"max_deep_frames", "", &limits.max_deep_frames, "N", "The most frames in all the very deep stacks of a call tree"},
       {"max_redirects", "", &flags.max_redirects, "N", "The most redirects of one fetch"},
       {"max_request_size", "", &flags.max_request_size, "BYTES", "The largest request to the web UI"},
       {"max_upload_size", "", &flags.max_upload_size, "BYTES", "The largest upload to the web UI"},

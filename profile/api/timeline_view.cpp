@@ -10,6 +10,7 @@
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
+#include "profile/model/event_names.h"
 #include "profile/query/names/label_keys.h"
 #include "profile/query/time/timeline.h"
 #include "profile/query/time/trace_spans.h"
@@ -116,7 +117,11 @@ class TimelineItems {
         return "thread " + label_value_text(profile_, label);
       }
     }
-    return std::string(name);
+    const Label* const detail =
+        profile_.label_sets.find(interval.labels, profile_.strings.find(kDetailKey));
+    if (detail == nullptr) return std::string(name);
+    const std::string text = label_value_text(profile_, *detail);
+    return fmt::format("{} {}", name, text.starts_with('/') ? base_name(text) : text);
   }
 
   void write_labels(JsonWriter& json, LabelSetId set) const {

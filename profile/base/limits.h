@@ -13,6 +13,7 @@ struct Limits {
   int64_t max_stack_depth = 1'000'000;
   int64_t max_string_length = int64_t{16} << 20;  // also of one line of a text format
   int64_t max_json_depth = 20'000;
+  int64_t max_deep_frames = 100'000'000;  // in all the very deep stacks of a call tree
 };
 
 // over_limit("a stack", "max_stack_depth", 100): "a stack is over the limit of 100; ..."

@@ -22,7 +22,13 @@ constexpr auto kFileSignatures = std::to_array<Signature>({
     {"\xCA\xFE\xBA\xBE", "a Java class or a Mach-O executable"},
     {"MZ\x90", "a Windows executable"},
     {"JAVA PROFILE", "a Java heap dump"},
-    {"go 1.", "a Go execution trace; extract a profile with `go tool trace -pprof`"},
+    {"go 1.",
+     "a Go execution trace; extract a profile with `go tool trace -pprof=sched FILE > sched.pb`, "
+     "or with -pprof=net, sync or syscall"},
+    {"Nettrace", "a .NET trace; convert it with `dotnet-trace convert --format speedscope FILE`"},
+    {"v8-version,",
+     "a log of `node --prof`; `node --prof-process FILE` reads it. Record with `node --cpu-prof` "
+     "instead"},
     {"PK\x03\x04", "a zip archive; unpack it first"},
     {"BZh", "bzip2 data; decompress it first"},
     {"\3757zXZ", "xz data; decompress it first"},
@@ -44,12 +50,17 @@ constexpr auto kLineSignatures = std::to_array<Signature>({
     {"BEGIN_SAMPLE ", "a GHC .hp file that does not begin with its JOB line"},
 });
 
+constexpr std::string_view kFirefoxProfile = "a Firefox Profiler file; `samply load FILE` opens it";
+
 constexpr auto kJsonSignatures = std::to_array<Signature>({
-    {"\"traceEvents\"", "a JSON event trace"},
-    {"\"ph\"", "a JSON event trace"},
-    {"\"selfSize\"", "a V8 .heapprofile"},
-    {"\"node_fields\"", "a V8 heap snapshot"},
-    {"\"stackTable\"", "a Firefox Profiler file"},
+    {"\"node_fields\"",
+     "a V8 heap snapshot, which has objects and not stacks; Chrome's DevTools open it. Record "
+     "with `node --heap-prof` instead"},
+    // A long list of libraries may come before the first table.
+    {"\"preprocessedProfileVersion\"", kFirefoxProfile},
+    {"\"markerSchema\"", kFirefoxProfile},
+    {"\"stackTable\"", kFirefoxProfile},
+    {"\"sourcesContent\"", "a source map; name the profile instead, and its maps are found"},
 });
 
 std::string describe_markup(std::string_view text) {
@@ -79,7 +90,17 @@ bool has_control_bytes(std::string_view text) {
 
 }  // namespace
 
+bool is_perfetto_trace(std::string_view head) {
+  // Perfetto writes this near the start, and then now and again, for readers to find a packet by.
+  constexpr std::string_view kSynchronizationMarker =
+      "\x82\x47\x7A\x76\xB2\x8D\x42\xBA\x81\xDC\x33\x32\x6D\x57\xA0\x79";
+  return head.starts_with('\n') && contains(head, kSynchronizationMarker);
+}
+
 std::string_view describe_foreign_format(std::string_view head) {
+  if (is_perfetto_trace(head)) {
+    return "a Perfetto trace; convert it with `traceconv json FILE trace.json`";
+  }
   for (const Signature& signature : kFileSignatures) {
     if (head.starts_with(signature.bytes)) return signature.description;
   }

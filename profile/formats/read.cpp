@@ -51,6 +51,8 @@ constexpr Format kFormats[] = {
   {"prof", "a GHC .prof file", is_ghc_prof, Match::kLandmark, read_ghc_prof, true},
   {"jemalloc", "a jemalloc dump", is_jemalloc, Match::kLandmark, read_jemalloc, true},
   {"cpuprofile", "a V8 .cpuprofile", is_cpuprofile, Match::kLandmark, read_cpuprofile, false},
+  {"heapprofile", "a V8 .heapprofile", is_heapprofile, Match::kLandmark, read_heapprofile, false},
+  {"trace_event", "a trace event file", is_trace_events, Match::kLandmark, read_trace_events, true},
   {"speedscope", "a speedscope file", is_speedscope, Match::kLandmark, read_speedscope, false},
   {"goroutines", "a goroutine dump", is_goroutine_dump, Match::kLandmark, read_goroutine_dump, true},
   {"perf_script", "perf script's output", is_perf_script, Match::kLandmark, read_perf_script, true},
@@ -82,6 +84,7 @@ bool may_be_text(std::string_view head) { return head.find('\0') == std::string_
 // Null if no format matches.
 const Format* best_match(std::string_view head, Input& input) {
   constexpr size_t kFarthestLandmark = size_t{64} << 20;
+  if (is_perfetto_trace(head)) return nullptr;
   const Format* best = nullptr;
   Match best_so_far = Match::kNone;
   for (const Format& format : kFormats) {

@@ -17,6 +17,11 @@ namespace profscope {
 
 class PerfHost;
 
+struct LocalFile {
+  std::string path;  // absolute
+  std::string text;
+};
+
 struct ReadOptions {
   Limits limits{};
   Executor* executor = &serial_executor();
@@ -29,6 +34,8 @@ struct ReadOptions {
   // The content of the file beside the source that has this extension, such as ".prof".
   std::function<std::optional<std::string>(std::string_view extension)> read_sibling{};
   PerfHost* perf_host = nullptr;
+  // A script or source map on this machine, by path or URL. Unset if the profile may open no file.
+  std::function<std::optional<LocalFile>(std::string_view name)> read_script{};
 };
 
 // Tells the format by content. An error gives the place and the cause; the caller adds the name.

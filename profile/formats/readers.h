@@ -33,6 +33,10 @@ FormatDetector is_mostly_stacks;  // most lines have a semicolon and a count
 FormatReader read_folded;
 FormatDetector is_cpuprofile;
 FormatReader read_cpuprofile;
+FormatDetector is_heapprofile;
+FormatReader read_heapprofile;
+FormatDetector is_trace_events;
+FormatReader read_trace_events;
 FormatDetector is_speedscope;
 FormatReader read_speedscope;
 
@@ -67,6 +71,8 @@ FormatReader read_saved_page;
 // Whether -format accepts the name.
 Status check_format_name(std::string_view name);
 
+// Its first bytes are also those of a profile.proto.
+FormatDetector is_perfetto_trace;
 // The kind of file that the input is, if it is one that no reader takes. Otherwise empty.
 std::string_view describe_foreign_format(std::string_view head);
 // What an input of no known format looks like: "an HTML page", "an ELF executable".

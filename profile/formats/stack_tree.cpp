@@ -16,6 +16,13 @@ Result<StackId> StackTree::stack(TreeNode node) {
   locations_.clear();
   for (TreeNode at = node; at != TreeNode::kRoot; at = parent(at)) locations_.push_back(frame(at));
   TRY(budget_.spend(locations_.size()));
+  // A recursion n deep with a sample at each level is a small tree, but n * n / 2 frames.
+  constexpr int64_t kDeep = 1000;
+  if (const int64_t depth = std::ssize(locations_); depth > kDeep) deep_frames_ += depth;
+  if (deep_frames_ > max_deep_frames_) {
+    return over_limit(fmt::format("the number of frames in stacks over {} deep", kDeep),
+                      "max_deep_frames", max_deep_frames_);
+  }
   return nodes_[node].stack = builder_.profile().stacks.add(locations_);
 }
 

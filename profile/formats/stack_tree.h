@@ -15,7 +15,8 @@ enum class TreeNode : uint32_t { kRoot = 0 };  // the root has no frame
 
 class StackTree {
  public:
-  StackTree(ProfileBuilder& builder, const Limits& limits) : builder_(builder), budget_(limits) {}
+  StackTree(ProfileBuilder& builder, const Limits& limits)
+      : builder_(builder), budget_(limits), max_deep_frames_(limits.max_deep_frames) {}
 
   TreeNode child(TreeNode parent, LocationId frame);
   TreeNode parent(TreeNode node) const { return nodes_[node].parent; }
@@ -32,6 +33,8 @@ class StackTree {
 
   ProfileBuilder& builder_;
   StackBudget budget_;
+  int64_t max_deep_frames_;
+  int64_t deep_frames_ = 0;
   Table<TreeNode, Row> nodes_ = Table<TreeNode, Row>(1);
   HashIndex<TreeNode> index_;
   std::vector<LocationId> locations_;

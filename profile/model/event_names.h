@@ -24,6 +24,8 @@ inline constexpr std::string_view kGenerationKey = "generation";
 // On a span.
 inline constexpr std::string_view kModuleKey = "module";
 inline constexpr std::string_view kSortIndexKey = "sort_index";
+// On a span: what it worked on, such as the header that a compiler parsed.
+inline constexpr std::string_view kDetailKey = "detail";
 
 // Readings with this prefix count what happened since the reading before.
 inline constexpr std::string_view kSparksPrefix = "sparks ";

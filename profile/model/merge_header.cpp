@@ -107,6 +107,7 @@ Status merge_header(Profile& merged, const Profile& added, bool is_first) {
   if (merged.doc_url.empty()) merged.doc_url = added.doc_url;
   append_new(merged.comments, added.comments);
   append_new(merged.notes, added.notes);
+  merged.embedded_sources.insert(added.embedded_sources.begin(), added.embedded_sources.end());
   merged.censuses = merge_censuses(merged.censuses, added.censuses);
   merged.time_is_sample_end |= added.time_is_sample_end;
   merged.normalized |= added.normalized;

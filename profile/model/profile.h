@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -158,6 +159,13 @@ struct TimeLabel {
   Label at(int64_t time) const { return Label::of_number(key, (origin + time) / scale, unit); }
 };
 
+// The text of a source file that came with the profile, as in a JavaScript source map.
+struct EmbeddedSource {
+  std::string container;  // the local file that held it
+  std::string text;
+};
+using EmbeddedSources = std::map<std::string, std::shared_ptr<const EmbeddedSource>>;  // by path
+
 // A copy shares the chunks, and the largest tables until it changes them. Queries take it as const.
 struct Profile {
   std::vector<SampleType> sample_types;
@@ -170,6 +178,7 @@ struct Profile {
   std::string doc_url;
   std::string drop_frames;
   std::string keep_frames;
+  EmbeddedSources embedded_sources;
 
   StringTable strings;
   Table<MappingId, Mapping> mappings;  // the main binary first

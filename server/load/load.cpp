@@ -18,6 +18,7 @@
 #include "server/load/naming.h"
 #include "server/load/runs.h"
 #include "server/load/snapshots.h"
+#include "symbolize/code/embedded_code.h"
 #include "symbolize/code/local_code.h"
 
 namespace profscope {
@@ -169,9 +170,11 @@ Result<LoadedProfile> load_profile(const LoadRequest& given, const LoadObserver&
 Result<std::shared_ptr<CodeProvider>> code_for(const LoadedProfile& loaded, const Flags& flags,
                                                const Options& options) {
   if (loaded.bundled_code) return loaded.bundled_code;
-  return local_code(
-      {options.source_path, options.trim_path, flags.source_map, flags.symbols, loaded.loaded_at},
-      loaded.symbols);
+  TRY_ASSIGN(std::shared_ptr<CodeProvider> local,
+             local_code({options.source_path, options.trim_path, flags.source_map, flags.symbols,
+                         loaded.loaded_at},
+                        loaded.symbols));
+  return with_embedded_sources(loaded.profile->embedded_sources, std::move(local));
 }
 
 }  // namespace profscope

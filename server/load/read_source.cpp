@@ -19,6 +19,7 @@
 #include "profile/host/native.h"
 #include "profile/query/code/code_excerpts.h"
 #include "server/load/demo.h"
+#include "server/load/local_scripts.h"
 #include "server/load/naming.h"
 #include "server/load/perf_data.h"
 #include "symbolize/support/mapped_bytes.h"
@@ -133,6 +134,9 @@ ReadOptions read_options_for(const Source& source, const Flags& flags) {
     options.read_sibling = [&](std::string_view extension) {
       return read_sibling_file(source.location, extension, flags.limits);
     };
+    if (mode && mode->local) {
+      options.read_script = [&](std::string_view name) { return read_local_script(name, flags); };
+    }
   }
   return options;
 }

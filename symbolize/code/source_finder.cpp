@@ -22,13 +22,7 @@ Result<std::vector<SourceLine>> read_source_lines(const std::string& path) {
   std::string_view text = file.bytes();
   if (text.size() > kMaxSourceSize) return fail("larger than {} MB", kMaxSourceSize >> 20);
   if (text.find('\0') != std::string_view::npos) return Error{"not text"};
-  consume_suffix(text, "\n");
-  std::vector<SourceLine> lines;
-  for (std::string_view line : split(text, '\n')) {
-    consume_suffix(line, "\r");
-    lines.push_back({static_cast<int64_t>(lines.size()) + 1, std::string(line)});
-  }
-  return lines;
+  return split_source_lines(text);
 }
 
 std::string with_forward_slashes(std::string_view path) {
@@ -64,7 +58,18 @@ std::vector<SourceRoot> source_roots(std::string_view source_path) {
   return roots;
 }
 
-// As in GDB, FROM must be whole folders at the start of the path.
+}  // namespace
+
+std::vector<SourceLine> split_source_lines(std::string_view text) {
+  consume_suffix(text, "\n");
+  std::vector<SourceLine> lines;
+  for (std::string_view line : split(text, '\n')) {
+    consume_suffix(line, "\r");
+    lines.push_back({static_cast<int64_t>(lines.size()) + 1, std::string(line)});
+  }
+  return lines;
+}
+
 std::optional<std::string> substitute_path(const std::string& path, std::string_view rule) {
   const size_t equals = rule.find('=');
   const std::string from = with_forward_slashes(rule.substr(0, equals));
@@ -75,8 +80,6 @@ std::optional<std::string> substitute_path(const std::string& path, std::string_
   if (!from.ends_with('/') && !rest.starts_with('/')) return std::nullopt;
   return join_path(to.empty() ? "." : to, rest);
 }
-
-}  // namespace
 
 class SourceFinder::Search {
  public:

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,11 @@
 #include "symbolize/support/tools.h"
 
 namespace profscope {
+
+std::vector<SourceLine> split_source_lines(std::string_view text);
+
+// Applies a rule FROM=TO of -source_map. As in GDB, FROM must be whole folders at the path's start.
+std::optional<std::string> substitute_path(const std::string& path, std::string_view rule);
 
 // Safe to use from several threads. Files are read afresh each time, so edits show.
 class SourceFinder {

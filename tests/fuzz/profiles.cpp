@@ -1,7 +1,9 @@
 // The readers of profiles.
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "profile/base/text.h"
 #include "profile/formats/checks.h"
 #include "profile/formats/ghc/stream.h"
 #include "profile/formats/readers.h"
@@ -58,6 +60,18 @@ Status fuzz_ghc_stream(std::string_view bytes, std::optional<size_t> choice) {
   if (choice) return (*choice % 2 == 0 ? fuzz_any_format : follow)(bytes, *choice / 2);
   TRY(fuzz_any_format(bytes, choice));
   return follow(bytes, choice);
+}
+
+// A V8 profile, its script and that script's map, with a form feed between them.
+Status fuzz_source_map(std::string_view bytes, std::optional<size_t> choice) {
+  const std::vector<std::string_view> files = split(bytes, '\f');
+  if (files.size() != 3) return {};
+  ReadOptions options{.limits = kFuzzLimits, .format = "cpuprofile"};
+  options.read_script = [&](std::string_view name) {
+    return LocalFile{std::string(name), std::string(files[name.ends_with(".map") ? 2 : 1])};
+  };
+  const Result<Profile> profile = read_profile(files[0], options);
+  return profile ? exercise_profile(*profile, choice) : Status();
 }
 
 // Without the gzip and base64 around them, which no mutation would survive.

@@ -26,6 +26,7 @@ const FuzzTarget* find_fuzz_target(std::string_view name);
 
 FuzzFunction fuzz_any_format;
 FuzzFunction fuzz_ghc_stream;
+FuzzFunction fuzz_source_map;
 FuzzFunction fuzz_page_data;
 FuzzFunction fuzz_object;
 FuzzFunction fuzz_go_table;

@@ -19,8 +19,7 @@ int64_t prof_integer(const json::Value& object, std::string_view key) {
 }
 
 void read_prof_header(const json::Value& document, Profile& profile) {
-  profile.period =
-      json::rounded(static_cast<long double>(prof_integer(document, "tick_interval")) * 1e3L);
+  profile.period = json::rounded(prof_integer(document, "tick_interval"), 1000);
   profile.time_nanos = parse_ghc_date(json::text(document, "end_time"));
   profile.comments.push_back(std::string(kJobComment).append(json::text(document, "program")));
 }

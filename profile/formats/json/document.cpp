@@ -1,10 +1,10 @@
 #include "profile/formats/json/document.h"
 
-#include <cmath>
+#include <algorithm>
 #include <string>
-#include <utility>
 
 #include "profile/base/text.h"
+#include "profile/formats/json/stream.h"
 
 namespace profscope::json {
 namespace {
@@ -15,41 +15,21 @@ size_t end_of_string(std::string_view source, size_t at) {
   return at;
 }
 
-// Runs before the parser, so that nothing is built for a document that will be refused.
-Status check_limits(std::string_view source, const Limits& limits) {
-  int64_t depth = 0;
-  for (size_t at = 0; at < source.size(); ++at) {
-    const char c = source[at];
-    if (c == '"') {
-      const size_t start = at + 1;
-      at = end_of_string(source, start);
-      if (std::cmp_greater(at - start, limits.max_string_length)) {
-        return over_limit(fmt::format("byte {}: the length of a string", start),
-                          "max_string_length", limits.max_string_length);
-      }
-    } else if (c == ']' || c == '}') {
-      --depth;
-    } else if ((c == '[' || c == '{') && ++depth > limits.max_json_depth) {
-      return over_limit(fmt::format("byte {}: the nesting of the JSON", at), "max_json_depth",
-                        limits.max_json_depth);
-    }
-  }
-  return {};
-}
-
-// The library's message without its own name for the error, and without the input that it echoes.
-Error syntax_error(const Value::exception& error) {
-  std::string_view message = error.what();
-  message = message.substr(0, message.find("; last read"));
-  message = trim(message.substr(message.find(']') + 1));
-  consume_prefix(message, "parse error at ");
-  return {std::string(message.substr(0, 200))};
+std::optional<Number> parse_number(std::string_view text) {
+  const size_t point = std::min(text.find('.'), text.size());
+  const std::optional<int64_t> whole = parse_int(text.substr(0, point));
+  if (whole && point == text.size()) return *whole;
+  const std::optional<double> value = parse_double(text);
+  if (!value) return std::nullopt;
+  if (!whole || text.find_first_of("eE") != std::string_view::npos) return Number::of(*value);
+  const Number fraction = Number::of(parse_double(text.substr(point)).value_or(0));
+  return *value < 0 ? Number(*whole) - fraction : Number(*whole) + fraction;
 }
 
 [[noreturn]] void throw_wrong_type(std::string_view expected, const Value& found) {
+  const std::string type = was_streamed(found) ? "array" : found.type_name();
   throw BadDocument(fail("expected {}, found {}", expected,
-                         found.is_string() ? quote(found.get_ref<const std::string&>())
-                                           : std::string(found.type_name())));
+                         found.is_string() ? quote(found.get_ref<const std::string&>()) : type));
 }
 
 }  // namespace
@@ -74,18 +54,7 @@ bool mentions_key(std::string_view head, std::string_view key, int64_t max_depth
 
 Result<Profile> read_json(Input& input, const Limits& limits,
                           const std::function<Profile(const Value& document)>& convert) {
-  // Checked as it grows, so that a refusal does not wait for the end.
-  std::string_view source;
-  for (size_t size = size_t{1} << 20;; size *= 8) {
-    source = input.peek(size);
-    TRY(check_limits(source, limits));
-    if (source.size() < size) break;
-  }
-  try {
-    return attempt([&] { return convert(Value::parse(source)); });
-  } catch (const Value::exception& error) {
-    return syntax_error(error);
-  }
+  return attempt([&] { return convert(stream(input, limits)); });
 }
 
 void check(const Status& status) {
@@ -117,29 +86,24 @@ std::string_view text(const Value& object, std::string_view key) {
   return found->get_ref<const std::string&>();
 }
 
-std::optional<long double> as_number(const Value& value) {
-  if (value.is_number()) return value.get<long double>();
-  if (!value.is_string()) return std::nullopt;
-  const auto& quoted = value.get_ref<const std::string&>();
-  if (const std::optional<int64_t> whole = parse_int(quoted)) return *whole;
-  return parse_double(quoted);
+std::optional<Number> as_number(const Value& value) {
+  if (value.is_string()) return parse_number(value.get_ref<const std::string&>());
+  if (!value.is_number()) return std::nullopt;
+  const auto approximate = value.get<double>();
+  const bool is_whole = value.is_number_integer() && approximate < 0x1p62;
+  return is_whole ? Number(value.get<int64_t>()) : Number::of(approximate);
 }
 
-long double number(const Value& value) {
-  if (const std::optional<long double> parsed = as_number(value)) return *parsed;
+Number number(const Value& value) {
+  if (const std::optional<Number> parsed = as_number(value)) return *parsed;
   throw_wrong_type("a number", value);
 }
 
-long double number(const Value& object, std::string_view key, long double fallback) {
+Number number(const Value& object, std::string_view key, Number fallback) {
   const Value* const found = find(object, key);
   if (found == nullptr) return fallback;
-  if (const std::optional<long double> parsed = as_number(*found)) return *parsed;
+  if (const std::optional<Number> parsed = as_number(*found)) return *parsed;
   throw_wrong_type(fmt::format("a number for \"{}\"", key), *found);
-}
-
-int64_t rounded(long double value) {
-  if (std::abs(value) < 0x1p62L - 1) return std::llround(value);
-  throw BadDocument(fail("the value {} is too large", static_cast<double>(value)));
 }
 
 }  // namespace profscope::json

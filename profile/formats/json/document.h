@@ -1,4 +1,4 @@
-// What the JSON formats share. Inside them a bad document throws; read_json makes that an Error.
+// What the JSON formats share. Inside them a bad document throws; attempt() makes that an Error.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,9 @@
 #include <optional>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
+#include "profile/formats/json/number.h"
 #include "profile/formats/read.h"
 
 namespace profscope::json {
@@ -22,10 +24,17 @@ struct BadDocument : std::runtime_error {
 // Whether `head` begins an object that has this key within `max_depth` levels; its own are 1.
 bool mentions_key(std::string_view head, std::string_view key, int64_t max_depth = INT64_MAX);
 
+// Holds the whole document, so it is for formats whose files are small. Others use stream().
 Result<Profile> read_json(Input& input, const Limits& limits,
                           const std::function<Profile(const Value& document)>& convert);
 
+// Each throws the error, if there is one.
 void check(const Status& status);
+template <class T>
+T checked(Result<T> result) {
+  if (!result) throw BadDocument(result.error());
+  return *std::move(result);
+}
 
 // What `read()` returns, or the error that it throws.
 template <class Read>
@@ -43,12 +52,10 @@ const Value& member(const Value& object, std::string_view key);
 const Value& list(const Value& object, std::string_view key);
 std::string_view text(const Value& object, std::string_view key);  // "" if absent
 
-// Wide enough for both a fraction and nanoseconds since the epoch. A number may be in quotes.
-std::optional<long double> as_number(const Value& value);
-long double number(const Value& value);
-long double number(const Value& object, std::string_view key, long double fallback);
-// The nearest integer. Its size is bounded so that two can be added or subtracted.
-int64_t rounded(long double value);
+// A number may be in quotes.
+std::optional<Number> as_number(const Value& value);
+Number number(const Value& value);
+Number number(const Value& object, std::string_view key, Number fallback);
 
 // Calls `visit(item, index)` for each item of the list, and puts "key[index]" before an error.
 template <class Visit>

@@ -38,8 +38,19 @@ TEST_CASE("JSON is told by its outermost keys") {
                               R"({"log": [{"args": {"nodes": [{"callFrame": {}}]}}]})",
                               R"({"a": {"shared": true, "frames": 60}})")),
              Contains("JSON that begins"));
-  CHECK_THAT(refusal(R"({"head": {"callFrame": {"functionName": "f"}, "selfSize": 8}})"),
-             Contains("a V8 .heapprofile"));
+  CHECK(rows_of(parsed(R"({"head": {"callFrame": {"functionName": "f"}, "selfSize": 8}})")) ==
+        "f 8\n");
+}
+
+TEST_CASE("a format that is known but not read is named, with what to do") {
+  using namespace std::string_view_literals;
+  CHECK_THAT(refusal("go 1.26 trace\0\0\0"sv), Contains("`go tool trace -pprof=sched FILE"));
+  CHECK_THAT(
+      refusal("\n\x13\xA2\x02\x10\x82\x47\x7A\x76\xB2\x8D\x42\xBA\x81\xDC\x33\x32\x6D\x57\xA0\x79"),
+      Contains("`traceconv json"));
+  CHECK_THAT(refusal("Nettrace\x14\0\0\0"sv), Contains("`dotnet-trace convert"));
+  CHECK_THAT(refusal(R"({"meta": {"interval": 1, "markerSchema": []}, "libs": [)"),
+             Contains("a Firefox Profiler file"));
 }
 
 TEST_CASE("JSON's telling keys may come late") {

@@ -112,6 +112,58 @@ TEST_CASE("a speedscope sample that is not understood is skipped, but a limit st
   CHECK_THAT(refusal(text, {.max_stack_depth = 1}), Contains("-max_stack_depth"));
 }
 
+TEST_CASE("the members of a JSON profile may come in any order") {
+  CHECK(rows_of(parsed(R"({"profiles": [{"weights": [2], "samples": [[1, 0]], "unit": "bytes",
+      "name": "x", "type": "sampled"}], "shared": {"frames": [{"name": "a"}, {"name": "b"}]}})")) ==
+        "b;a 1 2 thread=x\n");
+  CHECK(
+      rows_of(parsed(R"({"timeDeltas": [1], "samples": [2], "endTime": 9, "startTime": 5, "nodes": [
+      {"id": 2, "callFrame": {"functionName": "g"}},
+      {"children": [2], "id": 1, "callFrame": {"functionName": "f"}}]})")) == "f;g 1 3000 @1000\n");
+}
+
+TEST_CASE("times since the epoch are exact to the nanosecond") {
+  const auto rows = [](std::string_view unit, std::string_view open, std::string_view close) {
+    return rows_of(parsed(speedscope_with(fmt::format(
+        R"({{"type": "evented", "name": "x", "unit": "{0}", "startValue": {1}, "events": [
+            {{"type": "O", "frame": 0, "at": {1}}}, {{"type": "C", "frame": 0, "at": {2}}}]}})",
+        unit, open, close))));
+  };
+  CHECK(rows("nanoseconds", "1700000000000000001", "1700000000000000004") == "a 1 3 thread=x @0\n");
+  CHECK(rows("seconds", "1700000000.999999999", "1700000001.000000002") == "a 1 3 thread=x @0\n");
+  CHECK(rows("seconds", "-1700000001.000000002", "-1700000000.999999999") == "a 1 3 thread=x @0\n");
+  CHECK_THAT(refusal(cpuprofile_with(R"(, "samples": [3], "timeDeltas": [1e17])")),
+             Contains("timeDeltas[0]: the value 1e+20 is too large"));
+}
+
+TEST_CASE("a .heapprofile has each node's own bytes") {
+  const std::string tree = R"json({"samples": [{"size": 99, "nodeId": 2}], "head": {"children": [
+      {"children": [{"callFrame": {"functionName": "g"}, "selfSize": 8, "children": []}],
+       "callFrame": {"functionName": "f", "url": "a.js", "lineNumber": 0}, "selfSize": 16},
+      {"callFrame": {"functionName": "g"}, "selfSize": 4}],
+      "callFrame": {"functionName": "(root)"}, "selfSize": 0}})json";
+  const Profile profile =
+      parsed(GENERATE_REF(as<std::string>(), tree, R"({"profile": )" + tree + "}"));
+  CHECK(types_of(profile) == "inuse_space/bytes");
+  CHECK(rows_of(profile) == "f@a.js:1;g 8\nf@a.js:1 16\ng 4\n");
+  CHECK_THAT(refusal(tree.substr(0, 200)), Contains("cut off at line 3"));
+  CHECK_THAT(refusal(R"({"head": {"children": [{"children": [{"selfSize": []}]}]}})"),
+             Contains("children[0]: children[0]: expected a number for \"selfSize\""));
+}
+
+TEST_CASE("the frames of a call tree's very deep stacks have a limit") {
+  const auto chain = [](int depth) {
+    std::string nodes;
+    for (int id = 1; id <= depth; ++id) {
+      nodes += fmt::format(R"(, {{"id": {}, "parent": {}, "hitCount": 1, "callFrame": {{}}}})", id,
+                           id - 1);
+    }
+    return R"({"nodes": [{"id": 0, "callFrame": {}})" + nodes + "]}";
+  };
+  CHECK(refusal(chain(1001), {.max_deep_frames = 1001 + 1002}) == "no error");
+  CHECK_THAT(refusal(chain(1002), {.max_deep_frames = 1001 + 1002}), Contains("-max_deep_frames"));
+}
+
 TEST_CASE("a bad speedscope file's error gives the place") {
   CHECK_THAT(refusal(speedscope_with(R"({"type": "sampled", "samples": [[5]], "weights": [1]})")),
              Contains("profiles[0]: samples[0]: there is no frame 5"));

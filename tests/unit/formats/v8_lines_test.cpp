@@ -40,6 +40,18 @@ TEST_CASE("a file URL becomes a path") {
   CHECK(v8_rows("/a%20b.js", once) == "f@/a%20b.js:10 1\n");
 }
 
+TEST_CASE("anonymous functions in files of one name stay apart") {
+  const auto node = [](std::string_view url, int line) {
+    return fmt::format(R"({{"hitCount": 1, "callFrame": {{"url": "{}", "lineNumber": {}}}}})", url,
+                       line);
+  };
+  CHECK(stacks(parsed(fmt::format(R"({{"nodes": [{},{},{},{},{}]}})", node("/app/a/index.js", 0),
+                                  node("/app/b/index.js", 0), node("/app/a/lib/main.js", 0),
+                                  node("/app/b/lib/main.js", 0), node("/app/b/index.js", 1)))) ==
+        "(anonymous a/index.js:1) 1\n(anonymous a/lib/main.js:1) 1\n(anonymous b/index.js:1) 1\n"
+        "(anonymous b/lib/main.js:1) 1\n(anonymous index.js:2) 1\n");
+}
+
 TEST_CASE("functions on one line stay apart") {
   const auto node = [](int id, std::string_view name, int line, int column) {
     return fmt::format(R"({{"id": {}, "hitCount": 1, "callFrame": {{"functionName": "{}",

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -17,29 +19,31 @@ class LineTicks {
  public:
   void add(LocationId line, int64_t ticks) {
     if (ticks <= 0) return;
-    turns_.emplace(0.5L / ticks, lines_.size());
+    turns_.emplace(0.5 / static_cast<double>(ticks), lines_.size());
     lines_.push_back({line, ticks});
-    total_ += ticks;
+    total_ += static_cast<double>(ticks);
   }
-  long double total() const { return total_; }
+  double total() const { return total_; }
 
   // The line of the next sample. After total() samples, each line has had exactly its ticks.
   LocationId deal() {
     const size_t index = turns_.top().second;
     Share& share = lines_[index];
     turns_.pop();
-    turns_.emplace((++share.dealt + 0.5L) / share.ticks, index);
+    turns_.emplace((static_cast<double>(++share.dealt) + 0.5) / static_cast<double>(share.ticks),
+                   index);
     return share.line;
   }
 
   // Deals `samples` at once, and calls `visit(line, count)` for each line that gets any.
   template <class Visit>
   void deal_all(int64_t samples, Visit visit) const {
-    long double ticks = 0;
+    double ticks = 0;
     int64_t dealt = 0;
     for (const Share& share : lines_) {
-      ticks += share.ticks;
-      const auto due = static_cast<int64_t>(ticks / total_ * samples + 0.5L);
+      ticks += static_cast<double>(share.ticks);
+      const int64_t fair = std::llround(ticks / total_ * static_cast<double>(samples));
+      const int64_t due = &share == &lines_.back() ? samples : std::min(fair, samples);
       if (due > dealt) visit(share.line, due - dealt);
       dealt = due;
     }
@@ -51,11 +55,11 @@ class LineTicks {
     int64_t ticks = 0;
     int64_t dealt = 0;
   };
-  using Turn = std::pair<long double, size_t>;  // when a line is next due, and its index
+  using Turn = std::pair<double, size_t>;  // when a line is next due, and its index
 
   std::vector<Share> lines_;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
-  long double total_ = 0;
+  double total_ = 0;
 };
 
 }  // namespace profscope
