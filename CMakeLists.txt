@@ -50,7 +50,8 @@ file(CONFIGURE OUTPUT llvm-demangle/llvm/Config/llvm-config.h CONTENT "")
 target_include_directories(profscope_symbolize SYSTEM PRIVATE
   third_party/llvm-demangle ${PROJECT_BINARY_DIR}/llvm-demangle)
 profscope_layer(server server ON api formats symbolize LIBRARIES
-  Boost::url OpenSSL::SSL PkgConfig::EDIT)
+  Boost::context Boost::url OpenSSL::SSL PkgConfig::EDIT)
+profscope_protobuf(server server/stores/pyroscope.proto)
 
 include(cmake/assets.cmake)
 target_link_libraries(profscope_server INTERFACE profscope_assets)

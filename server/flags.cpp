@@ -20,6 +20,7 @@ std::vector<FlagGroup> flag_groups(Flags& flags) {
     {"Output", {
       {"output", "", &flags.output, "FILE", "Write the report to this file"},
       {"no_source", "", &flags.no_source, "", "Leave source text out of a saved page"},
+      {"push", "", &flags.push, "URL", "Send the profile to a Pyroscope or a Parca"},
     }},
     {"Loading", {
       {"base", "", &flags.base, "SOURCE", "Subtract this profile"},
@@ -87,6 +88,7 @@ std::vector<FlagGroup> flag_groups(Flags& flags) {
       {"max_json_depth", "", &limits.max_json_depth, "N", "The deepest nesting of JSON"},
       {"max_deep_frames", "", &limits.max_deep_frames, "N", "The most frames in all the very deep stacks of a call tree"},
       {"max_redirects", "", &flags.max_redirects, "N", "The most redirects of one fetch"},
+      {"max_store_requests", "", &flags.max_store_requests, "N", "The most requests that one query of a store is split into"},
       {"max_request_size", "", &flags.max_request_size, "BYTES", "The largest request to the web UI"},
       {"max_upload_size", "", &flags.max_upload_size, "BYTES", "The largest upload to the web UI"},
       {"max_connections", "", &flags.max_connections, "N", "The most connections to the web UI"},

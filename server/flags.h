@@ -16,6 +16,7 @@ namespace profscope {
 struct Flags {
   std::string output;
   bool no_source = false;
+  std::string push;
 
   std::vector<std::string> base;
   std::vector<std::string> diff_base;
@@ -61,6 +62,7 @@ struct Flags {
 
   Limits limits;
   int64_t max_redirects = 10;
+  int64_t max_store_requests = 1000;
   int64_t max_request_size = int64_t{1} << 20;
   int64_t max_upload_size = int64_t{2} << 30;
   int64_t max_connections = 1024;

@@ -17,9 +17,11 @@
 #include "server/cli/run_report.h"
 #include "server/cli/serve.h"
 #include "server/cli/signals.h"
+#include "server/cli/store_commands.h"
 #include "server/gdb/gdb.h"
 #include "server/load/load.h"
 #include "server/shell/shell.h"
+#include "server/workspace/requests.h"
 
 namespace profscope {
 namespace {
@@ -37,6 +39,10 @@ std::optional<std::string> text_about_program(const CommandLine& line) {
 }
 
 Result<int> report_or_shell(const ReportJob& job, const Invocation& invocation) {
+  if (job.kind == nullptr && !store_to_browse(invocation).empty()) {
+    TRY(print_store_contents(invocation));
+    return 0;
+  }
   // Static and so never freed: freeing a large profile takes longer than exiting.
   static const Result<LoadedProfile> loaded =
       load_profile(request_for(invocation), console_observer());
@@ -44,7 +50,8 @@ Result<int> report_or_shell(const ReportJob& job, const Invocation& invocation) 
   TRY(loaded);
   print_load_notes(*loaded, job.kind != find_report("symbols"));
   if (job.kind == nullptr) {
-    TRY(run_shell(*loaded, invocation));
+    TRY(invocation.flags.push.empty() ? run_shell(*loaded, invocation)
+                                      : push_selection(*loaded, invocation));
     return 0;
   }
   TRY_ASSIGN(const std::string failed_check, run_report(job, *loaded, invocation.flags));

@@ -22,6 +22,7 @@
 #include "server/cli/suggest.h"
 #include "server/load/demo.h"
 #include "server/load/naming.h"
+#include "server/stores/push.h"
 
 namespace profscope {
 namespace {
@@ -185,6 +186,13 @@ Status assign_sources(CommandLine& line) {
 Status choose_mode(CommandLine& line) {
   Flags& flags = line.invocation.flags;
   const Options& options = line.invocation.options;
+  if (!flags.push.empty()) {
+    const bool does_more = line.report != nullptr || !flags.http.empty() || !flags.every.empty() ||
+                           !options.max_increase.empty();
+    if (does_more) return fail("-push does not go with a report, a check, -http or -every");
+    flags.strict = true;  // what is stored cannot be taken back
+    return check_push_url(flags.push);
+  }
   if (line.report == nullptr && flags.http.empty()) {
     if (!options.max_increase.empty()) {
       line.report = find_report("compare");

@@ -24,6 +24,10 @@ constexpr UsageLine kUsageLines[] = {
 constexpr std::string_view kAboutSources =
     "A SOURCE is a file, - for standard input, a URL or HOST:PORT/PATH. Its format is told from\n"
     "its content, and several are merged. BINARY is the profiled program or its debug file.\n"
+    "A store is pyroscope://HOST:PORT or parca://HOST:PORT, with +https before :// for TLS. "
+    "Alone,\n"
+    "it lists what it holds. For a profile, add ?query=TYPE{LABEL=\"VALUE\"} and any of\n"
+    "&from=now-1h &until=2026-01-05T10:00:00Z &by=LABEL &step=1h &tenant=NAME.\n"
     "Flags are written -x=v, --x=v or -x v, before or after the sources.\n";
 
 constexpr std::string_view kAboutExitStatus =

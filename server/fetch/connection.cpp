@@ -4,22 +4,22 @@
 #include <sys/un.h>
 
 #include <boost/asio/generic/stream_protocol.hpp>
-#include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/write.hpp>
-#include <chrono>
 #include <optional>
 #include <utility>
 
 #include "profile/host/files.h"
+#include "server/fetch/event_loop.h"
 
 namespace profscope {
 namespace {
 
 namespace asio = boost::asio;
 using AnyProtocol = asio::generic::stream_protocol;
+using Resolver = asio::ip::tcp::resolver;
 using SocketError = boost::system::error_code;
 
 Error socket_failure(std::string_view subject, const SocketError& error) {
@@ -85,16 +85,30 @@ struct Connection::State {
 
   // The handler for the operation that `wait` waits for.
   auto on_done() {
-    return [this](const SocketError& error, size_t size = 0) { outcome = {error, size}; };
+    return [this](const SocketError& error, size_t size = 0) {
+      outcome = {error, size};
+      is_done = true;
+    };
   }
 
   Result<Outcome> wait() {
-    io.restart();
-    while (!outcome) {
+    // The loop outlives this connection, so an operation that is given up must end here, while its
+    // buffers still exist.
+    const auto end_operation = [](State* state) {
+      SocketError ignored;
+      if (!state->is_done) {
+        state->resolver.cancel();
+        state->socket.close(ignored);
+      }
+      while (!state->is_done) state->loop->wait_briefly(state->is_done);
+      state->is_done = false;
+    };
+    const std::unique_ptr<State, decltype(end_operation)> on_return(this, end_operation);
+    while (!is_done) {
       TRY(keep_waiting());
-      io.run_for(std::chrono::milliseconds(100));
+      loop->wait_briefly(is_done);
     }
-    return *std::exchange(outcome, std::nullopt);
+    return outcome;
   }
 
   Result<Outcome> connect_to(const AnyProtocol::endpoint& endpoint) {
@@ -106,11 +120,13 @@ struct Connection::State {
   }
 
   std::function<Status()> keep_waiting;
-  asio::io_context io{1};
-  AnyProtocol::socket socket{io};
+  std::shared_ptr<EventLoop> loop = EventLoop::of_this_thread();
+  Resolver resolver{loop->io()};
+  AnyProtocol::socket socket{loop->io()};
   std::optional<asio::ssl::context> tls_context{};
   std::optional<asio::ssl::stream<AnyProtocol::socket&>> tls{};
-  std::optional<Outcome> outcome{};
+  bool is_done = false;
+  Outcome outcome{};
 };
 
 Connection::Connection(std::function<Status()> keep_waiting) : state_(std::make_unique<State>()) {
@@ -120,14 +136,12 @@ Connection::Connection(std::function<Status()> keep_waiting) : state_(std::make_
 Connection::~Connection() = default;
 
 Status Connection::connect(const std::string& host, const std::string& port) {
-  using Resolver = asio::ip::tcp::resolver;
-  Resolver resolver(state_->io);
   Resolver::results_type addresses;
-  resolver.async_resolve(host, port, Resolver::numeric_service,
-                         [&](const SocketError& error, Resolver::results_type found) {
-                           addresses = std::move(found);
-                           state_->on_done()(error);
-                         });
+  state_->resolver.async_resolve(host, port, Resolver::numeric_service,
+                                 [&](const SocketError& error, Resolver::results_type found) {
+                                   addresses = std::move(found);
+                                   state_->on_done()(error);
+                                 });
   TRY_ASSIGN(State::Outcome last, state_->wait());
   if (last.error) return socket_failure("cannot find " + host, last.error);
   for (const auto& address : addresses) {

@@ -21,10 +21,7 @@ namespace {
 
 using boost::urls::url;
 
-struct RequestHeader {
-  std::string name;
-  std::string value;
-};
+constexpr size_t kMaxRefusalSize = 64 << 10;
 
 // The error does not quote the header, which may well be a secret.
 Result<std::vector<RequestHeader>> parse_headers(const std::vector<std::string>& lines) {
@@ -86,10 +83,11 @@ int64_t timeout_seconds(int64_t chosen, int64_t duration) {
 // One URL, through its redirects.
 class Fetch {
  public:
-  Fetch(url first, std::vector<RequestHeader> headers, const Flags& flags,
-        const LoadObserver& observer)
+  Fetch(url first, std::vector<RequestHeader> headers, const HttpRequest& request,
+        const Flags& flags, const LoadObserver& observer)
       : first_(std::move(first)),
         headers_(std::move(headers)),
+        request_(request),
         flags_(flags),
         observer_(observer),
         duration_(profile_seconds(first_.buffer())),
@@ -98,12 +96,12 @@ class Fetch {
     add_unless_given(headers_, "Authorization", basic_authorization(first_));
   }
 
-  Result<std::string> run(std::optional<std::string_view> body) {
+  Result<FetchedReply> run() {
+    std::optional<std::string_view> body = request_.body;
     url current = first_;
     for (int64_t redirects = 0;; ++redirects) {
       TRY_ASSIGN(FetchedReply reply, exchange(current, body));
-      if (reply.is_success()) return std::move(reply.body);
-      if (!is_redirect(reply)) return fail("server response: {}", describe_refusal(reply));
+      if (!is_redirect(reply)) return reply;
       if (redirects >= flags_.max_redirects) {
         return over_limit("the number of redirects", "max_redirects", flags_.max_redirects);
       }
@@ -189,6 +187,7 @@ class Fetch {
     const std::string host(target.encoded_host_and_port());
     std::vector<RequestHeader> headers;
     if (at_origin_) headers = headers_;
+    for (const auto& [name, value] : request_.headers) add_unless_given(headers, name, value);
     add_unless_given(headers, "Host", host);
     add_unless_given(headers, "User-Agent", "profscope");
     add_unless_given(headers, "Accept-Encoding", "gzip");
@@ -217,11 +216,13 @@ class Fetch {
     const bool is_forwarded = proxy && !is_socks(*proxy) && !uses_tls(target);
     TRY(connection.send(request_for(target, is_forwarded ? &*proxy : nullptr, body)));
     return read_reply(connection, {.max_size = flags_.limits.max_input_size,
+                                   .keeps_compressed = request_.keeps_compressed,
                                    .on_body = [this](double fraction) { received_ = fraction; }});
   }
 
   const url first_;
-  std::vector<RequestHeader> headers_;
+  std::vector<RequestHeader> headers_;  // the user's, which may be secrets
+  const HttpRequest& request_;
   const Flags& flags_;
   const LoadObserver& observer_;
   const int64_t duration_;
@@ -235,16 +236,28 @@ class Fetch {
 
 }  // namespace
 
+Result<FetchedReply> send_request(const HttpRequest& request, const Flags& flags,
+                                  const LoadObserver& observer) {
+  TRY_ASSIGN(std::vector<RequestHeader> headers, parse_headers(flags.header));
+  std::optional<url> parsed = parse_url(request.url);
+  if (!parsed) return fail("not a valid URL");
+  Fetch fetch(*std::move(parsed), std::move(headers), request, flags, observer);
+  Result<FetchedReply> reply = fetch.run();
+  if (!reply) return Error{fetch.without_secrets(reply.error().message)};
+  if (!reply->is_success()) {
+    reply->reason = fetch.without_secrets(reply->reason);
+    reply->body = fetch.without_secrets(reply->body.substr(0, kMaxRefusalSize));
+  }
+  return reply;
+}
+
 Result<std::string> fetch_url(const std::string& address, const Flags& flags,
                               const LoadObserver& observer,
                               std::optional<std::string_view> post_body) {
-  TRY_ASSIGN(std::vector<RequestHeader> headers, parse_headers(flags.header));
-  std::optional<url> parsed = parse_url(address);
-  if (!parsed) return fail("{}: not a valid URL", without_credentials(address));
-  Fetch fetch(*std::move(parsed), std::move(headers), flags, observer);
-  Result<std::string> body = fetch.run(post_body);
-  if (body) return body;
-  return fail("{}: {}", without_credentials(address), fetch.without_secrets(body.error().message));
+  Result<FetchedReply> reply = send_request({address, post_body}, flags, observer);
+  if (reply && reply->is_success()) return std::move(reply->body);
+  return fail("{}: {}", without_credentials(address),
+              reply ? "server response: " + describe_refusal(*reply) : reply.error().message);
 }
 
 }  // namespace profscope

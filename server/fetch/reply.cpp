@@ -123,8 +123,9 @@ Result<FetchedReply> read_reply(Channel& connection, const ReplyOptions& options
 
   auto& message = parser->get();
   FetchedReply reply{static_cast<int>(message.result_int()), std::string(message.reason()),
-                     std::string(message["Location"]), std::move(message.body())};
-  if (!message["Content-Encoding"].empty()) {
+                     std::string(message["Location"]), std::move(message.body()),
+                     std::string(message["Retry-After"])};
+  if (!message["Content-Encoding"].empty() && !(options.keeps_compressed && reply.is_success())) {
     TRY_ASSIGN(reply.body, decode_content(std::move(reply.body), options));
   }
   return reply;

@@ -15,13 +15,15 @@ struct FetchedReply {
   std::string reason{};
   std::string location{};
   std::string body{};  // with the transfer and content encodings undone
+  std::string retry_after{};
 
   bool is_success() const { return status / 100 == 2; }
 };
 
 struct ReplyOptions {
   int64_t max_size = INT64_MAX;
-  bool answers_connect = false;  // a success then has no body: the tunnel follows
+  bool keeps_compressed = false;  // the content encoding of a success is not undone
+  bool answers_connect = false;   // a success then has no body: the tunnel follows
   // `fraction` of the body has come; negative if its length is unknown.
   std::function<void(double fraction)> on_body = [](double) {};
 };

@@ -48,6 +48,11 @@ constexpr RouteRow kRoutes[] = {
     {"/api/v1/close", Access::kChange, close_route},
     {"/api/v1/source_folder", Access::kChange, source_folder_route},
     {"/api/v1/debug_file", Access::kUpload, debug_file_route},
+    {"/api/v1/store", Access::kRead, store_route},
+    {"/api/v1/store_types", Access::kChange, store_types_route},
+    {"/api/v1/store_labels", Access::kChange, store_labels_route},
+    {"/api/v1/store_totals", Access::kChange, store_totals_route},
+    {"/api/v1/store_open", Access::kChange, store_open_route},
 };
 
 std::optional<RouteRow> find_route(std::string_view path) {

@@ -48,4 +48,11 @@ Route configs_route;
 Route save_config_route;
 Route delete_config_route;
 
+// store_routes.cpp
+Route store_route;
+Route store_types_route;
+Route store_labels_route;
+Route store_totals_route;
+Route store_open_route;
+
 }  // namespace profscope

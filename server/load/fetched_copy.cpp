@@ -63,10 +63,9 @@ void FetchedCopy::save(const Profile& profile) {
   }
 }
 
-void FetchedCopy::save_replies(std::span<const PendingSource> sources) {
-  for (const PendingSource& pending : sources) {
-    if (pending.url.empty() || !pending.fetched) continue;
-    const std::string_view body = *pending.source.content;
+void FetchedCopy::save_replies(SourceSpan sources) {
+  for (const auto& source : sources) {
+    const std::string_view body = source->reply();
     if (trim(body).empty() || trim(body).starts_with('<')) continue;  // a web page is no profile
     save_new("pprof.fetched.", body.starts_with("\x1F\x8B") ? ".pb.gz" : ".prof", body);
   }

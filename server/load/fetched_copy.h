@@ -1,11 +1,10 @@
 // Keeps what was fetched under PPROF_TMPDIR: a moment in production cannot be fetched again.
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "profile/model/profile.h"
-#include "server/load/download.h"
+#include "server/load/profile_source.h"
 
 namespace profscope {
 
@@ -17,7 +16,7 @@ class FetchedCopy {
   // Saves the profile under pprof's name for it. A second call replaces the file.
   void save(const Profile& profile);
   // Saves each reply as it came.
-  void save_replies(std::span<const PendingSource> sources);
+  void save_replies(SourceSpan sources);
 
  private:
   std::string save_new(const std::string& stem, std::string_view suffix, std::string_view content);

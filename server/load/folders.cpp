@@ -4,7 +4,6 @@
 #include <cstring>
 #include <filesystem>
 #include <system_error>
-#include <utility>
 
 #include "profile/host/files.h"
 #include "server/load/perf_data.h"
@@ -25,10 +24,10 @@ bool may_be_profile(const std::filesystem::path& path) {
          !holds_profiles(path);
 }
 
-std::string_view folder_of_file(const PendingSource& pending) {
-  const std::string_view path = pending.source.location;
+std::string_view folder_of_file(const ProfileSource& source) {
+  const std::string_view path = source.path();
   const size_t slash = path.rfind('/');
-  return pending.source.content || slash == std::string_view::npos ? "" : path.substr(0, slash);
+  return slash == std::string_view::npos ? "" : path.substr(0, slash);
 }
 
 }  // namespace
@@ -52,27 +51,9 @@ Result<std::vector<std::string>> profiles_at(const std::string& location) {
   return paths;
 }
 
-Result<LoadRequest> with_folders_listed(LoadRequest request) {
-  for (const Source& source : std::exchange(request.sources, {})) {
-    if (source.content) {
-      request.sources.push_back(source);
-      continue;
-    }
-    TRY_ASSIGN(const std::vector<std::string> paths, profiles_at(source.location));
-    for (const std::string& path : paths) request.sources.push_back({path});
-  }
-  for (std::vector<std::string>* bases : {&request.flags.base, &request.flags.diff_base}) {
-    for (const std::string& base : std::exchange(*bases, {})) {
-      TRY_ASSIGN(const std::vector<std::string> paths, profiles_at(base));
-      bases->insert(bases->end(), paths.begin(), paths.end());
-    }
-  }
-  return request;
-}
-
-std::string_view common_folder(std::span<const PendingSource> sources) {
-  const std::string_view folder = folder_of_file(sources.front());
-  const auto is_in_it = [&](const PendingSource& other) { return folder_of_file(other) == folder; };
+std::string_view common_folder(SourceSpan sources) {
+  const std::string_view folder = folder_of_file(*sources.front());
+  const auto is_in_it = [&](const auto& other) { return folder_of_file(*other) == folder; };
   return sources.size() > 1 && std::ranges::all_of(sources, is_in_it) ? folder : "";
 }
 

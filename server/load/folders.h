@@ -1,14 +1,12 @@
 // A folder as a source.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "profile/base/result.h"
-#include "server/load/download.h"
-#include "server/load/load.h"
+#include "server/load/profile_source.h"
 
 namespace profscope {
 
@@ -16,10 +14,7 @@ namespace profscope {
 // itself.
 Result<std::vector<std::string>> profiles_at(const std::string& location);
 
-// The request with each folder among its sources and bases replaced by its profiles.
-Result<LoadRequest> with_folders_listed(LoadRequest request);
-
 // The folder that holds them all, if they are several files of one folder.
-std::string_view common_folder(std::span<const PendingSource> sources);
+std::string_view common_folder(SourceSpan sources);
 
 }  // namespace profscope

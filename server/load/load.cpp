@@ -11,11 +11,11 @@
 #include "profile/model/drop_frames.h"
 #include "profile/model/subtract.h"
 #include "server/fetch/fetch.h"
-#include "server/load/download.h"
 #include "server/load/fetched_copy.h"
 #include "server/load/folders.h"
 #include "server/load/merge_sources.h"
 #include "server/load/naming.h"
+#include "server/load/open_sources.h"
 #include "server/load/runs.h"
 #include "server/load/snapshots.h"
 #include "symbolize/code/embedded_code.h"
@@ -23,15 +23,6 @@
 
 namespace profscope {
 namespace {
-
-// The sources, and then the bases.
-std::vector<PendingSource> list_sources(const LoadRequest& request) {
-  std::vector<PendingSource> all;
-  for (const Source& source : request.sources) all.push_back({source});
-  for (const std::string& base : request.flags.base) all.push_back({{base}});
-  for (const std::string& base : request.flags.diff_base) all.push_back({{base}});
-  return all;
-}
 
 Result<Profile> take_away(Profile profile, Profile base, const LoadRequest& request) {
   const bool keeps_sides = !request.flags.diff_base.empty();
@@ -44,19 +35,21 @@ Result<Profile> take_away(Profile profile, Profile base, const LoadRequest& requ
                  queries_normalize ? EqualSamples::kKeep : EqualSamples::kSum);
 }
 
-Result<MergedSources> merge_and_subtract(std::span<const PendingSource> all,
-                                         const LoadRequest& request, const LoadObserver& observer) {
+Result<MergedSources> merge_and_subtract(const OpenSources& opened, const LoadRequest& request,
+                                         const LoadObserver& observer) {
   const Flags& flags = request.flags;
-  const size_t count = request.sources.size();
-  TRY_ASSIGN(MergedSources merged, merge_sources(all.first(count), "source", flags, observer));
-  if (all.size() == count) {
+  const SourceSpan all = opened.all;
+  TRY_ASSIGN(MergedSources merged, merge_sources(opened.sources(), "source", flags, observer));
+  if (opened.bases().empty()) {
     TRY(count_operations(all, {&merged.profile, nullptr}, flags));
     return merged;
   }
 
-  TRY_ASSIGN(MergedSources base, merge_sources(all.subspan(count), "base", flags, observer));
+  TRY_ASSIGN(MergedSources base, merge_sources(opened.bases(), "base", flags, observer));
   TRY(count_operations(all, {&merged.profile, &base.profile}, flags));
-  if (!flags.diff_base.empty() && !request.normalize) note_unequal_work(merged, base);
+  if (!flags.diff_base.empty() && !request.normalize && !all.front()->is_stored()) {
+    note_unequal_work(merged, base);
+  }
   merged.origins.insert(merged.origins.end(), base.origins.begin(), base.origins.end());
   Result<Profile> difference =
       take_away(std::move(merged.profile), std::move(base.profile), request);
@@ -65,22 +58,25 @@ Result<MergedSources> merge_and_subtract(std::span<const PendingSource> all,
   return merged;
 }
 
-std::string name_of_sources(std::span<const PendingSource> sources) {
-  const PendingSource& first = sources.front();
-  std::string name(first.url.empty() ? base_name(first.source.location) : first.source.location);
-  if (const std::string_view folder = common_folder(sources);
-      !first.trial.empty() && !folder.empty()) {
-    return fmt::format("{}/ ({} runs)", base_name(folder), sources.size());
+std::string name_of_sources(SourceSpan sources) {
+  const ProfileSource& first = *sources.front();
+  const size_t count = sources.size();
+  const std::string_view folder = common_folder(sources);
+  const bool is_one_query = std::ranges::all_of(sources, [&](const auto& source) {
+    return source->is_stored() && source->title() == first.title();
+  });
+  if (count > 1 && !first.trial.empty() && (is_one_query || !folder.empty())) {
+    return is_one_query ? fmt::format("{} ({} runs)", first.title(), count)
+                        : fmt::format("{}/ ({} runs)", base_name(folder), count);
   }
-  if (name == "-") name = "standard input";
-  return sources.size() == 1 ? name : fmt::format("{} and {} more", name, sources.size() - 1);
+  if (count == 1 || is_one_query) return first.title();
+  return fmt::format("{} and {} more", first.title(), count - 1);
 }
 
-std::string name_of_result(std::span<const PendingSource> all, const LoadRequest& request) {
-  const size_t count = request.sources.size();
-  std::string name = name_of_sources(all.first(count));
-  if (all.size() == count) return name;
-  const std::string base = name_of_sources(all.subspan(count));
+std::string name_of_result(const OpenSources& opened, const LoadRequest& request) {
+  std::string name = name_of_sources(opened.sources());
+  if (opened.bases().empty()) return name;
+  const std::string base = name_of_sources(opened.bases());
   return request.flags.diff_base.empty() ? name + " − " + base : base + " → " + name;
 }
 
@@ -124,39 +120,41 @@ Status check_series_request(const LoadRequest& request) {
   return {};
 }
 
-Result<LoadedProfile> load_profile(const LoadRequest& given, const LoadObserver& observer) {
-  TRY(check_series_request(given));
-  TRY_ASSIGN(const LoadRequest request, with_folders_listed(given));
+Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserver& observer) {
   const Flags& flags = request.flags;
+  TRY(check_series_request(request));
 
-  std::vector<PendingSource> all = list_sources(request);
-  download_sources(all, flags, observer);
-  if (flags.runs) name_trials(all, request.sources.size());
+  TRY_ASSIGN(const OpenSources opened, open_sources(request, observer));
+  const SourceSpan all = opened.all;
+  if (flags.runs) {
+    name_trials(opened.sources());
+    name_trials(opened.bases());
+  }
   Result<MergedSources> merged = flags.snapshots ? merge_snapshots(all, flags, observer)
-                                                 : merge_and_subtract(all, request, observer);
+                                                 : merge_and_subtract(opened, request, observer);
 
   // As in pprof, the copy is the merged profile. Where that would lose something, it is the
   // replies.
   FetchedCopy copy(observer);
   const bool copies_result = request.save_fetched && merged && !merged->origins.empty() &&
-                             all.size() == request.sources.size() &&
-                             survives_as_proto(merged->profile);
+                             opened.bases().empty() && survives_as_proto(merged->profile);
   if (request.save_fetched && !copies_result) copy.save_replies(all);
   TRY(merged);
 
   Profile& profile = merged->profile;
+  profile.notes.insert(profile.notes.end(), opened.notes.begin(), opened.notes.end());
   keep_last_censuses(profile, flags.window);
   const std::vector<RemoteMapping> servers = resolve_origins(profile, merged->origins);
   if (!flags.add_comment.empty()) profile.comments.push_back(flags.add_comment);
   if (copies_result) copy.save(profile);
   const size_t lines_before = profile.lines.size();
   Flags naming = flags;
-  naming.symbols.is_local_recording = std::ranges::none_of(
-      all, [](const PendingSource& pending) { return pending.source.content != nullptr; });
+  naming.symbols.is_local_recording =
+      std::ranges::none_of(all, [](const auto& source) { return source->path().empty(); });
   TRY_ASSIGN(SymbolSearches searches, name_addresses(profile, servers, naming, observer));
   if (copies_result && profile.lines.size() != lines_before) copy.save(profile);
   if (observer.cancelled()) return cancelled_error();
-  LoadedProfile loaded{nullptr, name_of_result(all, request), std::move(searches),
+  LoadedProfile loaded{nullptr, name_of_result(opened, request), std::move(searches),
                        std::move(merged->bundled_code), merged->count};
   if (request.normalize && !flags.diff_base.empty() && !profile.normalized && !flags.runs) {
     TRY_ASSIGN(Profile rounded, normalize_each_sample(profile));

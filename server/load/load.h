@@ -15,8 +15,9 @@
 
 namespace profscope {
 
+// What the user named. open_sources.h turns it into the profiles that it stands for.
 struct Source {
-  std::string location;                          // a path, a URL, or "-"
+  std::string location;                          // a path, a URL, a store's URL, or "-"
   std::shared_ptr<const std::string> content{};  // an upload; `location` is then only its name
 };
 

@@ -11,7 +11,6 @@
 #include "profile/host/native.h"
 #include "profile/model/edit.h"
 #include "profile/model/merge.h"
-#include "server/load/read_source.h"
 #include "server/load/runs.h"
 
 namespace profscope {
@@ -25,16 +24,15 @@ void move_to_end(std::vector<Item>& to, std::vector<Item>& from) {
 // The sum of consecutive sources. As in pprof, a profile that stays alone is not compacted.
 class SourceRun {
  public:
-  void read(const PendingSource& pending, bool is_one_of_many, const Flags& flags,
+  void read(ProfileSource& source, bool is_one_of_many, const Flags& flags,
             const LoadObserver& observer) {
-    Result<SourceProfile> read = pending.fetched ? read_source(pending.source, flags, observer)
-                                                 : Result<SourceProfile>(pending.fetched.error());
+    Result<SourceProfile> read = source.read(flags, observer);
     if (!read) return failures_.push_back(read.error().message);
     Profile& profile = read->profile;
-    const std::string& name = pending.source.location;
+    const std::string name = source.name();
     ensure_main_mapping(profile, flags.buildid);
-    if (!pending.url.empty()) {
-      std::vector<MappingOrigin> origins = mark_origins(profile, pending.url);
+    if (!source.url().empty()) {
+      std::vector<MappingOrigin> origins = mark_origins(profile, std::string(source.url()));
       move_to_end(merged_.origins, origins);
     }
     if (is_one_of_many) {
@@ -44,8 +42,8 @@ class SourceRun {
       }
       for (std::string& note : profile.notes) note = fmt::format("{}: {}", name, note);
     }
-    if (!pending.trial.empty()) {
-      if (const Status made = make_trial(profile, pending.trial); !made) {
+    if (!source.trial.empty()) {
+      if (const Status made = make_trial(profile, source.trial); !made) {
         return failures_.push_back(made.error().message);
       }
     }
@@ -105,8 +103,7 @@ class SourceRun {
 
 // One run for each core, so that memory follows the result and the order stays that of the
 // command line.
-SourceRun read_in_runs(std::span<const PendingSource> sources, const Flags& flags,
-                       const LoadObserver& observer) {
+SourceRun read_in_runs(SourceSpan sources, const Flags& flags, const LoadObserver& observer) {
   const size_t total = sources.size();
   const bool many = total > 1;
   const std::string activity = fmt::format("Reading {} profiles", total);
@@ -122,7 +119,7 @@ SourceRun read_in_runs(std::span<const PendingSource> sources, const Flags& flag
     const size_t end = total * (run + 1) / runs.size();
     for (size_t index = total * run / runs.size(); index < end; ++index) {
       if (observer.cancelled() || !runs[run].status()) return;
-      runs[run].read(sources[index], many, flags, each);
+      runs[run].read(*sources[index], many, flags, each);
       ++finished;
     }
   });
@@ -132,8 +129,8 @@ SourceRun read_in_runs(std::span<const PendingSource> sources, const Flags& flag
 
 }  // namespace
 
-Result<MergedSources> merge_sources(std::span<const PendingSource> sources, std::string_view role,
-                                    const Flags& flags, const LoadObserver& observer) {
+Result<MergedSources> merge_sources(SourceSpan sources, std::string_view role, const Flags& flags,
+                                    const LoadObserver& observer) {
   if (sources.empty()) return fail("no profile {} specified", role);
   SourceRun all = read_in_runs(sources, flags, observer);
   if (observer.cancelled()) return cancelled_error();

@@ -3,13 +3,12 @@
 
 #include <cstddef>
 #include <memory>
-#include <span>
 #include <string_view>
 #include <vector>
 
 #include "profile/base/result.h"
-#include "server/load/download.h"
 #include "server/load/mappings.h"
+#include "server/load/profile_source.h"
 
 namespace profscope {
 
@@ -21,7 +20,7 @@ struct MergedSources {
 };
 
 // Fails if every source does, or under -strict any. `role` is "source" or "base".
-Result<MergedSources> merge_sources(std::span<const PendingSource> sources, std::string_view role,
-                                    const Flags& flags, const LoadObserver& observer);
+Result<MergedSources> merge_sources(SourceSpan sources, std::string_view role, const Flags& flags,
+                                    const LoadObserver& observer);
 
 }  // namespace profscope

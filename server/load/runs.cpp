@@ -55,9 +55,9 @@ struct CountedTrial {
 
 class OperationCounter {
  public:
-  OperationCounter(std::span<const PendingSource> all, const Flags& flags) : flags_(flags) {
-    for (const PendingSource& pending : all) {
-      if (!pending.source.content) files_[pending.trial] = pending.source.location;
+  OperationCounter(SourceSpan all, const Flags& flags) : flags_(flags) {
+    for (const auto& source : all) {
+      if (!source->path().empty()) files_[source->trial] = source->path();
     }
   }
 
@@ -153,14 +153,12 @@ double busy_duration(const MergedSources& side) {
 
 }  // namespace
 
-void name_trials(std::span<PendingSource> all, size_t source_count) {
-  for (const std::span<PendingSource> side : {all.first(source_count), all.subspan(source_count)}) {
-    std::map<std::string_view, int> uses;
-    for (PendingSource& pending : side) {
-      const std::string& name = pending.source.location;
-      const int use = ++uses[name];
-      pending.trial = use == 1 ? name : fmt::format("{} ({})", name, use);
-    }
+void name_trials(SourceSpan side) {
+  std::map<std::string, int> uses;
+  for (const auto& source : side) {
+    const std::string name = source->name();
+    const int use = ++uses[name];
+    source->trial = use == 1 ? name : fmt::format("{} ({})", name, use);
   }
 }
 
@@ -173,8 +171,7 @@ Status make_trial(Profile& profile, const std::string& name) {
   return {};
 }
 
-Status count_operations(std::span<const PendingSource> all, BySide<Profile*> sides,
-                        const Flags& flags) {
+Status count_operations(SourceSpan all, BySide<Profile*> sides, const Flags& flags) {
   if (!flags.runs) return {};
   OperationCounter counter(all, flags);
   for (const Side side : kSides) {

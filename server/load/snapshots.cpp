@@ -19,21 +19,22 @@ namespace {
 constexpr int64_t kSnapshotSpacing = 1'000'000'000;
 
 // A shell lists heap.10 before heap.2. Names that do not first differ in a number stay as given.
-std::vector<const PendingSource*> in_order_of_numbers(std::span<const PendingSource> sources) {
+std::vector<size_t> in_order_of_numbers(SourceSpan sources) {
   constexpr std::string_view kDigits = "0123456789";
-  std::vector<const PendingSource*> ordered;
-  std::string_view common = sources.front().source.location;
-  for (const PendingSource& pending : sources) {
-    ordered.push_back(&pending);
-    const auto ends = std::ranges::mismatch(common, pending.source.location);
-    common = {common.begin(), ends.in1};
+  std::vector<size_t> ordered;
+  std::vector<std::string> names;
+  std::string common = sources.front()->name();
+  for (const auto& source : sources) {
+    ordered.push_back(names.size());
+    names.push_back(source->name());
+    common.erase(std::ranges::mismatch(common, names.back()).in1, common.end());
   }
   const size_t stem = common.find_last_not_of(kDigits) + 1;
-  const auto number = [&](const PendingSource* pending) {
-    const std::string_view rest = std::string_view(pending->source.location).substr(stem);
-    return parse_uint(rest.substr(0, rest.find_first_not_of(kDigits)));
+  const auto number = [&](size_t index) {
+    const std::string_view digits = std::string_view(names[index]).substr(stem);
+    return parse_uint(digits.substr(0, digits.find_first_not_of(kDigits)));
   };
-  const auto has_number = [&](const PendingSource* pending) { return number(pending).has_value(); };
+  const auto has_number = [&](size_t index) { return number(index).has_value(); };
   if (std::ranges::all_of(ordered, has_number)) std::ranges::stable_sort(ordered, {}, number);
   return ordered;
 }
@@ -71,10 +72,10 @@ class SnapshotReader {
   SnapshotReader(const Flags& flags, const LoadObserver& observer)
       : flags_(flags), quiet_{.inform = observer.inform, .cancel = observer.cancel} {}
 
-  void add(const PendingSource& pending) {
+  void add(const std::unique_ptr<ProfileSource>& source) {
     const int64_t time = std::ssize(recorded_) * kSnapshotSpacing;
     recorded_.push_back(0);
-    if (const Status added = read(pending, time); !added) {
+    if (const Status added = read(source, time); !added) {
       series_.add_census(time, true);
       failures_.push_back(added.error().message);
     }
@@ -93,9 +94,9 @@ class SnapshotReader {
   }
 
  private:
-  Status read(const PendingSource& pending, int64_t time) {
-    const std::string& name = pending.source.location;
-    TRY_ASSIGN(MergedSources one, merge_sources({&pending, 1}, "source", flags_, quiet_));
+  Status read(const std::unique_ptr<ProfileSource>& source, int64_t time) {
+    const std::string name = source->name();
+    TRY_ASSIGN(MergedSources one, merge_sources({&source, 1}, "source", flags_, quiet_));
     set_label(one.profile, "file", name);
     if (const Status added = add_snapshot(series_, one.profile, time); !added) {
       return fail("{}: {}", name, added.error().message);
@@ -119,15 +120,15 @@ class SnapshotReader {
 
 }  // namespace
 
-Result<MergedSources> merge_snapshots(std::span<const PendingSource> sources, const Flags& flags,
+Result<MergedSources> merge_snapshots(SourceSpan sources, const Flags& flags,
                                       const LoadObserver& observer) {
   if (sources.empty()) return fail("no profile source specified");
   const std::string activity = fmt::format("Reading {} snapshots", sources.size());
   SnapshotReader reader(flags, observer);
   double done = 0;
-  for (const PendingSource* pending : in_order_of_numbers(sources)) {
+  for (const size_t index : in_order_of_numbers(sources)) {
     observer.progress(activity, done++ / static_cast<double>(sources.size()));
-    reader.add(*pending);
+    reader.add(sources[index]);
     if (observer.cancelled()) return cancelled_error();
   }
   return std::move(reader).finish();

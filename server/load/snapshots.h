@@ -1,14 +1,12 @@
 // -snapshots: saved profiles as the censuses of a series.
 #pragma once
 
-#include <span>
-
 #include "profile/base/result.h"
 #include "server/load/merge_sources.h"
 
 namespace profscope {
 
-Result<MergedSources> merge_snapshots(std::span<const PendingSource> sources, const Flags& flags,
+Result<MergedSources> merge_snapshots(SourceSpan sources, const Flags& flags,
                                       const LoadObserver& observer);
 
 }  // namespace profscope

@@ -7,6 +7,7 @@
 #include "profile/base/text.h"
 #include "server/fetch/fetch.h"
 #include "server/load/demo.h"
+#include "server/stores/store_url.h"
 
 namespace profscope {
 namespace {
@@ -33,6 +34,14 @@ LoadRequest command_line_request(const Invocation& invocation) {
   // The sides of a -diff_base stay apart, so each query can choose whether to normalize.
   if (!request.flags.diff_base.empty()) request.normalize = false;
   return request;
+}
+
+std::string store_to_browse(const Invocation& invocation) {
+  const std::vector<std::string>& sources = invocation.sources;
+  const Flags& flags = invocation.flags;
+  const bool wants_profile =
+      !flags.push.empty() || !flags.base.empty() || !flags.diff_base.empty() || is_live(flags);
+  return sources.size() == 1 && !wants_profile && is_store_address(sources[0]) ? sources[0] : "";
 }
 
 LoadRequest single_request(const LoadRequest& request, Source source) {

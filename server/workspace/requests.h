@@ -10,6 +10,9 @@ namespace profscope {
 
 LoadRequest command_line_request(const Invocation& invocation);
 
+// The command line's only source, if it is a store's address with no query; otherwise "".
+std::string store_to_browse(const Invocation& invocation);
+
 // For an upload or a URL. The flags that were meant for the command line's sources, such as
 // -header with its credentials, apply only to a URL of the same server.
 LoadRequest later_request(const Invocation& invocation, Source source);

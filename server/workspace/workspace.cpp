@@ -58,7 +58,7 @@ void Workspace::change(const std::function<void()>& edit) {
 }
 
 std::optional<std::string> Workspace::open_command_line() {
-  if (invocation_.sources.empty()) return std::nullopt;
+  if (invocation_.sources.empty() || !store_to_browse(invocation_).empty()) return std::nullopt;
   return start(command_line_request(invocation_), true);
 }
 

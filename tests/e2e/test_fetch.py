@@ -1,5 +1,6 @@
 import base64
 import gzip
+import itertools
 import re
 import socket
 import subprocess
@@ -8,7 +9,7 @@ import threading
 from pathlib import Path
 
 from servers import SocksHandler, make_certificate, refusing_address, start_server, tls_context
-from support import ROOT, Case, get, stop
+from support import PROFSCOPE, ROOT, Case, get, stop
 from terminal import Terminal
 
 STACKS = b"main;parse 30\nmain;render 10\n"
@@ -189,6 +190,30 @@ class ManyEndpoints(FetchCase):
         server = start_server(self, respond)
         merged = self.output("-folded", *(f"{server.address}/{n}" for n in range(40)))
         self.assertEqual(merged, "main;parse 1200\nmain;render 400\n")
+
+    def test_200_slow_ones_fit_in_a_gigabyte(self):
+        first_round = threading.Barrier(128, timeout=60)
+        arrivals = itertools.count()
+
+        def respond(request):
+            if next(arrivals) < first_round.parties:
+                first_round.wait()
+            send_stacks(request)
+
+        port = start_server(self, respond).port
+        urls = [f"localhost:{port}/{n}" for n in range(200)]
+        capped = ["sh", "-c", 'ulimit -d 1000000; exec "$@"', "sh", PROFSCOPE]
+        done = subprocess.run(
+            [*capped, "-folded", *urls], env=self.env, capture_output=True, text=True, timeout=120
+        )
+        self.assertEqual(done.stdout, "main;parse 6000\nmain;render 2000\n", done.stderr)
+
+    def test_one_that_stalls_is_given_up_while_the_others_go_on(self):
+        good = start_server(self, send_stacks).address + "/p"
+        stalled = start_server(self, lambda request: request.stall()).address + "/p"
+        done = self.run_profscope("-folded", "-timeout=2", stalled, good, stalled, good)
+        self.assertEqual(done.stdout, "main;parse 60\nmain;render 20\n")
+        self.assertEqual(done.stderr.count("timed out after 2 s"), 2)
 
     def test_one_that_fails_is_named(self):
         good = start_server(self, send_stacks).address + "/p"

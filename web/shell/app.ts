@@ -13,8 +13,10 @@ import {
   withChanges,
 } from "../core/state";
 import { findView, firstView } from "../registry";
+import { browseCommandLineStore } from "../stores/store_picker";
 import { h } from "../widgets/dom";
 import { faviconUrl } from "../widgets/icons";
+import { reportFailure } from "../widgets/toast";
 import { acceptDroppedFiles } from "../workspace/open_form";
 import { StartScreen } from "../workspace/start_screen";
 import {
@@ -49,6 +51,7 @@ export class App {
     acceptDroppedFiles();
     listenForShortcuts(this.workbench);
     await refreshWorkspace().catch((error: unknown) => this.fail(error));
+    reportFailure(browseCommandLineStore);
   }
 
   private update(): void {

@@ -1,4 +1,6 @@
 // The drop zone and the URL box.
+import { isStoreAddress } from "../stores/store_api";
+import { showStorePicker } from "../stores/store_picker";
 import { button, form, submitButton, textField } from "../widgets/controls";
 import { openDialog } from "../widgets/dialog";
 import { fill, h } from "../widgets/dom";
@@ -15,6 +17,7 @@ export function openForm(onOpened?: () => void): HTMLElement {
   const address = textField("Profile URL", "localhost:6060/debug/pprof");
   const fetchFrom = (url: string) =>
     reportFailure(async () => {
+      if (isStoreAddress(url)) return showStorePicker(url).then(onOpened);
       const offered = await openUrl(url);
       if (!offered) onOpened?.();
       const offers = offered?.map((choice) =>
@@ -40,7 +43,7 @@ export function openForm(onOpened?: () => void): HTMLElement {
     h(
       "p",
       "muted",
-      "Or fetch one from a running program. A /debug/pprof address lists what it offers.",
+      "Or fetch one from a running program or a store. A /debug/pprof, pyroscope:// or parca:// address lists what it offers.",
     ),
     form("field-row", () => fetchFrom(address.value), address, submitButton("Fetch")),
     choices,

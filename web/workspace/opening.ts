@@ -25,7 +25,7 @@ export function toggleBaseline({ id }: OpenProfile): void {
   showProfile(currentProfile()?.id ?? "", parameter("baseline") === id ? null : id);
 }
 
-async function showAfresh(id: string): Promise<void> {
+export async function showAfresh(id: string): Promise<void> {
   await refreshWorkspace();
   navigate({ ...clearing(), profile: id }, { view: "flamegraph" });
 }
