@@ -1,8 +1,10 @@
 """Loading, merging and answering requests, beside pprof."""
 
+import itertools
 import statistics
 import time
 import urllib.request
+from collections.abc import Callable
 from pathlib import Path
 
 from harness import Bench, Measured
@@ -14,6 +16,7 @@ REQUESTS = {"flame": "flamegraph", "top": "top", "graph": "graph"}
 TURNS = 5
 OUR_RUNS = 7  # in each turn, for one of pprof's
 COLLECTION_SECONDS = 2  # pprof may still be collecting garbage after it has replied
+FUNCTION_NUMBERS = itertools.count(1234)
 
 
 def compare_top(bench: Bench, work: str, files: list[Path], runs: int, peer_runs: int) -> Measured:
@@ -45,19 +48,31 @@ def fetch(url: str) -> bytes:
         return bytes(reply.read())
 
 
-def time_request(url: str, number: int) -> float:
-    """Each number is a new filter, which matches one function and keeps nearly every sample."""
+def new_frame_filter() -> str:
+    """One that no cache has seen. It matches one function, and so keeps nearly every sample."""
+    return f"i=Method{next(FUNCTION_NUMBERS)}$"
+
+
+def time_request(url: str) -> float:
     start = time.perf_counter()
-    fetch(f"{url}?i=Method{1234 + number}$")
+    fetch(url)
     return time.perf_counter() - start
+
+
+def in_turns(bench: Bench, *requests: Callable[[], str]) -> list[Measured]:
+    """The median time of each. Taking turns lets a change in the machine's speed fall on all."""
+    turns = [
+        [time_request(request()) for request in requests] for _ in range(1 if bench.quick else 15)
+    ]
+    return [Measured(statistics.median(times)) for times in zip(*turns, strict=True)]
 
 
 def time_requests(bench: Bench, ours: str, theirs: str) -> tuple[Measured, Measured]:
     """In turns, so that a change in the machine's speed falls on both."""
     our_times, their_times = [], []
-    for turn in range(1 if bench.quick else TURNS):
-        our_times += [time_request(ours, OUR_RUNS * turn + run) for run in range(OUR_RUNS)]
-        their_times.append(time_request(theirs, turn))
+    for _ in range(1 if bench.quick else TURNS):
+        our_times += [time_request(f"{ours}?{new_frame_filter()}") for _ in range(OUR_RUNS)]
+        their_times.append(time_request(f"{theirs}?{new_frame_filter()}"))
         time.sleep(0 if bench.quick else COLLECTION_SECONDS)
     return Measured(statistics.median(our_times)), Measured(statistics.median(their_times))
 

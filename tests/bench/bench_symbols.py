@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench_core import time_request
+from bench_core import fetch, in_turns, new_frame_filter
 from harness import ROOT, Bench
 from servers import serving
 
@@ -21,7 +21,7 @@ def engine_with_dwarf(bench: Bench) -> Path:
 
     def compile_folder(folder: str) -> Path:
         output = bench.folder / f"engine-{folder}.o"
-        sources = sorted((ROOT / "profile" / folder).glob("*.cpp"))
+        sources = sorted((ROOT / "profile" / folder).rglob("*.cpp"))
         unity = "".join(f'#include "{source}"\n' for source in sources)
         flags = ["-std=c++20", "-O2", "-g", "-w", "-fPIC", f"-I{ROOT}", "-c", "-xc++", "-"]
         subprocess.run(["c++", *flags, "-o", output], input=unity, text=True, check=True)
@@ -65,12 +65,14 @@ def symbolizing(bench: Bench) -> None:
 
 def source_view(bench: Bench) -> None:
     with serving([bench.profscope], bench.generated(1_000_000, 50_000)) as url:
-        bench.row(
-            "The source view's hottest functions with a new filter, 1,000,000 samples",
-            time_request(bench, f"{url}/api/v1/source", 11),
-            "its own top request",
-            time_request(bench, f"{url}/api/v1/top", 11),
+        fetch(f"{url}/api/v1/top")
+        source, top = in_turns(
+            bench,
+            lambda: f"{url}/api/v1/source?{new_frame_filter()}",
+            lambda: f"{url}/api/v1/top?{new_frame_filter()}",
         )
+    work = "The source view's hottest functions with a new filter, 1,000,000 samples"
+    bench.row(work, source, "its own top request", top)
 
 
 def run(bench: Bench) -> None:

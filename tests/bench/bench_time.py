@@ -1,6 +1,6 @@
 """Queries on 1,000,000 timestamped samples beside a top query, and the memory that times take."""
 
-from bench_core import TOP, fetch
+from bench_core import TOP, fetch, new_frame_filter
 from harness import Bench, Measured
 from servers import serving
 
@@ -19,8 +19,8 @@ def run(bench: Bench) -> None:
     with serving([bench.profscope], timed) as url:
 
         def measure(query: str) -> Measured:
-            """A parameter that no view reads keeps each reply out of any cache."""
-            return bench.call(lambda run: fetch(f"{url}/api/v1/{query}&run={run}"), 21)
+            """Each request has a new filter, which keeps nearly every sample."""
+            return bench.call(lambda _: fetch(f"{url}/api/v1/{query}&{new_frame_filter()}"), 21)
 
         fetch(f"{url}/api/v1/meta")
         top = measure("top?limit=100")

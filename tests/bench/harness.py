@@ -55,16 +55,28 @@ class Bench:
             return [subprocess.check_output([SHARED / "tools" / "peer"], text=True).strip()]
         return ["go", "tool", "pprof"]
 
-    def generated(self, samples: int, functions: int, timestamps: bool = False) -> Path:
-        """A seeded, gzipped profile."""
+    def maker(
+        self, samples: int, functions: int, timestamps: bool = False, stacks: int = 0
+    ) -> list[str]:
+        """The command that writes a seeded profile. With `stacks`, its samples repeat that many."""
         if self.quick:
-            samples, functions = samples // 100, functions // 10
-        path = self.folder / f"{samples}-{functions}{'-timed' * timestamps}.pb.gz"
+            samples, functions, stacks = samples // 100, functions // 10, stacks // 100
+        repeating = ["timestamps", stacks] if stacks else ["timestamps"] * timestamps
+        return list(map(str, [ROOT / "build" / "make_profile", samples, functions, 1, *repeating]))
+
+    def generated(
+        self, samples: int, functions: int, timestamps: bool = False, stacks: int = 0
+    ) -> Path:
+        """That profile, gzipped."""
+        maker = self.maker(samples, functions, timestamps, stacks)
+        path = self.folder / f"{'-'.join(maker[1:])}.pb.gz"
         if not path.exists():
-            maker = [str(ROOT / "build" / "make_profile"), str(samples), str(functions), "1"]
-            plain = subprocess.check_output(maker + ["timestamps"] * timestamps)
+            plain = subprocess.check_output(maker)
             path.write_bytes(subprocess.check_output(["libdeflate-gzip", "-c"], input=plain))
         return path
+
+    def long_recording(self) -> Path:
+        return self.generated(10_000_000, 20_000, stacks=100_000)
 
     def command(self, command: Arguments, runs: int = 5) -> Measured:
         """Medians over the runs."""
