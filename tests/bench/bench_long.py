@@ -24,6 +24,11 @@ def new_label_filter() -> str:
     return f"tf=endpoint%3Droute{number % 20}$|none{number}"
 
 
+def new_wide_label_filter() -> str:
+    """The other nineteen."""
+    return new_label_filter().replace("tf=", "ti=")
+
+
 def loading(bench: Bench) -> None:
     recording = bench.long_recording()
     bench.row(
@@ -58,7 +63,8 @@ def filtering(bench: Bench) -> None:
         for view, route in VIEWS.items():
             compare(f"{view}, a new frame filter", route, new_frame_filter)
             compare(f"{view}, a new time range", route, new_time_range)
-            compare(f"{view}, a new label filter", route, new_label_filter)
+            compare(f"{view}, a new label filter that keeps 5%", route, new_label_filter)
+            compare(f"{view}, a new label filter that keeps 95%", route, new_wide_label_filter)
         top = f"{long}/api/v1/{VIEWS['Top']}"
         by_size, by_name = in_turns(
             bench,
@@ -72,14 +78,16 @@ def distinct_stacks(bench: Bench) -> None:
     with serving([bench.profscope], bench.generated(1_000_000, 50_000)) as url:
         top = f"{url}/api/v1/{VIEWS['Top']}"
         fetch(top)
-        filtered, paged, graph = in_turns(
+        filtered, paged, whole, graph = in_turns(
             bench,
             lambda: f"{top}{new_frame_filter()}",
             lambda: f"{top}offset={100 * (1 + next(NUMBERS) % 20)}",
+            lambda: f"{url}/api/v1/top?{new_frame_filter()}",
             lambda: f"{url}/api/v1/graph?{new_frame_filter()}",
         )
     bench.row("The table's next page, 1,000,000 distinct stacks", paged, "a new filter", filtered)
-    bench.row("A graph request with a new filter, the same", graph, "a top request", filtered)
+    bench.row("A graph request with a new filter, the same", graph, "a top request", whole)
+    bench.row("The same", graph, "a top request for 100 rows", filtered)
 
 
 def run(bench: Bench) -> None:

@@ -1,4 +1,4 @@
-"""`-top` of a perf.data that is recorded here, beside `perf report`."""
+"""`-top` of perf.data files that are recorded here, beside `perf report` and pprof."""
 
 import random
 import re
@@ -28,17 +28,25 @@ def program_source() -> str:
     return "\n".join(lines) + "\n"
 
 
-def record(folder: Path, samples: int) -> Path:
+def record(path: Path, command: Arguments) -> None:
+    event = ["-e", "cpu-clock:u", "-c", str(PERIOD_NANOSECONDS)]
+    perf: Arguments = ["perf", "record", "-q", "-N", "-g", *event, "-o", path]
+    subprocess.run([*perf, *command], cwd=path.parent, check=True)
+
+
+def record_program(folder: Path, samples: int) -> Path:
     path = folder / f"perf-{samples}.data"
     if not path.exists():
         (folder / "layers.c").write_text(program_source())
         flags = ["-O1", "-g", "-fno-inline", "-fno-omit-frame-pointer"]
         subprocess.run(["cc", *flags, "layers.c", "-o", "layers"], cwd=folder, check=True)
         seconds = 1.15 * samples * PERIOD_NANOSECONDS / 1e9  # some fall in the kernel
-        event = ["-e", "cpu-clock:u", "-c", str(PERIOD_NANOSECONDS)]
-        command: Arguments = ["perf", "record", "-q", "-N", "-g", *event, "-o", path]
-        subprocess.run([*command, "./layers", str(seconds)], cwd=folder, check=True)
+        record(path, ["./layers", str(seconds)])
     return path
+
+
+def perf_report(path: Path) -> Arguments:
+    return ["perf", "report", "--stdio", "--no-children", "-g", "none", "-i", path]
 
 
 def counts(command: Arguments, row: str) -> Counter[str]:
@@ -50,11 +58,11 @@ def counts(command: Arguments, row: str) -> Counter[str]:
     return sums
 
 
-def run(bench: Bench) -> None:
+def one_program(bench: Bench) -> None:
     wanted = 5000 if bench.quick else 500_000
-    path = record(bench.folder, wanted)
+    path = record_program(bench.folder, wanted)
     ours: Arguments = [bench.profscope, "-top", path]
-    peer: Arguments = ["perf", "report", "--stdio", "--no-children", "-g", "none", "-i", path]
+    peer = perf_report(path)
 
     every_row = ["-sample_index=samples", "-noinlines", "-nodefraction=0", "-nodecount=0"]
     our_counts = counts([bench.profscope, "-top", *every_row, path], r"^ *(\d+) .*% +(\S+)$")
@@ -76,3 +84,31 @@ def run(bench: Bench) -> None:
         "`perf report`",
         bench.command(peer),
     )
+
+
+def go_build(bench: Bench) -> None:
+    """A real long recording. pprof cannot read perf.data, so it gets the same as profile.proto."""
+    package = "errors" if bench.quick else "net/http"
+    path = bench.folder / f"build-{Path(package).name}.data"
+    if not path.exists():
+        record(path, ["go", "build", "-a", package])
+    samples = counts([*perf_report(path), "-n"], r"^ *[\d.]+% +(\d+) .* \[\.\] (\S+)").total()
+    bench.row(
+        f"`-top`, a Go build, {samples:,} call chains ({path.stat().st_size >> 20} MB)",
+        bench.command([bench.profscope, "-top", path]),
+        "`perf report`",
+        bench.command(perf_report(path)),
+    )
+    converted = path.with_suffix(".pb.gz")
+    bench.command([bench.profscope, "-proto", f"-output={converted}", path], 1)
+    bench.row(
+        "The same as profile.proto",
+        bench.command([bench.profscope, "-top", converted]),
+        "pprof",
+        bench.command([*bench.pprof(), "-top", converted], 1),
+    )
+
+
+def run(bench: Bench) -> None:
+    one_program(bench)
+    go_build(bench)

@@ -114,6 +114,15 @@ TimeRange times_in_range(const Profile& profile, std::string_view key, const Num
           first_time(0, end, [&](int64_t time) { return !is_within(up_to, time); })};
 }
 
+bool covers_every_sample(TimeRange times, const Profile& profile) {
+  return times.start < times.end &&
+         std::all_of(profile.chunks.begin(), profile.chunks.end(), [&](const auto& chunk) {
+           return times.contains(chunk->times.min()) && times.contains(chunk->times.max());
+         });
+}
+
+bool matches_all(std::span<const Label>) { return true; }
+
 LabelTest range_test(const Profile& profile, std::string_view key, const NumberRange& range) {
   return [&profile, key, range, units = numeric_label_units(profile)](auto labels) {
     return std::any_of(labels.begin(), labels.end(), [&](const Label& label) {
@@ -188,8 +197,10 @@ Result<LabelFilter> make_label_filter(Profile profile, const Query& query) {
   if (mark) result.stays.before = result.stays.after;
   const auto apply = [&](const LabelTest& test, TimeRange times, bool wanted,
                          std::string_view title) {
-    LabelFilter::Marks matches = test_label_sets(profile, test, mark);
-    if (times.start < times.end) return result.time_tests.push_back({matches, times, wanted});
+    const bool always = covers_every_sample(times, profile);
+    LabelFilter::Marks matches = test_label_sets(profile, always ? matches_all : test, mark);
+    if (times.start < times.end && !always)
+      return result.time_tests.push_back({matches, times, wanted});
     bool matched = false;
     for (const Side side : kSides) {
       for (const LabelSetId set : matches[side].ids()) {

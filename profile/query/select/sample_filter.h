@@ -2,10 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -23,29 +24,39 @@ class SampleFilter {
   bool has_side(Side side) const;
   const LabelFilter& labels() const { return *labels_; }
 
-  // Calls visit(row, side, passes) for the chunk's rows that lie in a slice, in order. `passes`
-  // is the label filter's answer, which a sum can apply without a branch.
+  // Calls visit(row, side) for the chunk's rows that pass, in order.
   template <class Visit>
   [[gnu::always_inline]] void for_each_row(const SampleChunk& chunk, Visit visit) const {
-    const auto labels = chunk.labels.reader();
     if (const Slice* slice = slice_of_all(chunk)) {
-      const uint8_t* const stays = std::to_address(labels_->stays[slice->recorded].begin());
       const Side side = slice->side;
-      for (size_t row = 0, size = chunk.size(); row < size; ++row) {
-        visit(row, side, stays[index_of(labels[row])] != 0);
+      if (!drops_labels_) {
+        for (size_t row = 0, size = chunk.size(); row < size; ++row) visit(row, side);
+        return;
+      }
+      Rows rows;
+      for (size_t start = 0; start < chunk.size(); start += rows.size()) {
+        for (const uint32_t row : passing_rows(chunk, start, slice->recorded, rows))
+          visit(row, side);
       }
     } else if (may_have_rows(chunk)) {
+      const auto labels = chunk.labels.reader();
       const auto times = chunk.times.reader();
       const auto runs = chunk.runs.reader();
       for (size_t row = 0, size = chunk.size(); row < size; ++row) {
-        if (const Slice* own = slice_of(run_sides_[runs[row]], times[row])) {
-          visit(row, own->side, labels_->passes(labels[row], own->recorded, times[row]));
+        const Slice* own = slice_of(run_sides_[runs[row]], times[row]);
+        if (own != nullptr && labels_->passes(labels[row], own->recorded, times[row])) {
+          visit(row, own->side);
         }
       }
     }
   }
 
  private:
+  using Rows = std::array<uint32_t, 1024>;
+
+  // Those of the rows from `start` that fit in `rows`, and whose labels pass.
+  std::span<const uint32_t> passing_rows(const SampleChunk& chunk, size_t start, Side recorded,
+                                         Rows& rows) const;
   const Slice* slice_of(Side recorded, int64_t time) const {
     for (const Slice& slice : slices_) {
       if (slice.recorded == recorded && slice.times.contains(time)) return &slice;
@@ -59,6 +70,7 @@ class SampleFilter {
   Table<RunId, Side> run_sides_;
   std::vector<Slice> slices_;
   Shared<LabelFilter> labels_;
+  bool drops_labels_ = false;
 };
 
 // Adds measure(value) of each sample that passes into the cell that cell_of(stack, labels) names.
@@ -79,12 +91,11 @@ BySide<Table<Cell, int64_t>> sum_samples(const Profile& profile, const SampleFil
     int64_t* const before = std::to_address(sums[task].before.begin());
     for (size_t at = task; at < profile.chunks.size() && !environment.cancelled(); at += tasks) {
       const SampleChunk& chunk = *profile.chunks[at];
-      filter.for_each_row(
-          chunk, [=, stacks = chunk.stacks.reader(), labels = chunk.labels.reader(),
-                  values = chunk.values[type].reader()](size_t row, Side side, bool passes) {
-            (side == Side::kAfter ? after : before)[index_of(cell_of(stacks[row], labels[row]))] +=
-                measure(values[row]) & -static_cast<int64_t>(passes);
-          });
+      filter.for_each_row(chunk, [=, stacks = chunk.stacks.reader(), labels = chunk.labels.reader(),
+                                  values = chunk.values[type].reader()](size_t row, Side side) {
+        (side == Side::kAfter ? after : before)[index_of(cell_of(stacks[row], labels[row]))] +=
+            measure(values[row]);
+      });
     }
   });
   for (size_t task = 1; task < tasks; ++task) {

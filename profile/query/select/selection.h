@@ -145,8 +145,8 @@ void Selection::for_each_sample(const SampleChunk& chunk, Visit visit) const {
   const auto times = chunk.times.reader();
   const auto runs = chunk.runs.reader();
   const auto values = chunk.values[type_index].reader();
-  samples.for_each_row(chunk, [&](size_t row, Side side, bool passes) {
-    if (!passes || !keeps(stacks[row])) return;
+  samples.for_each_row(chunk, [&](size_t row, Side side) {
+    if (!keeps(stacks[row])) return;
     visit(SelectedSample{
         {stacks[row], labels[row], times[row], runs[row]}, side, values[row], &chunk, row});
   });
