@@ -91,6 +91,15 @@ TEST_CASE("a call tree has a vertex for each way to reach a function") {
   CHECK(edge_lines(profile, "call_tree=t", Use::kDrawing) == "a -> leaf 3\nb -> leaf 2\n");
 }
 
+TEST_CASE("a tree's edge over dropped nodes is inline only if every call in it is") {
+  const std::string_view options = "call_tree=t&nodecount=3";
+  const auto edges = [&](std::string_view stacks) {
+    return edge_lines(from_stacks(stacks), options, Use::kDrawing);
+  };
+  CHECK(edges("main 5\nmain;a+b 9\nmain;c 7") == "main .. b 9\nmain -> c 7\n");
+  CHECK(edges("main 5\nmain+a+b 9\nmain;c 7") == "main .. b 9 inline\nmain -> c 7\n");
+}
+
 TEST_CASE("nodelets divide a leaf by its labels, then by size") {
   const Profile profile = from_stacks("main;f 5 user=ann bytes=64\nmain;f 3 user=bob\nmain;f 2");
   CHECK(nodelet_lines(profile) == "f user:ann 5\nf 64B 5\nf user:bob 3\n");
@@ -102,6 +111,12 @@ TEST_CASE("many sizes fall into four ranges") {
       "f 50 bytes=16\nf 40 bytes=512\nf 30 bytes=4096\nf 20 bytes=1048576\n"
       "f 2 bytes=32\nf 1 bytes=8192");
   CHECK(nodelet_lines(profile) == "f 16B..32B 52\nf 512B 40\nf 4kB..8kB 31\nf 1MB 20\n");
+}
+
+TEST_CASE("sizes of equal weight get their boxes in the order of their names, as in pprof") {
+  const Profile profile =
+      from_stacks("f 5 bytes=8\nf 5 bytes=16\nf 5 bytes=32\nf 5 bytes=64\nf 5 bytes=128");
+  CHECK(nodelet_lines(profile) == "f 8B..16B 10\nf 128B 5\nf 32B 5\nf 64B 5\n");
 }
 
 TEST_CASE("a vertex whose callees were trimmed shows their labels") {
