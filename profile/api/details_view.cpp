@@ -1,4 +1,4 @@
-// One node's details, and the labels of it or of the whole selection.
+// The node that a key stands for, and its details.
 #include <algorithm>
 #include <map>
 #include <span>
@@ -7,36 +7,18 @@
 #include <vector>
 
 #include "profile/api/fields.h"
+#include "profile/api/label_rows.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/query/code/source_listing.h"
 #include "profile/query/options/code_provider.h"
-#include "profile/query/totals/label_totals.h"
+#include "profile/query/totals/followed_keys.h"
 #include "profile/query/totals/node_details.h"
 
 namespace profscope {
 namespace {
 
 constexpr int64_t kDetailRows = 20;
-
-void write_labels(JsonWriter& json, const Profile& profile, std::span<const LabelKeyTotals> keys,
-                  const Paging& paging) {
-  json.array("labels", [&] {
-    for (const LabelKeyTotals& key : keys) {
-      json.object([&] {
-        json.field("key", key.key);
-        json.field("unit", key.unit);
-        json.field("total", key.total);
-        json.field("count", key.values.size());
-        write_rows(json, "values", paging.page(key.values), [&](const LabelValueTotal& value) {
-          json.field("text", key.text(profile, value.label));
-          json.field("value", value.value);
-          json.field("filter", key.filter(profile, value.label));
-        });
-      });
-    }
-  });
-}
 
 // Reads each file once.
 class LineTexts {
@@ -61,22 +43,12 @@ class LineTexts {
 
 }  // namespace
 
-Status labels_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
-  TRY_ASSIGN(const Paging paging, Paging::of(parameters, kDetailRows));
-  TRY_ASSIGN(const LabelPredicate search, search_of(parameters, query.environment));
-  TRY_ASSIGN(const Selection selection, select_samples(query, {.nodes = false}));
-  std::vector<LabelKeyTotals> keys = label_totals(selection);
-  if (const std::string_view wanted = parameters.text("key"); !wanted.empty()) {
-    std::erase_if(keys, [&](const LabelKeyTotals& key) { return key.key != wanted; });
-  }
-  for (LabelKeyTotals& key : keys) {
-    if (parameters.text("q").empty()) break;
-    std::erase_if(key.values, [&](const LabelValueTotal& value) {
-      return !search(key.text(selection.profile, value.label));
-    });
-  }
-  write_summary(json, selection);
-  write_labels(json, selection.profile, keys, paging);
+Status node_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
+  TRY_ASSIGN(const Selection selection, select_samples(query));
+  TRY_ASSIGN(const NodeMarks marks, follow_key(query, selection, parameters.text("key")));
+  const auto found = std::find(marks.begin(), marks.end(), 1);
+  json.field("found", found != marks.end());
+  if (found != marks.end()) write_node(json, selection, id_at<NodeId>(found - marks.begin()));
   return {};
 }
 
@@ -85,7 +57,7 @@ Status details_view(const Query& query, const Parameters& parameters, JsonWriter
   TRY_ASSIGN(const Paging paging, Paging::of(parameters, kDetailRows));
   TRY_ASSIGN(Selection selection, select_samples(query));
   write_summary(json, selection);
-  const NodeMarks marks = mark_key(selection, executor, parameters.text("key"));
+  TRY_ASSIGN(const NodeMarks marks, follow_key(query, selection, parameters.text("key")));
   keep_stacks_with(marks, selection, executor);
   TRY_ASSIGN(const NodeDetails details, node_details(selection, marks, query.environment));
 
@@ -103,6 +75,9 @@ Status details_view(const Query& query, const Parameters& parameters, JsonWriter
     write_node(json, selection, neighbour.node);
     json.field("value", neighbour.value);
   };
+  json.field("caller_count", details.callers.size());
+  json.field("callee_count", details.callees.size());
+  json.field("line_count", details.lines.size());
   write_rows(json, "callers", paging.page(details.callers), write_neighbour);
   write_rows(json, "callees", paging.page(details.callees), write_neighbour);
   LineTexts texts(query.environment.code);
@@ -112,7 +87,7 @@ Status details_view(const Query& query, const Parameters& parameters, JsonWriter
     if (const std::string* text = texts.find(line, node.name)) json.field("text", *text);
     write_cost(json, line.cost, selection.is_comparison);
   });
-  write_labels(json, profile, label_totals(selection), paging);
+  write_label_keys(json, selection, {.paging = paging});
   return {};
 }
 

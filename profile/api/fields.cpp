@@ -11,6 +11,9 @@ void write_summary(JsonWriter& json, const Selection& selection) {
   write_value_fields(json, selection);
   json.field("whole_total", selection.totals.whole);
   json.field("filtered_total", selection.totals.net());
+  if (selection.mean && !selection.is_comparison) {
+    json.field("filtered_mean", selection.totals.filtered.after.value());
+  }
   if (const Result<Change> change = compare_totals(selection)) {
     json.field("before", change->before);
     json.field("after", change->after);

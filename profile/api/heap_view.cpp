@@ -9,22 +9,14 @@
 #include "profile/api/fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
-#include "profile/base/escape.h"
 #include "profile/base/text.h"
 #include "profile/model/event_names.h"
 #include "profile/query/heap/series.h"
+#include "profile/query/select/exact_filter.h"
 #include "profile/query/totals/label_totals.h"
 
 namespace profscope {
 namespace {
-
-void write_band_name(JsonWriter& json, const Band& band) {
-  json.field("name", band.name);
-  json.field("filter_key", band.is_label ? "tf" : "f");
-  const std::string_view function = band.function.empty() ? band.name : band.function;
-  json.field("filter", band.is_label ? std::string(kBandKey) + "=" + exact_label_pattern(band.name)
-                                     : "^" + escape_pattern(function) + "$");
-}
 
 // Shrinks bands to even steps of time, so that they have the chart's shape.
 class Sparklines {
@@ -114,19 +106,35 @@ struct BandRow {
   const Band* band;
   std::optional<int64_t> value;
   std::optional<int64_t> base_value;
+
+  static BandRow of(const Band& band, const CensusesInUse& in_use) {
+    const auto value_at = [&](const std::optional<CensusInUse>& census) {
+      return census && census->in_series ? std::optional(band.at(*census->in_series))
+                                         : std::nullopt;
+    };
+    return {&band, value_at(in_use.census), value_at(in_use.base)};
+  }
 };
+
+// What it takes to select a band and find its stacks.
+void write_band(JsonWriter& json, const Series& series, const Options& options,
+                const BandRow& row) {
+  const Band& band = *row.band;
+  json.field("name", band.name);
+  json.field("filter_key", band.is_label ? "tf" : "f");
+  json.field("filter", band.is_label ? std::string(kBandKey) + "=" + exact_label_pattern(band.name)
+                                     : band_filter(options, series.selection.type(), band.name));
+  if (row.value) json.field("value", *row.value);
+  if (row.base_value) json.field("base_value", *row.base_value);
+  json.field("peak_time", series.censuses[band.peak.census].time);
+}
 
 Result<std::vector<BandRow>> find_band_rows(const Query& query, const Parameters& parameters,
                                             const Series& series, const CensusesInUse& in_use) {
   TRY_ASSIGN(const LabelPredicate is_sought, search_of(parameters, query.environment));
   std::vector<BandRow> rows;
   for (const Band& band : series.bands) {
-    const auto value_at = [&](const std::optional<CensusInUse>& census) {
-      return census && census->in_series ? std::optional(band.at(*census->in_series))
-                                         : std::nullopt;
-    };
-    if (is_sought(band.name))
-      rows.push_back({&band, value_at(in_use.census), value_at(in_use.base)});
+    if (is_sought(band.name)) rows.push_back(BandRow::of(band, in_use));
   }
   const std::string_view order = parameters.text("row_order");
   if (order.empty()) return rows;
@@ -142,14 +150,8 @@ Result<std::vector<BandRow>> find_band_rows(const Query& query, const Parameters
   return rows;
 }
 
-void write_band_row(JsonWriter& json, const Series& series, const Sparklines& sparklines,
-                    const BandRow& row) {
-  const Band& band = *row.band;
-  write_band_name(json, band);
-  if (row.value) json.field("value", *row.value);
-  if (row.base_value) json.field("base_value", *row.base_value);
+void write_band_history(JsonWriter& json, const Sparklines& sparklines, const Band& band) {
   json.field("peak", band.peak.value);
-  json.field("peak_time", series.censuses[band.peak.census].time);
   json.field("last", band.last);
   json.field("mean", band.mean);
   json.field("deviation", band.deviation);
@@ -157,7 +159,8 @@ void write_band_row(JsonWriter& json, const Series& series, const Sparklines& sp
   json.column("sparkline", sparklines.of(band));
 }
 
-void write_heap_chart(JsonWriter& json, const Series& series, const SeriesChart& chart) {
+void write_heap_chart(JsonWriter& json, const Series& series, const Options& options,
+                      const CensusesInUse& in_use, const SeriesChart& chart) {
   json.object("censuses", [&] {
     json.column("index", chart.censuses, [&](size_t at) { return series.first_census + at; });
     json.column("time", chart.censuses, [&](size_t at) { return series.censuses[at].time; });
@@ -169,7 +172,7 @@ void write_heap_chart(JsonWriter& json, const Series& series, const SeriesChart&
     for (const SeriesChart::Layer& layer : chart.layers) {
       json.object([&] {
         if (layer.band != nullptr) {
-          write_band_name(json, *layer.band);
+          write_band(json, series, options, BandRow::of(*layer.band, in_use));
         } else {
           json.field("name", layer.name());
           json.field("filter_key", "");
@@ -221,11 +224,13 @@ Status heap_view(const Query& query, const Parameters& parameters, JsonWriter& j
     if (census) write_census_in_use(json, name, *census);
     if (census && census->in_series) extras.censuses.push_back(*census->in_series);
   }
-  write_heap_chart(json, series,
+  write_heap_chart(json, series, query.options, in_use,
                    chart_series(series, query.options.bands, static_cast<size_t>(points), extras));
   const Sparklines sparklines(series.censuses);
-  write_rows(json, "rows", paging.page(rows),
-             [&](const BandRow& row) { write_band_row(json, series, sparklines, row); });
+  write_rows(json, "rows", paging.page(rows), [&](const BandRow& row) {
+    write_band(json, series, query.options, row);
+    write_band_history(json, sparklines, *row.band);
+  });
   json.field("row_count", rows.size());
   return {};
 }

@@ -1,5 +1,6 @@
 // The chosen nodes between their callers and their callees. See docs/sources.md.
 #include <algorithm>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -8,7 +9,7 @@
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/query/graph/graph.h"
-#include "profile/report/reports.h"
+#include "profile/report/tree.h"
 
 namespace profscope {
 namespace {
@@ -50,23 +51,26 @@ void write_peeked(JsonWriter& json, const Selection& selection, const Graph& gra
   json.array("callees", [&] { write_calls(vertex.out, &Edge::callee); });
 }
 
-Status write_peek_text(Query query, std::string_view match, JsonWriter& json) {
-  query.options.csv = query.options.json = false;
-  TRY_ASSIGN(const Report report, peek_report(query, match));
-  json.field("text", report.content);
+Status write_peek_text(const Query& query, std::span<const Vertex* const> vertices,
+                       JsonWriter& json) {
+  if (vertices.empty()) return fail("no sampled function matches");
+  std::set<std::string_view> labels;
+  for (const Vertex* vertex : vertices) labels.insert(vertex->label);
+  TRY_ASSIGN(const std::string text,
+             peek_text(query, [&](std::string_view label) { return labels.contains(label); }));
+  json.field("text", text);
   return {};
 }
 
 }  // namespace
 
 Status peek_view(const Query& query, const Parameters& parameters, JsonWriter& json) {
-  if (parameters.text("format") == "text") {
-    return write_peek_text(query, parameters.text("match"), json);
-  }
-  TRY_ASSIGN(const Paging paging, Paging::of(parameters, kPeekedNodes));
+  const bool is_text = parameters.text("format") == "text";
+  TRY_ASSIGN(const Paging paging, Paging::of(parameters, is_text ? INT32_MAX : kPeekedNodes));
   TRY_ASSIGN(const Selection selection, select_samples(query));
   TRY_ASSIGN(const Graph graph, build_graph(query, selection, {}));
   TRY_ASSIGN(const auto chosen, vertices_to_peek(graph, query, parameters));
+  if (is_text) return write_peek_text(query, paging.page(chosen), json);
   write_summary(json, selection);
   json.field("function_count", chosen.size());
   write_rows(json, "functions", paging.page(chosen),

@@ -141,6 +141,18 @@ class TimelineItems {
   std::vector<const TimelineBox*> examples_;
 };
 
+// For the thread of a track, whose label may be a number or text.
+std::string track_filter(const Profile& profile, std::string_view id) {
+  for (const StringId key : thread_keys(profile, "")) {
+    for (const LabelSetId set : profile.label_sets.ids()) {
+      const Label* label = profile.label_sets.find(set, key);
+      if (label == nullptr || label_value_text(profile, *label) != id) continue;
+      return LabelKeyTotals{.key = profile.text(key)}.filter(profile, *label);
+    }
+  }
+  return "";
+}
+
 void write_timeline_lane(JsonWriter& json, const Profile& profile, const TimelineLane& shown,
                          TimelineItems& items) {
   const Lane& lane = *shown.lane;
@@ -151,6 +163,8 @@ void write_timeline_lane(JsonWriter& json, const Profile& profile, const Timelin
   if (lane.kind == Lane::Kind::kSamples && !lane.thread.id.empty()) {
     const LabelKeyTotals key{.key = profile.text(lane.thread.label.key)};
     json.field("filter", key.filter(profile, lane.thread.label));
+  } else if (!lane.thread.id.empty()) {
+    json.field("filter", track_filter(profile, lane.thread.id));
   }
   json.field("can_open", shown.can_open);
   json.field("open", shown.is_open);

@@ -46,6 +46,7 @@ Result<FlameRequest> flame_request_of(const Parameters& parameters) {
   request.from = *from;
   request.to = *to;
   TRY_ASSIGN(request.inverted, parameters.flag("inverted"));
+  TRY_ASSIGN(request.upward, parameters.flag("upward"));
   const auto* side = std::find(kSideNames.begin(), kSideNames.end(), parameters.text("side"));
   if (side == kSideNames.end()) {
     return fail("invalid value {} for side: expected both|before|after|change",

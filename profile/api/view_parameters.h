@@ -34,7 +34,7 @@ struct Paging {
 // `q`: literal and in any case, or with `regex` a regular expression. An empty one matches all.
 Result<LabelPredicate> search_of(const Parameters& parameters, const Environment& environment);
 
-// `width`, `zoom`, `from`, `to`, `inverted`, `pivot` and `side`. It points into the parameters.
+// `width`, `zoom`, `from`, `to`, `inverted`, `upward`, `pivot` and `side`. It points into them.
 Result<FlameRequest> flame_request_of(const Parameters& parameters);
 std::string_view flame_side_name(FlameSide side);
 

@@ -32,6 +32,7 @@ Result<std::string> answer_view(std::string_view view, Query query, const Parame
   const NamedView* found = find_view(view);
   if (found == nullptr) return fail("there is no view {}", quote(view));
   TRY_ASSIGN(query.options, with_parameters(std::move(query.options), parameters));
+  query.options.readable_pseudo_frames = true;
   std::vector<std::string> warnings;
   query.environment.warn = [&](std::string warning) {
     if (std::find(warnings.begin(), warnings.end(), warning) != warnings.end()) return;

@@ -26,7 +26,9 @@ using ViewWriter = Status(const Query& query, const Parameters& parameters, Json
   VIEW(totals)                \
   VIEW(top)                   \
   VIEW(flame)                 \
+  VIEW(tree)                  \
   VIEW(search)                \
+  VIEW(node)                  \
   VIEW(details)               \
   VIEW(labels)                \
   VIEW(export)                \

@@ -59,15 +59,13 @@ class FlamePicture {
       : flame_(flame),
         selection_(flame.selection),
         format_(selection_.type(), options),
-        request_(request) {}
+        request_(request) {
+    for (const FlameBox& box : flame.boxes) depth_ = std::max(depth_, box.depth);
+  }
 
   std::string draw(const Options& options) const {
-    uint32_t depth = 0;
     std::string boxes;
-    for (const FlameBox& box : flame_.boxes) {
-      depth = std::max(depth, box.depth);
-      boxes += draw_box(box);
-    }
+    for (const FlameBox& box : flame_.boxes) boxes += draw_box(box);
     return fmt::format(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" "
         "viewBox=\"0 0 {0} {1}\" font-family=\"monospace\" font-size=\"11\" fill=\"#1c1c1c\">\n"
@@ -76,7 +74,7 @@ class FlamePicture {
         "<text x=\"{2}\" y=\"22\" font-size=\"14\" font-weight=\"bold\">{3}</text>\n"
         "<text x=\"{2}\" y=\"40\" fill=\"#666\">{4}</text>\n{5}</svg>\n",
         request_.pixels + 2 * int64_t{kFlameMargin},
-        kFlameHeader + (int64_t{depth} + 1) * kFlameRow + kFlameMargin, kFlameMargin,
+        kFlameHeader + (int64_t{depth_} + 1) * kFlameRow + kFlameMargin, kFlameMargin,
         escape_markup(title()), escape_markup(subtitle(options)), boxes);
   }
 
@@ -123,7 +121,8 @@ class FlamePicture {
     const Node& node = box.node == kNone<NodeId> ? root : selection_.nodes()[box.node];
     const double x = x_of(box.start);
     const double width = x_of(box.start + box.width) - x;
-    const int64_t y = kFlameHeader + int64_t{box.depth} * kFlameRow;
+    const int64_t y =
+        kFlameHeader + int64_t{request_.upward ? depth_ - box.depth : box.depth} * kFlameRow;
     std::string markup = fmt::format(
         R"(<g><title>{}{} ({})</title><rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" fill="{}"/>)",
         escape_markup(node.label()), box.inlined ? " (inline)" : "", escape_markup(amount(box)), x,
@@ -139,6 +138,7 @@ class FlamePicture {
   const Selection& selection_;
   ValueFormat format_;
   const FlameRequest& request_;
+  uint32_t depth_ = 0;
 };
 
 }  // namespace

@@ -58,6 +58,15 @@ void merge_and_rank(std::vector<TagValue>& values, const Selection& selection) {
   values = std::move(merged);
 }
 
+void fold_one_offs(std::vector<TagValue>& values, const Selection& selection) {
+  const size_t listed = set_one_offs_aside(values);
+  if (listed == values.size()) return;
+  SideWeights rest;
+  for (const TagValue& value : std::span(values).subspan(listed)) rest += value.weights;
+  values[listed] = {one_offs_text(values.size() - listed), false, rest, selection.net(rest).sum};
+  values.resize(listed + 1);
+}
+
 TagTotals total_tags(const Selection& selection, const Options& options) {
   const Profile& profile = selection.profile;
   std::unordered_map<StringId, std::string> units = numeric_label_units(profile);
@@ -79,6 +88,7 @@ TagTotals total_tags(const Selection& selection, const Options& options) {
   for (auto& [name, key] : tags) {
     key.total = selection.net(key.weights).sum;
     merge_and_rank(key.values, selection);
+    if (options.trim && !wants_data(options)) fold_one_offs(key.values, selection);
   }
   return tags;
 }

@@ -11,6 +11,7 @@
 #include "profile/report/graph_report.h"
 #include "profile/report/reports.h"
 #include "profile/report/table.h"
+#include "profile/report/tree.h"
 
 namespace profscope {
 namespace {
@@ -89,6 +90,13 @@ Result<Report> tree_report(const Query& query, std::string_view /*argument*/) {
   const GraphShape shape = GraphShape::trimmed(query.options, GraphShape::Use::kCalls);
   TRY_ASSIGN(const GraphReport report, GraphReport::make(query, shape));
   return write_tree(report, tree_entries(report.graph, nullptr), query.options);
+}
+
+Result<std::string> peek_text(const Query& query, const LabelPredicate& is_chosen) {
+  TRY_ASSIGN(const GraphReport report, GraphReport::make(query, GraphShape{}));
+  TreeEntries entries = tree_entries(report.graph, nullptr);
+  std::erase_if(entries, [&](const Vertex* vertex) { return !is_chosen(vertex->label); });
+  return tree_as_text(report, entries, query.options);
 }
 
 Result<Report> peek_report(const Query& query, std::string_view argument) {

@@ -82,7 +82,7 @@ Status check_job(const ReportJob& job) {
     if (filter == nullptr || *filter == &options.tagfocus || *filter == &options.tagignore)
       continue;
     for (const std::string& expression : (*filter)->expressions) {
-      TRY(check_pattern(option.flag, expression));
+      if (!expression.starts_with('?')) TRY(check_pattern(option.flag, expression));  // or exact
     }
   }
   if (!options.max_increase.empty()) TRY(parse_max_increase(options.max_increase));

@@ -94,7 +94,10 @@ std::string query_of_config(const Settings& config) {
 
 struct SettingOfField {
   Settings operator()(const Filter* filter) const {
-    return filter->empty() ? "" : filter->expressions.front();
+    // pprof would refuse an exact filter.
+    return filter->empty() || filter->expressions.front().starts_with('?')
+               ? ""
+               : filter->expressions.front();
   }
   Settings operator()(const auto* field) const { return *field; }
 };

@@ -80,6 +80,14 @@ TrackId Scheduler::thread_track(ProfileBuilder& builder, uint32_t id, Thread& th
   return thread.track;
 }
 
+LabelSetId Scheduler::labels_of(ProfileBuilder& builder, uint32_t id, Thread& thread) {
+  if (thread.labels == LabelSetId::kEmpty) {
+    const Label label = builder.number_label(kThreadKey, id);
+    thread.labels = builder.labels({&label, 1});
+  }
+  return thread.labels;
+}
+
 void Scheduler::label_thread(ProfileBuilder& builder, uint32_t id, std::string_view label) {
   if (label.empty()) return;
   Thread& thread = threads_[id];
@@ -150,14 +158,11 @@ void Scheduler::end_activity(ProfileBuilder& builder, Capability& capability, in
   time = std::max(time, capability.since);
   if (capability.thread) {
     Thread& thread = threads_[*capability.thread];
-    if (thread.labels == LabelSetId::kEmpty) {
-      const Label label = builder.number_label(kThreadKey, *capability.thread);
-      thread.labels = builder.labels({&label, 1});
-    }
     const StringId name =
         thread.label != StringId::kEmpty ? thread.label : fixed_name(builder, kUnlabelledRun);
-    builder.add_interval(
-        {capability.since, time, capability.track, name, thread.labels, Interval::Kind::kRunning});
+    builder.add_interval({capability.since, time, capability.track, name,
+                          labels_of(builder, *capability.thread, thread),
+                          Interval::Kind::kRunning});
   } else if (time - capability.since >= kShortestWait) {
     builder.add_interval({capability.since, time, capability.track, fixed_name(builder, "idle"),
                           LabelSetId::kEmpty, Interval::Kind::kIdle});
@@ -183,7 +188,7 @@ void Scheduler::unblock(ProfileBuilder& builder, uint32_t id, Thread& thread, in
   if (time - thread.blocked_since >= (thread.blocked_status == kForeignCall ? kShortestWait : 1)) {
     builder.add_interval({thread.blocked_since, time, thread_track(builder, id, thread),
                           fixed_name(builder, blocking_reason(thread.blocked_status)),
-                          LabelSetId::kEmpty, Interval::Kind::kBlocked});
+                          labels_of(builder, id, thread), Interval::Kind::kBlocked});
   }
   thread.blocked_status = 0;
 }

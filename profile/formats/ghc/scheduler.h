@@ -62,6 +62,7 @@ class Scheduler {
   void stop_thread(uint16_t capability, const QueuedEvent& event);
   void unblock(ProfileBuilder& builder, uint32_t id, Thread& thread, int64_t time);
   StringId fixed_name(ProfileBuilder& builder, std::string_view literal);
+  static LabelSetId labels_of(ProfileBuilder& builder, uint32_t id, Thread& thread);
   TrackId thread_track(ProfileBuilder& builder, uint32_t id, Thread& thread);
 
   std::vector<Capability> capabilities_;

@@ -1,8 +1,27 @@
 #include "profile/formats/ghc/span_samples.h"
 
 #include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "profile/model/event_names.h"
 
 namespace profscope {
+namespace {
+
+StackId with_renamed_spans(ProfileBuilder& builder, StackId stack,
+                           std::span<const UnfinishedSpan> spans) {
+  const std::span<const LocationId> old = builder.profile().stacks[stack];
+  std::vector<LocationId> frames(old.begin(), old.end());
+  for (auto frame = frames.rbegin(); frame != frames.rend() && !spans.empty(); ++frame) {
+    if (*frame != spans.front().frame) continue;
+    *frame = spans.front().renamed;
+    spans = spans.subspan(1);
+  }
+  return builder.stack(frames);
+}
+
+}  // namespace
 
 void SpanSamples::add(ProfileBuilder& builder, std::span<const LocationId> stack, LabelSetId labels,
                       int64_t start, int64_t end) {
@@ -40,6 +59,38 @@ void SpanSamples::flush(ProfileBuilder& builder) {
     builder.add_sample(sum.stack, {&sum.value, 1}, sum.labels, sum.start);
   sums_.clear();
   index_ = {};
+}
+
+void rename_unfinished_spans(ProfileBuilder& builder, const UnfinishedSpans& nests) {
+  if (nests.empty()) return;
+  builder.snapshot();  // seals the samples
+  Profile& profile = builder.profile();
+  const StringId thread_key = profile.strings.find(kThreadKey);
+  int64_t earliest = INT64_MAX;
+  for (const auto& [thread, spans] : nests) earliest = std::min(earliest, spans.front().start);
+  std::map<std::pair<StackId, const UnfinishedSpan*>, StackId> known;  // by the last that has begun
+  for (auto& chunk : profile.chunks) {
+    if (chunk->times.max() < earliest) continue;
+    auto copy = std::make_shared<SampleChunk>(*chunk);
+    copy->stacks = chunk->stacks.map([&](StackId stack, size_t row) {
+      if (chunk->values[0][row] == 0) return stack;
+      const Label* thread = profile.label_sets.find(chunk->labels[row], thread_key);
+      const auto has_begun = [&](const UnfinishedSpan& span) {
+        return span.start <= chunk->times[row];
+      };
+      for (auto [nest, end] = nests.equal_range(thread == nullptr ? -1 : thread->number);
+           nest != end; ++nest) {
+        const std::span begun(nest->second.begin(),
+                              std::ranges::partition_point(nest->second, has_begun));
+        if (begun.empty()) continue;
+        const auto [entry, is_new] = known.try_emplace({stack, &begun.back()});
+        if (is_new) entry->second = with_renamed_spans(builder, stack, begun);
+        stack = entry->second;
+      }
+      return stack;
+    });
+    chunk = std::move(copy);
+  }
 }
 
 }  // namespace profscope

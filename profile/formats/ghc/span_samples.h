@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -28,5 +29,17 @@ class SpanSamples {
   std::vector<Sum> sums_;
   HashIndex<uint32_t> index_;
 };
+
+struct UnfinishedSpan {
+  int64_t start = 0;
+  LocationId frame{};    // what its samples have
+  LocationId renamed{};  // what they are to have
+};
+
+// The spans of each nest, outermost first, by the nest's thread: -1 if that is not known.
+using UnfinishedSpans = std::multimap<int64_t, std::vector<UnfinishedSpan>>;
+
+// Only the end of a log tells that a span is unfinished, long after its samples were added.
+void rename_unfinished_spans(ProfileBuilder& builder, const UnfinishedSpans& nests);
 
 }  // namespace profscope

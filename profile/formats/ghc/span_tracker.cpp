@@ -210,16 +210,21 @@ void SpanTracker::forget_thread(uint32_t thread) {
 void SpanTracker::close(ProfileBuilder& builder, const Scheduler& scheduler, int64_t time,
                         bool is_over) {
   Unmatched unfinished;
+  UnfinishedSpans renamings;
   for (auto& [owner, nest] : nests_) {
+    if (nest.open.empty()) continue;
+    auto& spans = renamings.emplace(std::max<Owner>(owner, -1), nest.open.size())->second;
     while (!nest.open.empty()) {
       const Edge& edge = nest.open.back().edge;
       unfinished.add(builder.profile().text(edge.key));
       const std::string name = fmt::format("{} (unfinished)", builder.profile().text(edge.name));
+      spans[nest.open.size() - 1] = {nest.open.back().start, edge.frame, builder.frame(name)};
       stop(builder, scheduler, owner, nest.open.size() - 1, builder.string(name), time);
     }
   }
   count_time_outside(builder, time);
   flush(builder);
+  rename_unfinished_spans(builder, renamings);
   std::vector<std::string>& notes = builder.profile().notes;
   if (unfinished.count > 0 && is_over) {
     notes.push_back(unfinished.note("START, shown as unfinished up to the end of the log"));

@@ -8,10 +8,12 @@
 #include <utility>
 
 #include "profile/base/uninitialized.h"
+#include "profile/query/flame/nearest_path.h"
 #include "profile/query/flame/path_sorter.h"
 #include "profile/query/flame/paths.h"
 #include "profile/query/select/node_keys.h"
 #include "profile/query/totals/comparison.h"
+#include "profile/query/totals/followed_keys.h"
 
 namespace profscope {
 namespace {
@@ -252,14 +254,32 @@ Result<Flame> build_flame(const Query& query, const FlameRequest& request) {
   const FlameSide side = settled_side(selection, request.side);
   Flame flame{std::move(selection), side};
 
-  Executor& executor = *query.environment.executor;
   NodeMarks pivot;
-  if (!request.pivot.empty()) pivot = mark_key(flame.selection, executor, request.pivot);
-  Paths paths(flame.selection, query.environment,
-              request.inverted ? Paths::Direction::kFromLeaf : Paths::Direction::kFromRoot,
-              request.pivot.empty() ? nullptr : &pivot);
-  if (side == FlameSide::kChange) keep_only_changes(paths, flame.selection);
+  if (!request.pivot.empty()) {
+    TRY_ASSIGN(pivot, follow_key(summing, flame.selection, request.pivot));
+  }
+  const auto unread_paths = [&] {
+    Paths paths(flame.selection, query.environment,
+                request.inverted ? Paths::Direction::kFromLeaf : Paths::Direction::kFromRoot,
+                request.pivot.empty() ? nullptr : &pivot);
+    if (side == FlameSide::kChange) keep_only_changes(paths, flame.selection);
+    return paths;
+  };
+  Paths paths = unread_paths();
   TRY(add_boxes(flame, paths, request, query.environment));
+  if (flame.zoom_depth == request.zoom.size()) return flame;
+
+  // The zoom was made under other options.
+  paths = unread_paths();
+  TRY_ASSIGN(const auto nodes, nearest_path(summing, flame.selection, paths, request.zoom));
+  std::vector<std::string> keys;
+  keys.reserve(nodes.size());
+  for (const NodeId node : nodes) keys.push_back(node_key(flame.selection.nodes()[node].label()));
+  FlameRequest moved = request;
+  moved.zoom.assign(keys.begin(), keys.end());
+  flame.boxes.clear();
+  flame.zoom_depth = 0;
+  TRY(add_boxes(flame, paths, moved, query.environment));
   return flame;
 }
 

@@ -22,6 +22,7 @@ struct FlameRequest {
   double from = 0;                       // the part of the zoomed box that the pixels show
   double to = 1;
   bool inverted = false;
+  bool upward = false;       // a picture has the root at the bottom
   std::string_view pivot{};  // the key of the node to start from
   FlameSide side = FlameSide::kAutomatic;
 };

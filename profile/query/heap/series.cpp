@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "profile/model/event_names.h"
-#include "profile/query/names/names.h"
+#include "profile/query/names/bands.h"
 
 namespace profscope {
 namespace {
@@ -24,7 +24,7 @@ class BandFinder {
       : selection_(selection),
         bands_(bands),
         band_key_(selection.profile.strings.find(kBandKey)),
-        skips_libraries_(selection.type().type.starts_with("goroutine")),
+        skips_libraries_(bands_skip_libraries(selection.type())),
         by_labels_(selection.profile.label_sets.size(), kUnknown),
         by_stack_(selection.profile.stacks.size(), kUnknown) {}
 
@@ -34,12 +34,12 @@ class BandFinder {
       const Label* label = selection_.profile.label_sets.find(labels, band_key_);
       labelled = label == nullptr || label->is_number()
                      ? kUnlabelled
-                     : named(std::string(selection_.profile.text(label->text)), true, {});
+                     : named(std::string(selection_.profile.text(label->text)), true);
     }
     if (labelled != kUnlabelled) return bands_[labelled];
 
     size_t& band = by_stack_[stack];
-    if (band == kUnknown) band = of_frames(selection_.frames(stack, scratch_));
+    if (band == kUnknown) band = of_frames(stack);
     return bands_[band];
   }
 
@@ -47,29 +47,20 @@ class BandFinder {
   static constexpr size_t kUnknown = SIZE_MAX;
   static constexpr size_t kUnlabelled = SIZE_MAX - 1;
 
-  size_t of_frames(std::span<const Frame> frames) {
-    if (frames.empty()) return named("(no frames)", false, {});
-    const Node& node = selection_.nodes()[telling_node(frames)];
-    return named(node.label(), false, node.name);
+  size_t of_frames(StackId stack) {
+    const NodeId node =
+        band_node(*selection_.node_table, selection_.locations(stack), skips_libraries_);
+    return named(
+        node == kNone<NodeId> ? std::string(kFramelessBand) : selection_.nodes()[node].label(),
+        false);
   }
 
-  // Every waiting goroutine has the same leaf, in the runtime.
-  NodeId telling_node(std::span<const Frame> frames) const {
-    if (!skips_libraries_) return frames.front().node();
-    for (const Frame frame : frames) {
-      const Node& node = selection_.nodes()[frame.node()];
-      if (!is_library_code(node.name, node.file, node.object)) return frame.node();
-    }
-    return frames.back().node();  // what the goroutine was started to do
-  }
-
-  size_t named(std::string name, bool is_label, std::string_view function) {
+  size_t named(std::string name, bool is_label) {
     const auto [found, is_new] = by_name_.try_emplace(name, bands_.size());
     if (is_new) {
       Band& band = bands_.emplace_back();
       band.name = std::move(name);
       band.is_label = is_label;
-      band.function = function;
     }
     return found->second;
   }
@@ -81,7 +72,6 @@ class BandFinder {
   Table<LabelSetId, size_t> by_labels_;
   Table<StackId, size_t> by_stack_;
   std::unordered_map<std::string, size_t> by_name_;
-  std::vector<Frame> scratch_;
 };
 
 // Merged profiles bring a band's censuses out of order, and perhaps twice.

@@ -20,7 +20,6 @@ struct Band {
   };
   std::string name;
   bool is_label = false;      // the name is that of a `band` label, not of a node
-  std::string function;       // for a node: what a frame filter would match
   std::vector<Point> points;  // by census; where there is none, the value is 0
 
   Point peak;

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <span>
 
+#include "profile/model/event_names.h"
+#include "profile/model/units.h"
+
 namespace profscope {
 namespace {
 
@@ -56,6 +59,40 @@ std::string label_value_text(const Profile& profile, const Label& label) {
   return is_unsigned ? fmt::format("{}", static_cast<uint64_t>(label.number))
                      : fmt::format("{}", label.number);
 }
+
+LabelTexts::LabelTexts(const Profile& profile)
+    : profile_(profile), units_(numeric_label_units(profile)) {
+  std::erase_if(units_,
+                [](const auto& unit) { return scale_value(1, unit.second, "auto").unit.empty(); });
+  for (const Track& track : profile.tracks) {
+    if (track.kind != Track::Kind::kThread) continue;
+    const std::string_view id = profile.text(track.thread);
+    const std::string_view name = profile.text(track.name);
+    // Two runs may have given one ID to different threads.
+    std::string_view& known = thread_names_.try_emplace(id, name).first->second;
+    if (known != name || name.ends_with(fmt::format(" {}", id))) known = "";
+  }
+}
+
+std::string LabelTexts::of(const Label& label) const {
+  std::string text = label_value_text(profile_, label);
+  if (!label.is_number()) return text;
+  if (const auto unit = units_.find(label.key); unit != units_.end()) {
+    return format_value(static_cast<double>(label.number), unit->second);
+  }
+  const auto name = thread_names_.find(text);
+  const bool is_named = name != thread_names_.end() && !name->second.empty();
+  return is_named && profile_.text(label.key) == kThreadKey
+             ? fmt::format("{} {}", name->second, text)
+             : text;
+}
+
+std::string LabelTexts::unit(StringId key) const {
+  const auto unit = units_.find(key);
+  return unit == units_.end() ? "" : unit->second;
+}
+
+std::string LabelTexts::of_missing(std::string_view key) { return fmt::format("(no {})", key); }
 
 std::vector<StringId> thread_keys(const Profile& profile, std::string_view thread_label) {
   return thread_label.empty() ? keys_in_use(profile, kThreadKeys)

@@ -25,11 +25,13 @@ struct NodeKey {
 
 class NodeBuilder {
  public:
-  NodeBuilder(const Profile& profile, const Options& options, bool keep_objects)
+  NodeBuilder(const Profile& profile, const Options& options, bool keep_objects,
+              const PseudoNames& pseudo_names)
       : profile_(profile),
         options_(options),
         kept_(Granularity::of(options, "functions")),
         keep_objects_(keep_objects),
+        pseudo_names_(pseudo_names),
         shown_files_(profile.strings.size(), kNone<StringId>),
         named_nodes_(profile.strings.size(), kNone<NodeId>),
         function_nodes_(profile.functions.size(), kNone<NodeId>) {
@@ -69,6 +71,9 @@ class NodeBuilder {
   }
 
   NodeId node_of(const Location& location, const Line& line) {
+    if (const auto pseudo = pseudo_names_.find(line.function); pseudo != pseudo_names_.end()) {
+      return intern({.name = pseudo->second}, line.function);
+    }
     const Function& function = profile_.functions[line.function];
     NodeKey key{.name = kept_.function ? function.name : StringId::kEmpty,
                 .file = kept_.file ? shown_file(function.file) : StringId::kEmpty,
@@ -127,6 +132,7 @@ class NodeBuilder {
   const Options& options_;
   Granularity kept_;
   bool keep_objects_;
+  const PseudoNames& pseudo_names_;
   Table<StringId, StringId> shown_files_;
   Table<StringId, NodeId> named_nodes_;  // those with nothing but a name
   Table<FunctionId, NodeId> function_nodes_;
@@ -169,8 +175,8 @@ int Node::compare_label(const Node& other) const {
 }
 
 NodeTable build_nodes(const Profile& profile, const Options& options, bool keep_objects,
-                      const Table<LocationId, uint8_t>& hidden) {
-  return NodeBuilder(profile, options, keep_objects).build(hidden);
+                      const Table<LocationId, uint8_t>& hidden, const PseudoNames& pseudo_names) {
+  return NodeBuilder(profile, options, keep_objects, pseudo_names).build(hidden);
 }
 
 std::string trim_source_path(std::string_view path, const Options& options) {

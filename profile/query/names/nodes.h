@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 #include "profile/base/table.h"
 #include "profile/model/profile.h"
@@ -79,8 +80,11 @@ struct NodeTable {
   size_t bytes() const { return nodes.bytes() + frames.bytes() + pairs.bytes(); }
 };
 
+// The functions that no program ran, such as label values. Each has this name at any granularity.
+using PseudoNames = std::unordered_map<FunctionId, StringId>;
+
 NodeTable build_nodes(const Profile& profile, const Options& options, bool keep_objects,
-                      const Table<LocationId, uint8_t>& hidden);
+                      const Table<LocationId, uint8_t>& hidden, const PseudoNames& pseudo_names);
 
 // `path` as pprof shows it under -trim_path and -source_path.
 std::string trim_source_path(std::string_view path, const Options& options);

@@ -6,6 +6,9 @@
 
 namespace profscope {
 
+inline constexpr std::string_view kGranularities[] = {"functions", "filefunctions", "files",
+                                                      "lines", "addresses"};
+
 // Which parts of a location tell it from others.
 struct Granularity {
   bool inlines = false;

@@ -56,6 +56,8 @@ struct Options {
   bool showcolumns = false;
   std::string source_path;
   std::string trim_path;
+  // No flag sets this. The API's frames of labels read as the labels do; a report's are pprof's.
+  bool readable_pseudo_frames = false;
 
   // How much is shown, and how.
   std::string sort = "flat";

@@ -7,6 +7,7 @@
 #include "profile/base/blocks.h"
 #include "profile/model/drop_frames.h"
 #include "profile/query/names/names.h"
+#include "profile/query/select/exact_filter.h"
 #include "profile/query/select/pseudo_frames.h"
 
 namespace profscope {
@@ -17,14 +18,21 @@ constexpr size_t kMostSeparateExpressions = 64;
 
 using Marked = Table<StringId, uint8_t>;
 
-// Which functions and mappings an expression matches.
+// The functions and mappings that a regular expression matches, or the places of a node.
 struct FrameMatch {
-  Table<FunctionId, uint8_t> functions;
-  Table<MappingId, uint8_t> mappings;
+  const Profile& profile;
+  Table<FunctionId, uint8_t> functions{};
+  Table<MappingId, uint8_t> mappings{};
+  std::optional<NodePlaces> exact{};
 
-  bool line(const Line& line) const { return functions[line.function] != 0; }
-  bool mapping(const Location& location) const {
-    return location.mapping != kNone<MappingId> && mappings[location.mapping] != 0;
+  // `line` is one of the profile's own.
+  bool line(const Line& line) const {
+    return (exact ? exact->lines[&line - profile.lines.data()] : functions[line.function]) != 0;
+  }
+  bool whole(LocationId id) const {
+    if (exact) return exact->wholes[id] != 0;
+    const MappingId mapping = profile.locations[id].mapping;
+    return mapping != kNone<MappingId> && mappings[mapping] != 0;
   }
 };
 
@@ -45,7 +53,7 @@ FrameMatch match_frames(const Profile& profile, const Pattern& pattern, MatchSco
     const std::string_view text = profile.text(id);
     if (marked[id] != 0) marked[id] = pattern.matches(bare ? name_without_arguments(text) : text);
   });
-  FrameMatch match;
+  FrameMatch match{profile};
   for (const Function& function : profile.functions) {
     match.functions.add(marked[function.name] != 0 || (!bare && marked[function.file] != 0));
   }
@@ -56,7 +64,7 @@ FrameMatch match_frames(const Profile& profile, const Pattern& pattern, MatchSco
 }
 
 bool has_match(const Profile& profile, const FrameMatch& match, LocationId id) {
-  bool found = match.mapping(profile.locations[id]);
+  bool found = match.whole(id);
   for (const Line& line : profile.lines_of(id)) found |= match.line(line);
   return found;
 }
@@ -67,22 +75,40 @@ struct FilterName {
   MatchScope scope = MatchScope::kNamesAndFiles;
 };
 
+// Nothing for a filter that is left to filter_by_leaves.
+Result<std::optional<FrameMatch>> match_expression(std::string_view expression, MatchScope scope,
+                                                   const Profile& profile,
+                                                   const VisibleFrames& frames,
+                                                   const Query& query) {
+  if (!is_exact_filter(expression)) {
+    TRY_ASSIGN(const auto pattern, query.environment.compile(expression));
+    return std::optional(match_frames(profile, *pattern, scope, *query.environment.executor));
+  }
+  TRY_ASSIGN(const ExactFilter filter, ExactFilter::parse(expression));
+  if (filter.leaf) return std::optional<FrameMatch>();
+  return std::optional(
+      FrameMatch{.profile = profile, .exact = find_node_places(filter, profile, frames, query)});
+}
+
 // For each expression, gives `take` the locations for which step(match, location) is true.
 template <class Step, class Take>
-Status for_each_expression(const Profile& profile, const Filter& filter, const FilterName& name,
-                           const Environment& environment, Executor& steps, Step step, Take take) {
+Status for_each_expression(const Profile& profile, const VisibleFrames& frames,
+                           const Filter& filter, const FilterName& name, const Query& query,
+                           Executor& steps, Step step, Take take) {
   for (const std::string& expression : filter.expressions) {
-    const auto pattern = environment.compile(expression);
-    if (!pattern) return fail("{}: {}", name.flag, pattern.error().message);
-    const FrameMatch match = match_frames(profile, **pattern, name.scope, *environment.executor);
+    if (query.environment.cancelled()) return cancelled_error();
+    const auto found = match_expression(expression, name.scope, profile, frames, query);
+    if (!found) return fail("{}: {}", name.flag, found.error().message);
+    if (!*found) continue;
+    const FrameMatch& match = **found;
     LocationMarks marks(profile.locations.size());
     for_each_in_blocks(steps, marks.size(), 8192, [&](size_t at) {
       marks[id_at<LocationId>(at)] = step(match, id_at<LocationId>(at));
     });
     if (std::find(marks.begin(), marks.end(), 1) == marks.end()) {
-      environment.warn(fmt::format("{} expression matched no samples", name.title));
+      query.environment.warn(fmt::format("{} expression matched no samples", name.title));
     }
-    take(std::move(marks));
+    take(MatchedLocations{std::move(marks), match.exact.has_value()});
   }
   return {};
 }
@@ -112,33 +138,33 @@ class FrameNarrower {
   // A step applies one expression to one location, and says whether it matched.
   Status each(const Filter& filter, const FilterName& name,
               bool (FrameNarrower::*step)(const FrameMatch&, LocationId),
-              std::vector<LocationMarks>* matched = nullptr) {
+              std::vector<MatchedLocations>* matched = nullptr) {
     return for_each_expression(
-        profile_, filter, name, query_.environment, serial_executor(),
+        profile_, frames_, filter, name, query_, serial_executor(),
         [&](const FrameMatch& match, LocationId id) {
           return frames_.hidden[id] == 0 && (this->*step)(match, id);
         },
-        [&](LocationMarks marks) {
-          if (matched != nullptr) matched->push_back(std::move(marks));
+        [&](MatchedLocations locations) {
+          if (matched != nullptr) matched->push_back(std::move(locations));
         });
   }
 
   bool hide(const FrameMatch& match, LocationId id) {
     if (!has_match(profile_, match, id)) return false;
-    const bool whole = match.mapping(profile_.locations[id]);
+    const bool whole = match.whole(id);
     keep_lines(id, [&](const Line& line) { return !whole && !match.line(line); });
     return true;
   }
 
   bool show(const FrameMatch& match, LocationId id) {
-    const bool whole = match.mapping(profile_.locations[id]);
+    const bool whole = match.whole(id);
     return keep_lines(id, [&](const Line& line) { return whole || match.line(line); });
   }
 
   bool show_from(const FrameMatch& match, LocationId id) {
     if (!has_match(profile_, match, id)) return false;
     Location& location = frames_.tables.locations[id];
-    while (!match.mapping(location) && !match.line(profile_.lines_of(id).back())) {
+    while (!match.whole(id) && !match.line(profile_.lines_of(id).back())) {
       --location.line_count;
     }
     return true;
@@ -147,10 +173,15 @@ class FrameNarrower {
   bool prune_from(const FrameMatch& match, LocationId id) {
     if (!has_match(profile_, match, id)) return false;
     Location& location = frames_.tables.locations[id];
-    while (!match.line(profile_.lines_of(id).front())) {
-      ++location.first_line;
-      --location.line_count;
+    const std::span<const Line> lines = profile_.lines_of(id);
+    uint32_t leaf = 0;
+    for (uint32_t at = 0; at < lines.size(); ++at) {
+      if (!match.line(lines[at])) continue;
+      leaf = at;
+      if (!match.exact) break;
     }
+    location.first_line += leaf;
+    location.line_count -= leaf;
     return true;
   }
 
@@ -176,7 +207,9 @@ class FrameNarrower {
           profile_.lines_of(id).empty() ? !is_library_code("", "", object) : keep_lines(id, is_own);
       frames_.hidden[id] = !own;
     }
-    frames_.library_frame = PseudoLocations(frames_.tables).find_or_add("[library code]", "");
+    frames_.library_frame = PseudoLocations(frames_.tables).find_or_add(kLibraryFrame, "");
+    frames_.pseudo_names[profile_.lines_of(frames_.library_frame)[0].function] =
+        profile_.strings.find(kLibraryFrame);
     frames_.hidden.resize(profile_.locations.size());
   }
 
@@ -202,19 +235,23 @@ class FrameNarrower {
 struct StackTests {
   std::vector<LocationMarks> required;   // each
   std::optional<LocationMarks> ignored;  // any
+  bool ignores_empty = false;  // as in pprof, a regular expression also drops a stack of no frames
 };
 
-Result<StackTests> match_focus_and_ignore(const Profile& profile, const Query& query) {
+Result<StackTests> match_focus_and_ignore(const Profile& profile, const VisibleFrames& frames,
+                                          const Query& query) {
   const auto each = [&](const Filter& filter, const FilterName& name, auto take) {
     return for_each_expression(
-        profile, filter, name, query.environment, *query.environment.executor,
+        profile, frames, filter, name, query, *query.environment.executor,
         [&](const FrameMatch& match, LocationId id) { return has_match(profile, match, id); },
         take);
   };
   StackTests tests;
   TRY(each(query.options.focus, {"focus", "Focus"},
-           [&](LocationMarks marks) { tests.required.push_back(std::move(marks)); }));
-  TRY(each(query.options.ignore, {"ignore", "Ignore"}, [&](LocationMarks marks) {
+           [&](MatchedLocations matched) { tests.required.push_back(std::move(matched.marks)); }));
+  TRY(each(query.options.ignore, {"ignore", "Ignore"}, [&](MatchedLocations matched) {
+    LocationMarks& marks = matched.marks;
+    tests.ignores_empty |= !matched.is_exact;
     if (tests.ignored) {
       for (const LocationId id : marks.ids()) marks[id] |= (*tests.ignored)[id];
     }
@@ -226,21 +263,24 @@ Result<StackTests> match_focus_and_ignore(const Profile& profile, const Query& q
 StackCut cut_stack(std::span<const LocationId> whole, const StackTests& tests,
                    const VisibleFrames& frames) {
   constexpr StackCut kDropped{StackCut::kDropped};
-  // As in pprof, ignore also drops a sample with no frames.
-  if (tests.ignored && (whole.empty() || has_mark(whole, *tests.ignored))) return kDropped;
+  if (tests.ignored && (whole.empty() ? tests.ignores_empty : has_mark(whole, *tests.ignored)))
+    return kDropped;
   for (const LocationMarks& marks : tests.required) {
     if (!has_mark(whole, marks)) return kDropped;
   }
   if (frames.shown && !has_mark(whole, *frames.shown)) return kDropped;
   std::span<const LocationId> stack = whole;
-  for (const LocationMarks& marks : frames.show_from) {
+  for (const auto& [marks, is_exact] : frames.show_from) {
     while (!stack.empty() && marks[stack.back()] == 0) stack = stack.first(stack.size() - 1);
     if (stack.empty()) return kDropped;
   }
-  for (const LocationMarks& marks : frames.prune_from) {
-    const auto innermost =
-        std::find_if(stack.begin(), stack.end(), [&](LocationId id) { return marks[id] != 0; });
-    if (innermost != stack.end()) stack = stack.subspan(innermost - stack.begin());
+  for (const MatchedLocations& pruned : frames.prune_from) {
+    // pprof cuts at the innermost call, which leaves a recursive function some of its callees.
+    const auto is_marked = [&](LocationId id) { return pruned.marks[id] != 0; };
+    auto leaf = std::find_if(stack.begin(), stack.end(), is_marked);
+    if (leaf == stack.end()) continue;
+    if (pruned.is_exact) leaf = std::find_if(stack.rbegin(), stack.rend(), is_marked).base() - 1;
+    stack = stack.subspan(leaf - stack.begin());
   }
   const auto is_hidden = [&](LocationId id) { return frames.hidden[id] != 0; };
   if (frames.library_frame != kNone<LocationId> &&
@@ -259,13 +299,15 @@ size_t VisibleFrames::bytes() const {
          tables.lines.size() * sizeof(Line);
 }
 
-Result<VisibleFrames> find_visible_frames(const Profile& profile, const Query& query) {
+Result<VisibleFrames> find_visible_frames(const Profile& profile, const PseudoNames& pseudo_names,
+                                          const Query& query) {
   VisibleFrames frames{{.strings = profile.strings,
                         .mappings = profile.mappings,
                         .functions = profile.functions,
                         .locations = profile.locations,
                         .lines = profile.lines},
-                       LocationMarks(profile.locations.size())};
+                       LocationMarks(profile.locations.size()),
+                       pseudo_names};
   TRY(FrameNarrower(frames, query).narrow());
   return frames;
 }
@@ -280,12 +322,13 @@ Status check_expression_count(const Options& options) {
 
 Result<StackCuts> cut_stacks(const Profile& profile, const VisibleFrames& frames,
                              const Query& query) {
-  TRY_ASSIGN(const StackTests tests, match_focus_and_ignore(profile, query));
-  if (tests.required.empty() && !tests.ignored && !frames.cuts_stacks()) return StackCuts();
-  StackCuts cuts(profile.stacks.size());
+  TRY_ASSIGN(const StackTests tests, match_focus_and_ignore(profile, frames, query));
+  const bool cuts_any = !tests.required.empty() || tests.ignored || frames.cuts_stacks();
+  StackCuts cuts(cuts_any ? profile.stacks.size() : 0);
   for_each_in_blocks(*query.environment.executor, cuts.size(), 4096, [&](size_t at) {
     cuts[id_at<StackId>(at)] = cut_stack(profile.stacks[id_at<StackId>(at)], tests, frames);
   });
+  TRY(filter_by_leaves(profile, frames, query, cuts));
   return cuts;
 }
 

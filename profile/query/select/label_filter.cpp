@@ -13,6 +13,7 @@
 #include "profile/model/base_label.h"
 #include "profile/model/units.h"
 #include "profile/query/names/label_keys.h"
+#include "profile/query/select/exact_filter.h"
 
 namespace profscope {
 namespace {
@@ -172,6 +173,13 @@ LabelTest span_test(const Profile& profile, std::string_view span) {
   };
 }
 
+LabelTest missing_test(const Profile& profile, std::string_view key) {
+  return [id = profile.strings.find(key)](std::span<const Label> labels) {
+    return std::none_of(labels.begin(), labels.end(),
+                        [&](const Label& label) { return label.key == id; });
+  };
+}
+
 // `mark` is the label of the samples from before, in a comparison.
 LabelFilter::Marks test_label_sets(const Profile& profile, const LabelTest& test,
                                    std::optional<Label> mark) {
@@ -215,6 +223,10 @@ Result<LabelFilter> make_label_filter(Profile profile, const Query& query) {
     const std::string_view title = focus ? "TagFocus" : "TagIgnore";
     const Filter& filter = focus ? query.options.tagfocus : query.options.tagignore;
     for (const std::string& expression : filter.expressions) {
+      if (std::string_view key = expression; consume_prefix(key, kMissingLabelPrefix)) {
+        apply(missing_test(profile, key), {0, 0}, focus, title);
+        continue;
+      }
       const KeyAndValue parts(expression);
       const std::optional<NumberRange> range = NumberRange::parse(parts.value);
       const Result<LabelTest> test = range

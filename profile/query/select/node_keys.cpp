@@ -19,13 +19,17 @@ std::string node_key(std::string_view label) {
   return key;
 }
 
-NodeMarks mark_nodes(const Selection& selection, Executor& executor,
-                     const LabelPredicate& accepts) {
-  NodeMarks marks(selection.nodes().size());
+NodeMarks mark_nodes(const NodeTable& table, Executor& executor, const LabelPredicate& accepts) {
+  NodeMarks marks(table.nodes.size());
   for_each_in_blocks(executor, marks.size(), 2048, [&](size_t at) {
-    marks[id_at<NodeId>(at)] = accepts(selection.nodes()[id_at<NodeId>(at)].label());
+    marks[id_at<NodeId>(at)] = accepts(table.nodes[id_at<NodeId>(at)].label());
   });
   return marks;
+}
+
+NodeMarks mark_nodes(const Selection& selection, Executor& executor,
+                     const LabelPredicate& accepts) {
+  return mark_nodes(*selection.node_table, executor, accepts);
 }
 
 NodeMarks mark_key(const Selection& selection, Executor& executor, std::string_view key) {

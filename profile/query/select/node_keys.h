@@ -19,6 +19,7 @@ using NodeMarks = Table<NodeId, uint8_t>;
 using LabelPredicate = std::function<bool(std::string_view label)>;
 
 // `accepts` is called from several threads.
+NodeMarks mark_nodes(const NodeTable& table, Executor& executor, const LabelPredicate& accepts);
 NodeMarks mark_nodes(const Selection& selection, Executor& executor, const LabelPredicate& accepts);
 NodeMarks mark_key(const Selection& selection, Executor& executor, std::string_view key);
 

@@ -12,15 +12,12 @@
 namespace profscope {
 namespace {
 
-std::string frame_name(const Profile& profile, LabelSetId set, StringId key,
-                       std::string_view unit) {
+// The set's values of the key, each as text_of(label) has it.
+template <class TextOf>
+std::string frame_name(const Profile& profile, LabelSetId set, StringId key, TextOf text_of) {
   std::vector<std::string> values;
   for (const Label& label : profile.label_sets[set]) {
-    if (label.key != key) continue;
-    values.push_back(
-        label.unit == StringId::kEmpty
-            ? label_value_text(profile, label)
-            : format_value(static_cast<double>(label.number), profile.text(label.unit), unit));
+    if (label.key == key) values.push_back(text_of(label));
   }
   return join(values, ",");
 }
@@ -49,11 +46,11 @@ LocationId PseudoLocations::find_or_add(std::string_view name, std::string_view 
   return entry->second;
 }
 
-void add_label_frames(Profile& profile, const Query& query) {
+PseudoNames add_label_frames(Profile& profile, const Query& query) {
   std::vector<std::string_view> keys = split_keys(query.options.tagroot);
   const std::vector<std::string_view> leaf_keys = split_keys(query.options.tagleaf);
   keys.insert(keys.end(), leaf_keys.begin(), leaf_keys.end());
-  if (keys.empty()) return;
+  if (keys.empty()) return {};
   std::reverse(keys.begin(), keys.end());
 
   // Only the sets in use get frames, in the order of the samples and root first, as -raw shows.
@@ -61,14 +58,30 @@ void add_label_frames(Profile& profile, const Query& query) {
   ProfileBuilder groups;  // its stacks are the distinct lists of frames, leaf first
   Table<LabelSetId, StackId> group_of(profile.label_sets.size(), kNone<StackId>);
   std::vector<uint8_t> found(keys.size());
+  const auto as_pprof = [&](const Label& label) {
+    return label.unit == StringId::kEmpty
+               ? label_value_text(profile, label)
+               : format_value(static_cast<double>(label.number), profile.text(label.unit),
+                              query.options.unit);
+  };
+  const LabelTexts texts(profile);
+  const auto readably = [&](const Label& label) {
+    return label.unit == StringId::kEmpty ? texts.of(label) : as_pprof(label);
+  };
+  PseudoNames names;
   const auto find_group = [&](LabelSetId set) {
     std::vector<LocationId> frames(keys.size());
     for (size_t step = 0; step < keys.size(); ++step) {
       const size_t at = (step + leaf_keys.size()) % keys.size();
-      const std::string name =
-          frame_name(profile, set, profile.strings.find(keys[at]), query.options.unit);
+      const StringId key = profile.strings.find(keys[at]);
+      const std::string name = frame_name(profile, set, key, as_pprof);
       if (!name.empty()) found[at] = 1;
       frames[at] = locations.find_or_add(name, keys[at]);
+      const auto [readable, is_new] = names.try_emplace(profile.lines_of(frames[at])[0].function);
+      if (!is_new) continue;
+      readable->second =
+          profile.strings.intern(name.empty() ? LabelTexts::of_missing(keys[at])
+                                              : frame_name(profile, set, key, readably));
     }
     return groups.stack(frames);
   };
@@ -99,6 +112,7 @@ void add_label_frames(Profile& profile, const Query& query) {
   for (size_t at = 0; at < keys.size(); ++at) {
     if (found[at] == 0) query.environment.warn("No sample has the label " + quote(keys[at]));
   }
+  return names;
 }
 
 bool groups_by(const Options& options, std::string_view key) {

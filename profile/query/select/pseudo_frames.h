@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "profile/model/profile.h"
+#include "profile/query/names/nodes.h"
 #include "profile/query/options/query.h"
 
 namespace profscope {
@@ -27,8 +28,8 @@ class PseudoLocations {
 };
 
 // Gives each sample a stack with the frames of tagroot and tagleaf. Each is named by the label's
-// values, and its file is the key.
-void add_label_frames(Profile& profile, const Query& query);
+// values, and its file is the key, as in pprof. Returns the names that read better.
+PseudoNames add_label_frames(Profile& profile, const Query& query);
 
 // Whether tagroot or tagleaf names the key.
 bool groups_by(const Options& options, std::string_view key);

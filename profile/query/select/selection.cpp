@@ -16,6 +16,7 @@ namespace {
 struct LabelledProfile {
   Profile profile;
   ShownLabels shown_labels{};
+  PseudoNames pseudo_names{};
   size_t own_bytes = 0;  // of what it does not share with the original
 
   size_t bytes() const { return own_bytes + shown_labels.bytes(); }
@@ -32,7 +33,7 @@ Result<LabelledProfile> apply_label_options(const Query& query, bool pprof_label
   }
   if (pprof_labels || groups_by(options, kBaseLabelKey)) show_base_labels(profile);
   TRY_ASSIGN(result.shown_labels, narrow_label_sets(profile, query));
-  add_label_frames(profile, query);
+  result.pseudo_names = add_label_frames(profile, query);
   if (profile.chunks != query.profile.chunks) {
     result.own_bytes = profile.stacks.bytes() + profile.label_sets.bytes();
     for (const auto& chunk : profile.chunks) result.own_bytes += chunk->bytes();
@@ -91,11 +92,11 @@ class Selector {
     profile_key_ = CacheKey("labelled", needs_.pprof_labels, options_.tagshow, options_.taghide,
                             options_.tagroot, options_.tagleaf, has_frames ? options_.unit : "");
     if (averages_) profile_key_.add(averaging_key(query_.profile, options_));
-    TRY_ASSIGN(const auto labelled, step<LabelledProfile>(profile_key_, [&](const Query& query) {
+    TRY_ASSIGN(labelled_, step<LabelledProfile>(profile_key_, [&](const Query& query) {
                  return apply_label_options(query, needs_.pprof_labels, averages_);
                }));
-    result_.profile = labelled->profile;
-    result_.shown_labels = labelled->shown_labels;
+    result_.profile = labelled_->profile;
+    result_.shown_labels = labelled_->shown_labels;
     return {};
   }
 
@@ -157,10 +158,11 @@ class Selector {
 
   Status filter_frames() {
     Profile& profile = result_.profile;
-    frames_key_ = CacheKey("frames", profile_key_, options_.hide, options_.show, options_.show_from,
-                           options_.prune_from, options_.own_code);
+    frames_key_ =
+        CacheKey("frames", profile_key_, options_.hide, options_.show, options_.show_from,
+                 options_.prune_from, options_.own_code, options_.source_path, options_.trim_path);
     TRY_ASSIGN(result_.visible, step<VisibleFrames>(frames_key_, [&](const Query& query) {
-                 return find_visible_frames(profile, query);
+                 return find_visible_frames(profile, labelled_->pseudo_names, query);
                }));
     const CacheKey key("cuts", frames_key_, options_.focus, options_.ignore);
     TRY_ASSIGN(result_.cuts, step<StackCuts>(key, [&](const Query& query) {
@@ -193,10 +195,12 @@ class Selector {
     Options options = options_;
     if (options.granularity.empty()) options.granularity = needs_.granularity;
     const CacheKey key("nodes", frames_key_, options.granularity, options.noinlines,
-                       options.showcolumns, options.source_path, options.trim_path, needs_.objects);
+                       options.showcolumns, options.readable_pseudo_frames, needs_.objects);
     TRY_ASSIGN(result_.node_table, step<NodeTable>(key, [&](const Query&) {
                  return build_nodes(result_.profile, options, needs_.objects,
-                                    result_.visible->hidden);
+                                    result_.visible->hidden,
+                                    options.readable_pseudo_frames ? result_.visible->pseudo_names
+                                                                   : PseudoNames());
                }));
     result_.key.add(options.collapse_recursion);
     return {};
@@ -207,6 +211,7 @@ class Selector {
   const SelectionNeeds& needs_;
   const bool averages_ = needs_.run_means && query_.profile.has_trials();
   Selection result_;
+  Shared<LabelledProfile> labelled_;
   BySide<SideTotal> whole_;  // before any filter but the choice of census
   CacheKey profile_key_;
   CacheKey sums_key_;

@@ -6,23 +6,23 @@
 #include <cstdlib>
 #include <map>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "profile/base/escape.h"
 #include "profile/base/hash.h"
 #include "profile/base/text.h"
-#include "profile/model/units.h"
 #include "profile/query/names/label_keys.h"
 
 namespace profscope {
 namespace {
 
+using SetTotals = Table<LabelSetId, std::optional<SideWeights>>;
+
 // Labels that differ only in their unit are one value, as for the filters.
-std::vector<LabelValueTotal> sum_label_values(const Selection& selection) {
+std::vector<LabelValueTotal> sum_label_values(const Selection& selection, const SetTotals& sums) {
   const LabelSetTable& sets = selection.profile.label_sets;
-  const auto sums = label_set_totals(selection);
   std::vector<LabelValueTotal> values;
-  std::vector<SideWeights> weights;
   HashIndex<uint32_t> index;
   for (const LabelSetId set : sets.ids()) {
     if (!sums[set]) continue;
@@ -33,16 +33,26 @@ std::vector<LabelValueTotal> sum_label_values(const Selection& selection) {
           [&](uint32_t known) { return values[known].label == label; },
           [&] {
             values.push_back({label});
-            weights.emplace_back();
             return static_cast<uint32_t>(values.size() - 1);
           });
-      weights[row] += *sums[set];
+      values[row].weights += *sums[set];
     }
   }
-  for (size_t row = 0; row < values.size(); ++row) {
-    values[row].value = selection.net(weights[row]).sum;
-  }
+  for (LabelValueTotal& value : values) value.value = selection.net(value.weights).sum;
   return values;
+}
+
+// Of the samples that have each key. One with several values of it counts once.
+std::unordered_map<StringId, SideWeights> sum_label_keys(const Profile& profile,
+                                                         const SetTotals& sums) {
+  std::unordered_map<StringId, SideWeights> totals;
+  for (const LabelSetId set : sums.ids()) {
+    if (!sums[set]) continue;
+    for (const Label& label : profile.label_sets[set]) {
+      if (profile.label_sets.find(set, label.key) == &label) totals[label.key] += *sums[set];
+    }
+  }
+  return totals;
 }
 
 }  // namespace
@@ -52,7 +62,7 @@ Table<LabelSetId, std::optional<SideWeights>> label_set_totals(const Selection& 
   selection.for_each_sample([&](const SelectedSample& sample) {
     std::optional<SideWeights>& total = totals[selection.shown_labels[sample.labels]];
     if (!total) total.emplace();
-    (*total)[sample.side].sum += sample.value;
+    (*total)[sample.side] += {sample.value, 1};
   });
   return totals;
 }
@@ -66,9 +76,8 @@ std::string exact_label_pattern(std::string_view text) {
   return pattern + '$';
 }
 
-std::string LabelKeyTotals::text(const Profile& profile, const Label& label) const {
-  if (!label.is_number() || unit.empty()) return label_value_text(profile, label);
-  return format_value(static_cast<double>(label.number), unit);
+std::string one_offs_text(size_t count) {
+  return fmt::format("({} more values, each of one sample)", count);
 }
 
 std::string LabelKeyTotals::filter(const Profile& profile, const Label& label) const {
@@ -80,7 +89,8 @@ std::string LabelKeyTotals::filter(const Profile& profile, const Label& label) c
 
 std::vector<LabelKeyTotals> label_totals(const Selection& selection) {
   const Profile& profile = selection.profile;
-  std::vector<LabelValueTotal> values = sum_label_values(selection);
+  const SetTotals sums = label_set_totals(selection);
+  std::vector<LabelValueTotal> values = sum_label_values(selection, sums);
   std::sort(values.begin(), values.end(), [&](const LabelValueTotal& a, const LabelValueTotal& b) {
     if (std::abs(a.value) != std::abs(b.value)) return std::abs(a.value) > std::abs(b.value);
     return std::pair(profile.text(a.label.text), a.label.number) <
@@ -94,14 +104,19 @@ std::vector<LabelKeyTotals> label_totals(const Selection& selection) {
     totals.values.push_back(value);
   }
 
-  const auto units = numeric_label_units(profile);
+  SideWeights all;
+  for (const std::optional<SideWeights>& sum : sums) all += sum.value_or(SideWeights());
+  auto labelled = sum_label_keys(profile, sums);
+  const LabelTexts texts(profile);
   std::vector<LabelKeyTotals> keys;
   for (auto& [key, totals] : by_key) {
     totals.key = key;
-    const auto unit = units.find(totals.values.front().label.key);
-    if (unit != units.end() && !scale_value(1, unit->second, "auto").unit.empty()) {
-      totals.unit = unit->second;
-    }
+    const StringId id = totals.values.front().label.key;
+    totals.unit = texts.unit(id);
+    totals.missing = selection
+                         .net({{{all.after.sum - labelled[id].after.sum},
+                                {all.before.sum - labelled[id].before.sum}}})
+                         .sum;
     keys.push_back(std::move(totals));
   }
   return keys;
