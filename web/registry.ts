@@ -20,6 +20,7 @@ import { SourceView } from "./source/source_view";
 import { SymbolsView } from "./symbols/symbols_view";
 import { TIMELINE_HELP, TimelineView } from "./timeline/timeline_view";
 import { TopView } from "./top/top_view";
+import { TREE_HELP, TreeView } from "./tree/tree_view";
 
 const always = () => true;
 
@@ -41,6 +42,15 @@ export const VIEWS: ViewEntry[] = [
     help: [["Double-click Enter", "Open the source"]],
     available: always,
     create: () => new TopView(),
+  },
+  {
+    name: "tree",
+    title: "Call tree",
+    shortcut: "t",
+    hasDetails: true,
+    help: TREE_HELP,
+    available: always,
+    create: () => new TreeView(),
   },
   {
     name: "graph",

@@ -20,6 +20,7 @@ export interface Totals extends Scale {
   total: number;
   whole_total: number;
   filtered_total: number;
+  filtered_mean?: number;
   before?: number;
   after?: number;
   census?: Census;
@@ -61,6 +62,7 @@ export interface LabelKey {
   unit: string;
   total: number;
   count: number;
+  row_count: number;
   values: LabelValue[];
 }
 

@@ -1,6 +1,7 @@
 import type { MenuItem } from "../widgets/menu";
 import { reportFailure } from "../widgets/toast";
 import { h } from "../widgets/dom";
+import type { Scale } from "./api";
 import { query } from "./query";
 import type { Changes } from "./state";
 
@@ -28,9 +29,11 @@ export function exported(
   format: string,
   changes: Changes = {},
 ): MenuItem {
-  return download(label, fileName, async () => {
-    return (await query<{ text: string }>("export", { format, ...changes })).text;
-  });
+  return download(label, fileName, () => exportText(format, changes));
+}
+
+export async function exportText(format: string, changes: Changes): Promise<string> {
+  return (await query<{ text: string }>("export", { format, ...changes })).text;
 }
 
 export function canvasPng(canvas: HTMLCanvasElement): Promise<Blob> {
@@ -39,6 +42,11 @@ export function canvasPng(canvas: HTMLCanvasElement): Promise<Blob> {
       blob ? resolve(blob) : reject(new Error("The picture is too large.")),
     );
   });
+}
+
+/** A value of a reply for a CSV file: in the sample type's own unit. */
+export function unscaled(value: number, { decimals }: Scale): number {
+  return value / 10 ** decimals;
 }
 
 /** No cell can become a spreadsheet formula. */

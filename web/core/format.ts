@@ -1,5 +1,5 @@
 // Numbers as people read them, in pprof's units.
-import type { Scale } from "./api";
+import type { Scale, Totals } from "./api";
 import { option } from "./profile";
 
 interface Unit {
@@ -48,6 +48,14 @@ function inBestUnit(amount: number, unit: string, preferred = ""): string {
 export function formatValue(value: number, { unit, decimals }: Scale): string {
   const divisor = 10 ** decimals * (Number(option("divide_by")) || 1);
   return inBestUnit(value / divisor, unit, option("unit"));
+}
+
+/** In pixels: room for the text of any value of a reply, with a sign. Counts have no shorter unit. */
+export function valueWidth(totals: Totals): number {
+  const { total, whole_total: whole, before = 0, after = 0 } = totals;
+  const text = formatValue(Math.max(...[total, whole, before, after].map(Math.abs)), totals);
+  const commas = text.split(",").length - 1;
+  return Math.ceil(8.4 * (text.length + 1) - 4 * commas);
 }
 
 /** "+1.45s" */

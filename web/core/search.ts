@@ -33,6 +33,12 @@ export function currentSearch(): Search {
   return search;
 }
 
+/** The item after `current`, going round; or the first or the last, if `current` is none of them. */
+export function nextMatch(items: string[], current: string, by: 1 | -1): string | undefined {
+  const at = items.indexOf(current);
+  return items.at(at < 0 ? Math.min(by, 0) : (at + by) % items.length);
+}
+
 export function updateSearch(): void {
   const terms = { q: parameter("q"), regex: isOn("regex") ? "t" : null };
   const wanted = terms.q && queryIdentity("search", terms);

@@ -8,6 +8,8 @@ export interface Navigation {
   view?: string;
   /** For small steps, such as a key press, that Back should skip. */
   replace?: boolean;
+  /** Navigations in a row with the same gesture, such as the letters of a word, are one step. */
+  gesture?: object;
 }
 
 // A key that is held down would pass the rate at which browsers refuse to change the URL.
@@ -15,6 +17,8 @@ const MOST_WRITES = 40;
 const WRITE_PERIOD_MS = 5000;
 let recentWrites = 0;
 let isLocationBehind = false;
+
+let lastGesture: object | undefined;
 
 const listeners: (() => void)[] = [];
 let view = "";
@@ -57,8 +61,11 @@ export function href(changes: Changes, toView = view): string {
   return (isSavedPage() ? "#/" : "./") + route(changes, toView);
 }
 
-export function navigate(changes: Changes, { view: toView, replace }: Navigation = {}): void {
+export function navigate(changes: Changes, how: Navigation = {}): void {
+  const { view: toView, gesture } = how;
   if (route(changes, toView) === route()) return;
+  const replace = how.replace ?? (gesture !== undefined && gesture === lastGesture);
+  if (!replace) lastGesture = gesture;
   if (!replace && isLocationBehind) writeLocation("replaceState");
   view = toView ?? view;
   parameters = withChanges(parameters, changes);
@@ -103,6 +110,7 @@ function readLocation(): void {
     : location.pathname.replace(/.*\//, "") + location.search;
   const [, name = "", search = ""] = /^([^?]*)\??(.*)$/s.exec(address) ?? [];
   view = name;
+  lastGesture = undefined;
   isLocationBehind = false;
   parameters = new URLSearchParams(search);
   notifyStateChange();

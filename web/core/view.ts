@@ -8,7 +8,16 @@ export interface Component {
   update(): void;
 }
 
+/** What the search finds in a view that does not list functions. */
+export interface ViewMatches {
+  /** "4 bands" */
+  summary: string;
+  /** Selects the next or the previous. */
+  step(by: 1 | -1): void;
+}
+
 export interface View extends Component {
+  matches?(): ViewMatches | undefined;
   /** Its part of the Download menu. */
   downloads?(): MenuItem[];
   /** Releases what does not go with the element, such as a worker. Feeds cancel themselves. */

@@ -7,13 +7,14 @@ import {
   changeClass,
   formatChange,
   formatComparison,
+  formatCount,
   formatValue,
   formatWithShare,
   share,
 } from "../core/format";
 import { isComparing } from "../core/profile";
 import {
-  FILTER_ACTIONS,
+  FOCUS,
   openNodeMenu,
   selectedKey,
   selectNode,
@@ -39,9 +40,13 @@ interface Details extends Totals, NodeName, NodeOrigin, Costs {
   callees: Neighbour[];
   lines: { file: string; line: number; flat: number; cum: number; text: string | null }[];
   labels: LabelKey[];
+  caller_count: number;
+  callee_count: number;
+  line_count: number;
 }
 
 const ENTRIES = 8;
+const MORE_ENTRIES = 100;
 /** The pane shows the same whatever the table beside it lists. */
 const ANY_TABLE = { sort: null, n: null, nf: null };
 
@@ -55,6 +60,11 @@ export class DetailsPane implements Component {
     if (key) this.load(key);
     else fill(this.content, emptyMessage("No function is selected."));
   });
+
+  private key = "";
+  /** How many entries each section that was extended has, by its title. */
+  private readonly lengths = new Map<string, number>();
+  private reply?: Details;
 
   constructor() {
     this.element.append(this.content);
@@ -71,11 +81,39 @@ export class DetailsPane implements Component {
   }
 
   private load(key: string): void {
-    this.details.load("details", { ...ANY_TABLE, key, limit: ENTRIES });
+    if (key !== this.key) this.lengths.clear();
+    this.key = key;
+    const limit = Math.max(ENTRIES, ...this.lengths.values());
+    this.details.load("details", { ...ANY_TABLE, key, limit });
+  }
+
+  /** `entries` are the first of `count`. */
+  private section(title: string, entries: HTMLElement[], count: number): Child {
+    const shown = entries.slice(0, this.lengths.get(title) ?? ENTRIES);
+    const extend = () => {
+      this.lengths.set(title, shown.length + MORE_ENTRIES);
+      if (this.reply) this.draw(this.reply); // another section may have asked for as many
+      this.load(this.key);
+    };
+    const more =
+      count > shown.length &&
+      h(
+        "button",
+        { className: "row-button link-button", onclick: extend },
+        `${formatCount(count - shown.length)} more`,
+      );
+    return (
+      count > 0 && h("section", { ariaLabel: title }, h("h3", "ellipsis", title), ...shown, more)
+    );
   }
 
   private draw(details: Details): void {
+    const buttons = () => [...this.content.querySelectorAll<HTMLElement>(".row-button")];
     const hadFocus = this.content.contains(document.activeElement);
+    // The same function keeps the keyboard's place.
+    const place =
+      details.key === this.reply?.key ? buttons().findIndex((it) => it.matches(":focus")) : 0;
+    this.reply = details;
     if (!details.found) {
       fill(this.content, emptyMessage("The selected function is in none of these samples."));
       return;
@@ -84,12 +122,14 @@ export class DetailsPane implements Component {
     fill(
       this.content,
       overview(details),
-      section("Hottest lines", lineEntries(details)),
-      section("Callers", neighbours(details.callers)),
-      section("Callees", neighbours(details.callees)),
-      ...details.labels.map((label) => section(`By ${label.key}`, labelEntries(label, details))),
+      this.section("Hottest lines", lineEntries(details), details.line_count),
+      this.section("Callers", neighbours(details.callers), details.caller_count),
+      this.section("Callees", neighbours(details.callees), details.callee_count),
+      ...details.labels.map((label) =>
+        this.section(`By ${label.key}`, labelEntries(label, details), label.count),
+      ),
     );
-    if (hadFocus) this.content.querySelector<HTMLElement>(".details-entry")?.focus();
+    if (hadFocus) buttons().at(Math.max(0, place))?.focus();
   }
 }
 
@@ -101,7 +141,6 @@ function overview(details: Details): HTMLElement {
     }
     return h("span", changeClass(after - before), formatComparison(before, after, details));
   };
-  const [focus] = FILTER_ACTIONS;
   return h(
     "section",
     "stack details-overview",
@@ -132,16 +171,10 @@ function overview(details: Details): HTMLElement {
     h(
       "div",
       "field-row",
-      button("Source", () => showSource(details), "Annotated source (s)"),
+      details.line_count > 0 && button("Source", () => showSource(details), "Annotated source (s)"),
       button("Callers and callees", () => showPivot(details), "As flame graphs (p)"),
-      button("Focus", () => focus.run(details), "Keep only its samples (f)"),
+      button("Focus", () => FOCUS.run(details), "Keep only its samples (f)"),
     ),
-  );
-}
-
-function section(title: string, entries: HTMLElement[]): Child {
-  return (
-    entries.length > 0 && h("section", { ariaLabel: title }, h("h3", "ellipsis", title), ...entries)
   );
 }
 
@@ -168,17 +201,15 @@ function neighbourEntry(node: Neighbour, details: Details): HTMLElement {
 }
 
 function lineEntries(details: Details): HTMLElement[] {
-  return details.lines
-    .filter(({ line }) => line > 0)
-    .map(({ file, line, cum, text }) => {
-      const place = `${baseName(file)}:${line}`;
-      const label = text
-        ? [h("span", "details-line", String(line)), new Highlighter(file).line(text.trim())]
-        : [place];
-      const element = entry(label, cum, details, () => showSource(details, line));
-      element.title = `${place}\n${text?.trim() ?? ""}`;
-      return element;
-    });
+  return details.lines.map(({ file, line, cum, text }) => {
+    const place = `${baseName(file)}:${line}`;
+    const label = text
+      ? [h("span", "details-line", String(line)), new Highlighter(file).line(text.trim())]
+      : [place];
+    const element = entry(label, cum, details, () => showSource(details, line));
+    element.title = `${place}\n${text?.trim() ?? ""}`;
+    return element;
+  });
 }
 
 function labelEntries({ key, values }: LabelKey, details: Details): HTMLElement[] {

@@ -1,4 +1,5 @@
 // The time in each kind of named interval, each with a lane that shows when.
+import { functionFilter } from "../core/exact_filter";
 import {
   changeClass,
   formatCount,
@@ -8,7 +9,6 @@ import {
 } from "../core/format";
 import { withFilter } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
-import { escapeExpression } from "../core/selection";
 import { navigate } from "../core/state";
 import type { Component } from "../core/view";
 import { zoomTo } from "../heap/censuses";
@@ -144,7 +144,7 @@ function changeCell({ total, before_total: before = 0 }: SpanRow): HTMLElement {
   return h("span", changeClass(total - before), `${amount} (${formatGrowth(before, total)})`);
 }
 
-const exactly = ({ name }: SpanRow) => `^${escapeExpression(name)}$`;
+const exactly = ({ name }: SpanRow) => functionFilter(name);
 
 function showSpanStacks(row: SpanRow): void {
   navigate({ si: SPAN_TYPE, ...withFilter("f", exactly(row)) }, { view: "flamegraph" });

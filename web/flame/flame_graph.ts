@@ -1,19 +1,21 @@
 // One flame graph with its zoom, tooltip, menu and keys. Any view may embed it.
 import { nextTask } from "../core/busy";
-import { canvasPng, download, exported } from "../core/download";
 import { Feed } from "../core/feed";
 import { formatComparison, formatValue } from "../core/format";
+import { query } from "../core/query";
 import { currentSearch } from "../core/search";
 import { openNodeMenu, selectedKey, selectNode } from "../core/selection";
 import { navigate, parameter, type Changes } from "../core/state";
 import type { Component } from "../core/view";
 import { paintCanvas, Surface } from "../widgets/canvas";
-import { clamp, fill, h, handleKey } from "../widgets/dom";
+import { clamp, emptyMessage, fill, h, handleKey } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
+import { reportFailure, showToast } from "../widgets/toast";
 import { hideTooltip } from "../widgets/tooltip";
 import { whyEmpty } from "../widgets/why_empty";
 import "./flame.css";
 import { FlameBoxes, type Box, type FlameReply } from "./flame_boxes";
+import { flameDownloads, type FlamePicture } from "./flame_downloads";
 import { paintFlame, ROW_HEIGHT, type FlameScene } from "./flame_paint";
 import { describeBox, describeGap } from "./flame_tooltip";
 import { FlameViewport, formatZoom, parseZoom, type Extent } from "./flame_viewport";
@@ -123,11 +125,15 @@ export class FlameGraph implements Component {
   }
 
   downloads(): MenuItem[] {
-    return [
-      exported("Flame graph as SVG", "flamegraph.svg", "flamegraph", this.queryChanges()),
-      download("Flame graph as PNG", "flamegraph.png", () => canvasPng(this.picture())),
-      exported("Folded stacks", "stacks.folded", "folded"),
-    ];
+    return flameDownloads([this.picture()]);
+  }
+
+  picture(): FlamePicture | undefined {
+    const { boxes, options } = this;
+    const [from, to] = this.zoom().extent.map((end) => end.toFixed(8));
+    const view = { from, to, width: this.surface.width, upward: options.growsUp ? "t" : null };
+    const changes = { ...this.queryChanges(), ...view };
+    return boxes && { title: options.rootLabel, changes, paint: () => this.paintAll(boxes) };
   }
 
   private queryChanges(): Changes {
@@ -143,7 +149,7 @@ export class FlameGraph implements Component {
     const { path, extent } = this.zoom();
     const scrolled = this.scroller.scrollTop;
     this.boxes = boxes.span > 0 ? boxes : undefined;
-    fill(this.nothing, !this.boxes && whyEmpty(reply));
+    fill(this.nothing, !this.boxes && this.whyEmpty(reply));
     // Side by side, two graphs share the room so that they have one scale.
     this.element.style.setProperty("--span", String(boxes.span || 1));
     this.hover(undefined);
@@ -160,6 +166,15 @@ export class FlameGraph implements Component {
     this.shownPath = path;
     this.drawBreadcrumbs(boxes);
     this.redraw();
+  }
+
+  private whyEmpty(reply: FlameReply): HTMLElement {
+    const hasSamples = [reply.filtered_total, reply.before, reply.after].some(Boolean);
+    if (!hasSamples || reply.side === "change") return whyEmpty(reply);
+    const { pivot } = this.options.changes();
+    return emptyMessage(
+      pivot ? "The function is in none of these samples." : "This side has no samples.",
+    );
   }
 
   private onResize(): void {
@@ -190,13 +205,14 @@ export class FlameGraph implements Component {
   }
 
   /** Every row, whatever is scrolled into view. */
-  private picture(): HTMLCanvasElement {
-    const { boxes, options } = this;
-    if (!boxes) throw new Error("No samples are selected.");
+  private paintAll(boxes: FlameBoxes): HTMLCanvasElement {
+    const { growsUp, hiddenRows } = this.options;
     const canvas = h("canvas");
-    const height = Math.min(TALLEST_PICTURE, (boxes.rows.length + 1) * ROW_HEIGHT);
-    const rowTop = (depth: number) =>
-      options.growsUp ? height - (depth + 1) * ROW_HEIGHT : depth * ROW_HEIGHT;
+    const height = Math.min(TALLEST_PICTURE, (boxes.rows.length + 1 - hiddenRows) * ROW_HEIGHT);
+    const rowTop = (depth: number) => {
+      const fromRoot = (depth - hiddenRows) * ROW_HEIGHT;
+      return growsUp ? height - fromRoot - ROW_HEIGHT : fromRoot;
+    };
     paintCanvas(canvas, this.surface.width, height, (context, width) =>
       paintFlame(context, width, height, this.scene(boxes, rowTop)),
     );
@@ -298,6 +314,20 @@ export class FlameGraph implements Component {
     navigate({ [this.options.zoomParameter]: this.boxes.path(box) || null });
   }
 
+  /** The selection may have no box, being narrower than a pixel or outside the zoom. */
+  private async zoomToSelection(): Promise<void> {
+    const key = selectedKey();
+    const within = this.boxes?.path(this.boxes.reply.zoom_depth);
+    for (const zoom of [within && `${within}.${key}`, key].filter(Boolean) as string[]) {
+      const reply = await query<FlameReply>("flame", { ...this.queryChanges(), zoom, width: 1 });
+      const boxes = new FlameBoxes(reply);
+      if (boxes.node(reply.zoom_depth)?.key !== key) continue;
+      navigate({ [this.options.zoomParameter]: boxes.path(reply.zoom_depth) });
+      return;
+    }
+    showToast("The selected function is not in this flame graph");
+  }
+
   private onMenu(event: MouseEvent): void {
     const box = event.target === this.scroller ? this.cursor : this.boxAt(event);
     const node = box === undefined ? undefined : this.boxes?.node(box);
@@ -314,7 +344,10 @@ export class FlameGraph implements Component {
       this.moveTo(cursor === undefined ? zoomed : (next(cursor) ?? cursor));
     const toRoot = step((from) => boxes.parent(from));
     const toLeaf = step((from) => boxes.widestChild(from));
-    const zoomIn = () => this.zoomTo(cursor);
+    const zoomIn = () =>
+      cursor === undefined && selectedKey()
+        ? reportFailure(() => this.zoomToSelection())
+        : this.zoomTo(cursor);
     const magnify = (factor: number) => () => {
       const middle = cursor === undefined ? 0.5 : this.viewport.toView(boxes.middle(cursor));
       this.viewport.magnify(factor, clamp(middle, 0, 1));

@@ -8,6 +8,7 @@ import { fill, h } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
 import { split } from "../widgets/split";
 import { packageSwatch } from "../widgets/swatch";
+import { flameDownloads } from "./flame_downloads";
 import { FlameGraph } from "./flame_graph";
 
 /** Other roots make another tree, in which the zoom's path means nothing. */
@@ -125,6 +126,8 @@ export class FlameView implements View {
   }
 
   downloads(): MenuItem[] {
-    return [...(this.graphs.at(-1)?.downloads() ?? []), ...this.table.downloads()];
+    const pictures = this.graphs.map((graph) => graph.picture());
+    const direction = this.arrangement === "pivot" ? "column" : "row";
+    return [...flameDownloads(pictures, direction), ...this.table.downloads()];
   }
 }

@@ -47,6 +47,10 @@ export class GraphPicture {
     });
   }
 
+  shapeOf(key: string): SVGElement | undefined {
+    return [...this.shapes].find(([, node]) => node.key === key)?.[0];
+  }
+
   mark(selectedKey: string, matches: Set<string> | undefined): void {
     for (const [shape, { key }] of this.shapes) {
       shape.classList.toggle("selected", key === selectedKey);

@@ -26,7 +26,7 @@ export function gaugeChange(): Changes {
 }
 
 /** By time, because indexes shift as a live window slides. No census restores the largest. */
-function censusChange(time?: number, baseTime?: number): Changes {
+export function censusChange(time?: number, baseTime?: number): Changes {
   const values = (at?: number) => (at === undefined ? [] : [formatSeconds(at)]);
   return {
     ...gaugeChange(),

@@ -6,6 +6,10 @@ export interface BandName {
   name: string;
   filter_key: string;
   filter: string;
+  /** These are missing for the sum of the rest; the values also if the census is out of range. */
+  value?: number;
+  base_value?: number;
+  peak_time?: number;
 }
 
 export interface Band extends BandName {
@@ -14,9 +18,6 @@ export interface Band extends BandName {
 }
 
 export interface BandRow extends BandName {
-  /** Missing if the census is outside the time range. */
-  value?: number;
-  base_value?: number;
   peak: number;
   peak_time: number;
   mean: number;

@@ -4,9 +4,9 @@ import { Feed } from "../core/feed";
 import { formatCount, formatPlural } from "../core/format";
 import { isOn, option, optionValues, profileMeta, setOption } from "../core/profile";
 import { currentSearch } from "../core/search";
-import { navigate, parameter } from "../core/state";
+import { navigate, notifyStateChange, parameter } from "../core/state";
 import { timeRange } from "../core/time_range";
-import type { Component, View } from "../core/view";
+import type { Component, View, ViewMatches } from "../core/view";
 import { FlameGraph } from "../flame/flame_graph";
 import { button, selectControl, viewBar } from "../widgets/controls";
 import { emptyMessage, h } from "../widgets/dom";
@@ -14,7 +14,7 @@ import type { MenuItem } from "../widgets/menu";
 import { segments } from "../widgets/segments";
 import { split } from "../widgets/split";
 import { currentProfile } from "../workspace/workspace";
-import { selectedBand } from "./band_actions";
+import { bandMatches, selectedBand } from "./band_actions";
 import { BandColours } from "./band_colours";
 import { BandTable, orderChange } from "./band_table";
 import { gaugeChange, zoomTo } from "./censuses";
@@ -55,7 +55,8 @@ export class HeapView implements View {
   private readonly table = new BandTable(this.colours, (rows, count) => {
     this.found = currentSearch().terms.q ? new Set(rows.map(({ name }) => name)) : undefined;
     this.rowCount.textContent = formatPlural(count, this.found ? "matching band" : "band");
-    this.draw();
+    this.foundCount = count;
+    notifyStateChange(); // the search box counts them too
   });
   private readonly flame = new FlameGraph({ changes: gaugeChange });
   private readonly order = selectControl(
@@ -92,6 +93,7 @@ export class HeapView implements View {
   private reply?: HeapReply;
   /** The bands that the search finds. */
   private found?: Set<string>;
+  private foundCount = 0;
 
   constructor() {
     const controls = [...this.bandControls, this.readings, this.markers].map(
@@ -137,6 +139,10 @@ export class HeapView implements View {
     if (hasBands && (!showsFlame || this.found || currentSearch().terms.q)) this.table.update();
     if (hasBands && showsFlame) this.flame.update();
     this.draw();
+  }
+
+  matches(): ViewMatches | undefined {
+    return this.found && bandMatches([...this.found], this.foundCount);
   }
 
   downloads(): MenuItem[] {

@@ -8,6 +8,7 @@ import { FlameGraph } from "../flame/flame_graph";
 import { selectControl, viewBar } from "../widgets/controls";
 import { h } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
+import { snapshot } from "../widgets/snapshot";
 import { split } from "../widgets/split";
 import { Heatmap } from "./heatmap";
 
@@ -71,7 +72,7 @@ export class HeatmapView implements View {
   }
 
   downloads(): MenuItem[] {
-    const picture = () => canvasPng(this.heatmap.surface.canvas);
+    const picture = () => canvasPng(snapshot(this.heatmap.legend, this.heatmap.element));
     return [download("Heatmap as PNG", "heatmap.png", picture), ...this.flame.downloads()];
   }
 }

@@ -7,8 +7,9 @@ import { copyText } from "../widgets/toast";
 
 export type Grouping = "tagroot" | "tagleaf";
 
+/** The row of folded values has no filter, and unfolds. */
 export function focusOnLabel(value: LabelValue): void {
-  navigate(withFilter("tf", value.filter));
+  navigate(value.filter ? withFilter("tf", value.filter) : { label_all: "t" });
 }
 
 export function ignoreLabel(value: LabelValue): void {
@@ -29,6 +30,7 @@ export function toggleGrouping(grouping: Grouping, key: string): void {
 }
 
 export function openLabelMenu(key: string, value: LabelValue, event: MouseEvent): void {
+  if (!value.filter) return;
   openMenu(
     event,
     [

@@ -1,13 +1,21 @@
 // The label keys, beside every value of the chosen one.
 import type { LabelKey, LabelValue, Totals } from "../core/api";
-import { exported } from "../core/download";
+import { csv, download, unscaled } from "../core/download";
 import { Feed } from "../core/feed";
-import { formatChange, formatPercent, formatPlural, formatValue, share } from "../core/format";
+import {
+  formatChange,
+  formatPercent,
+  formatPlural,
+  formatValue,
+  share,
+  valueWidth,
+} from "../core/format";
+import { isOn } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
 import { navigate, parameter } from "../core/state";
-import type { View } from "../core/view";
+import type { Component, View } from "../core/view";
 import { categoryColour } from "../widgets/colour";
-import { button, showValue, textField, viewBar } from "../widgets/controls";
+import { button, searchField, viewBar } from "../widgets/controls";
 import { emptyMessage, fill, h, meter, withShare } from "../widgets/dom";
 import type { MenuItem } from "../widgets/menu";
 import { VirtualTable, type Column } from "../widgets/virtual_table";
@@ -32,8 +40,11 @@ export class LabelsView implements View {
   readonly element = h("div", "panel labels");
   private readonly keyList = h("nav", { className: "label-keys", ariaLabel: "Label keys" });
   private readonly title = h("h2", "ellipsis");
-  private readonly finder = textField("Find a value");
-  private readonly groupings = h("div", "field-row");
+  private readonly finder = searchField("label_q", "Find a value");
+  private readonly groupings = [
+    groupingControl("tagroot", "Group at the root", () => this.chosenKey()),
+    groupingControl("tagleaf", "Group at the leaves", () => this.chosenKey()),
+  ];
   private readonly table = new VirtualTable<LabelValue>({
     label: "Label values",
     empty: "Nothing matches.",
@@ -44,24 +55,33 @@ export class LabelsView implements View {
   private readonly values = h(
     "div",
     "panel",
-    viewBar(this.title, h("span", "spacer"), this.finder, this.groupings),
+    viewBar(
+      this.title,
+      h("span", "spacer"),
+      ...[this.finder, ...this.groupings].map(({ element }) => element),
+    ),
     this.table.element,
   );
   private readonly feed = new Feed<LabelsReply>(this.element, (reply) => this.accept(reply));
   private reply?: LabelsReply;
 
-  constructor() {
-    this.finder.oninput = () => navigate({ label_q: this.finder.value || null }, { replace: true });
-  }
-
   update(): void {
-    this.feed.load("labels", { limit: OVERVIEW_VALUES });
-    showValue(this.finder, parameter("label_q"));
+    this.feed.load("labels", { limit: OVERVIEW_VALUES, fold: "t" });
+    this.finder.update();
     this.showValues();
   }
 
   downloads(): MenuItem[] {
-    return [exported("Labels as CSV", "labels.csv", "tags")];
+    const { reply } = this;
+    if (!reply?.labels.length) return [];
+    const text = async () => {
+      const [key, rows] = [this.chosenKey(), await this.table.allRows()];
+      return csv([
+        ["key", "value", reply.before === undefined ? "total" : "change"],
+        ...rows.map(({ text, value }) => [key, text, unscaled(value, reply)]),
+      ]);
+    };
+    return [download("Labels as CSV", "labels.csv", text)];
   }
 
   private chosenKey(): string {
@@ -70,6 +90,9 @@ export class LabelsView implements View {
   }
 
   private accept(reply: LabelsReply): void {
+    // A key that folds, such as a goroutine's ID, says least.
+    const folds = ({ count, row_count: rows }: LabelKey) => Number(rows < count);
+    reply.labels.sort((a, b) => folds(a) - folds(b));
     this.reply = reply;
     fill(this.keyList, ...reply.labels.map((label) => keyButton(label, reply)));
     if (reply.labels.length === 0)
@@ -86,24 +109,21 @@ export class LabelsView implements View {
     }
     if (this.title.textContent !== key) this.table.scrollToTop();
     this.title.textContent = key;
-    fill(
-      this.groupings,
-      groupingButton("tagroot", key, "Group at the root"),
-      groupingButton("tagleaf", key, "Group at the leaves"),
-    );
-    const changes = { key, q: parameter("label_q") || null };
+    for (const grouping of this.groupings) grouping.update();
+    const q = parameter("label_q") || null;
+    const changes = { key, q, missing: "t", fold: q || isOn("label_all") ? null : "t" };
     this.table.load(queryIdentity("labels", changes), async (offset, limit, signal) => {
       const { labels } = await query<LabelsReply>("labels", { ...changes, offset, limit }, signal);
-      return { rows: labels.at(0)?.values ?? [], count: labels.at(0)?.count ?? 0 };
+      return { rows: labels.at(0)?.values ?? [], count: labels.at(0)?.row_count ?? 0 };
     });
   }
 }
 
-function groupingButton(grouping: Grouping, key: string, label: string): HTMLElement {
+function groupingControl(grouping: Grouping, label: string, key: () => string): Component {
   const title = `Add its values to the stacks as frames (${grouping})`;
-  const element = button(label, () => toggleGrouping(grouping, key), title);
-  element.ariaPressed = String(groupedKeys(grouping).includes(key));
-  return element;
+  const element = button(label, () => toggleGrouping(grouping, key()), title);
+  const update = () => (element.ariaPressed = String(groupedKeys(grouping).includes(key())));
+  return { element, update };
 }
 
 function keyButton({ key, count, total, values }: LabelKey, totals: Totals): HTMLElement {
@@ -114,7 +134,7 @@ function keyButton({ key, count, total, values }: LabelKey, totals: Totals): HTM
   });
   return h(
     "button",
-    { value: key, onclick: () => navigate({ label: key, label_q: null }) },
+    { value: key, onclick: () => navigate({ label: key, label_q: null, label_all: null }) },
     h("strong", "ellipsis", key),
     h("span", "muted", `${formatPlural(count, "value")} · ${formatPercent(total, totals.total)}`),
     h("span", "label-overview", ...segments),
@@ -127,7 +147,7 @@ function valueColumns(totals: Totals): Column<LabelValue>[] {
   return [
     {
       title: totals.before === undefined ? "Total" : "Change",
-      width: "96px",
+      width: `${Math.max(96, valueWidth(totals) + 12)}px`,
       isNumber: true,
       cell: ({ value }) =>
         (totals.before === undefined ? formatValue : formatChange)(value, totals),
@@ -142,12 +162,16 @@ function valueColumns(totals: Totals): Column<LabelValue>[] {
     {
       title: "Value",
       width: "minmax(120px, 1fr)",
-      cell: (value) => action(value.text, "Keep only its samples", () => focusOnLabel(value)),
+      cell: (value) =>
+        action(value.text, value.filter ? "Keep only its samples" : "List them all", () =>
+          focusOnLabel(value),
+        ),
     },
     {
       title: "",
       width: "64px",
-      cell: (value) => action("Ignore", "Drop its samples", () => ignoreLabel(value)),
+      cell: (value) =>
+        value.filter !== "" && action("Ignore", "Drop its samples", () => ignoreLabel(value)),
     },
   ];
 }

@@ -9,9 +9,11 @@ import {
   formatPercent,
   formatValue,
   share,
+  valueWidth,
 } from "../core/format";
+import { profileMeta } from "../core/profile";
 import { query } from "../core/query";
-import { expressionFor, openNodeMenu, showSource } from "../core/selection";
+import { openNodeMenu, showSource } from "../core/selection";
 import { navigate } from "../core/state";
 import type { View } from "../core/view";
 import { FunctionList, functionHeader, type ChosenReply } from "../source/function_list";
@@ -38,6 +40,7 @@ export class PeekView implements View {
   private shown: Peeked[] = [];
   private readonly feed = new Feed<ChosenReply<Peeked>>(this.list.body, (reply) => {
     this.shown = reply.functions;
+    this.element.style.setProperty("--value-width", `${valueWidth(reply)}px`);
     this.list.show(
       this.shown.map((peeked) => section(peeked, reply)),
       reply.function_count,
@@ -50,10 +53,9 @@ export class PeekView implements View {
   }
 
   downloads(): MenuItem[] {
-    const text = async () => {
-      const match = this.shown.map(expressionFor).join("|");
-      return (await query<{ text: string }>("peek", { match, format: "text" })).text;
-    };
+    if (this.shown.length === 0) return [];
+    const text = async () =>
+      (await query<{ text: string }>("peek", { ...this.list.chosen(), format: "text" })).text;
     return [download("Report as text", "peek.txt", text)];
   }
 }
@@ -68,7 +70,7 @@ function section(peeked: Peeked, totals: Totals): HTMLElement {
       count === 0 && h("p", "muted", "None"),
       count > calls.length && h("p", "muted", `and ${formatCount(count - calls.length)} more`),
     );
-  const source = button("Source", () => showSource(peeked));
+  const source = profileMeta().has_lines && button("Source", () => showSource(peeked));
   return h(
     "section",
     "listing",

@@ -1,7 +1,7 @@
 // Every option in force that no control shows, as a chip that comes off.
 import type { OptionInfo } from "../core/api";
+import { describeFilter } from "../core/exact_filter";
 import { isOn, optionChange, optionValues, profileMeta } from "../core/profile";
-import { literalOf } from "../core/selection";
 import { currentView, navigate } from "../core/state";
 import type { Component } from "../core/view";
 import { iconButton } from "../widgets/controls";
@@ -31,12 +31,16 @@ export class FilterChips implements Component {
           chips.flatMap(({ info }) => Object.entries(optionChange(info.parameter, []))),
         ),
       );
+    const focused = [...this.element.children].findIndex((chip) => chip.matches(":focus-within"));
     this.element.hidden = chips.length === 0;
     fill(
       this.element,
       ...chips.map(chipElement),
       chips.length > 1 && h("button", { className: "chips-clear", onclick: clear }, "Clear all"),
     );
+    // So that Enter takes them off one after another.
+    const removers = this.element.querySelectorAll<HTMLElement>(".icon-button");
+    if (focused >= 0) [...removers].at(Math.min(focused, chips.length - 1))?.focus();
   }
 }
 
@@ -50,7 +54,7 @@ function needsChip(info: OptionInfo): boolean {
 function chipElement({ info, value }: Chip): HTMLElement {
   const { parameter } = info;
   const title = FILTER_TITLES[parameter] ?? optionTitle(info);
-  const text = isSwitch(info) ? (isOn(parameter) ? "on" : "off") : (literalOf(value) ?? value);
+  const text = isSwitch(info) ? (isOn(parameter) ? "on" : "off") : describeFilter(value);
   const label = h(
     "button",
     { className: "ellipsis", title: `${info.flag}=${value}` },

@@ -1,15 +1,16 @@
 import { formatCount, formatPercent, formatPlural } from "../core/format";
 import { isOn } from "../core/profile";
-import { currentSearch } from "../core/search";
-import { selectedKey } from "../core/selection";
-import { navigate, parameter } from "../core/state";
-import type { Component } from "../core/view";
-import { showValue, switchControl, textField } from "../widgets/controls";
+import { currentSearch, nextMatch } from "../core/search";
+import { selectedKey, selectKey } from "../core/selection";
+import { navigate } from "../core/state";
+import type { Component, ViewMatches } from "../core/view";
+import { searchField, switchControl } from "../widgets/controls";
 import { h, handleKey } from "../widgets/dom";
 import { icon } from "../widgets/icons";
 
 export class SearchBox implements Component {
-  private readonly input = textField("Search");
+  private readonly field = searchField("q", "Search");
+  private readonly input = this.field.element;
   private readonly result = h("span", { className: "search-result", role: "status" });
   private readonly problem = h("p", { className: "error search-problem", role: "alert" });
   private readonly regex = switchControl("regex", ".*", "Regular expression", () =>
@@ -25,17 +26,18 @@ export class SearchBox implements Component {
     this.problem,
   );
 
-  constructor(onLeave: () => void) {
-    const search = () => navigate({ q: this.input.value || null }, { replace: true });
+  constructor(
+    onLeave: () => void,
+    private readonly viewMatches: () => ViewMatches | undefined,
+  ) {
     this.regex.element.ariaLabel = "Regular expression";
-    this.input.oninput = search;
     this.input.onkeydown = (event) =>
       handleKey(event, {
         Enter: () => this.step(event.shiftKey ? -1 : 1),
         Escape: () => {
           this.input.value = "";
+          this.input.dispatchEvent(new Event("input"));
           this.input.blur();
-          search();
           onLeave();
         },
       });
@@ -48,12 +50,13 @@ export class SearchBox implements Component {
 
   update(): void {
     const { matches, error } = currentSearch();
-    showValue(this.input, parameter("q"));
+    this.field.update();
     this.regex.update();
     this.input.ariaInvalid = String(error !== undefined);
     this.problem.textContent = error ?? "";
-    if (!matches) {
-      this.result.textContent = "";
+    const own = this.viewMatches();
+    if (!matches || own) {
+      this.result.textContent = (matches && own?.summary) ?? "";
       return;
     }
     const position = matches.keys.indexOf(selectedKey()) + 1;
@@ -66,9 +69,9 @@ export class SearchBox implements Component {
 
   /** Selects the next match, heaviest first. */
   private step(by: 1 | -1): void {
-    const keys = currentSearch().matches?.keys ?? [];
-    const at = keys.indexOf(selectedKey());
-    const key = keys.at(at < 0 ? Math.min(by, 0) : (at + by) % keys.length);
-    if (key) navigate({ sel: key }, { replace: true });
+    const own = this.viewMatches();
+    const key = nextMatch(currentSearch().matches?.keys ?? [], selectedKey(), by);
+    if (own) own.step(by);
+    else if (key) selectKey(key);
   }
 }

@@ -1,6 +1,6 @@
 // The keys that work everywhere, and the help that lists them.
 import { profileMeta, toggleOption } from "../core/profile";
-import { FILTER_ACTIONS, INSPECT_ACTIONS, selectedNode, selectNode } from "../core/selection";
+import { FILTER_ACTIONS, INSPECT_ACTIONS, runOnSelected, selectNode } from "../core/selection";
 import { currentView, navigate } from "../core/state";
 import type { ViewEntry } from "../core/view";
 import { resetZoom, toggleInverted } from "../flame/flame_view";
@@ -8,7 +8,6 @@ import { isSavedPage, pageInfo } from "../page/page_backend";
 import { findView, VIEWS } from "../registry";
 import { openDialog } from "../widgets/dialog";
 import { h } from "../widgets/dom";
-import { reportFailure, showToast } from "../widgets/toast";
 import { showOpenDialog } from "../workspace/open_form";
 import { showSaveDialog } from "../workspace/save_dialog";
 import { canChange } from "../workspace/workspace";
@@ -29,7 +28,7 @@ function generalShortcuts(): Shortcut[] {
       meaning: "Search; Enter steps through the matches",
       run: ({ search }) => search.focus(),
     },
-    { keys: "i", meaning: "Invert the flame graph", run: toggleInverted },
+    { keys: "i", meaning: "Invert the flame graph or the call tree", run: toggleInverted },
     { keys: "0", meaning: "Reset the flame graph's zoom", run: resetZoom },
     { keys: "r", meaning: "Collapse recursion", run: () => toggleOption("collapse") },
     { keys: "o", meaning: "Own code", run: () => toggleOption("own") },
@@ -54,19 +53,29 @@ function viewShortcuts(isAvailable: (entry: ViewEntry) => boolean): Shortcut[] {
 }
 
 function nodeShortcuts(): Shortcut[] {
-  return [...FILTER_ACTIONS, ...INSPECT_ACTIONS].map(({ shortcut, label, run }) => ({
-    keys: shortcut,
-    meaning: label,
-    run: () =>
-      reportFailure(async () => {
-        const node = await selectedNode();
-        if (node) run(node);
-        else showToast("Select a function first");
-      }),
+  return [...FILTER_ACTIONS, ...INSPECT_ACTIONS].map((action) => ({
+    keys: action.shortcut,
+    meaning: action.label,
+    run: () => runOnSelected(action),
   }));
 }
 
+/** When the element that has the keyboard goes, or a view's first one comes, the view gets it. */
+function keepKeyboardFocus(workbench: Workbench): void {
+  let frame = 0;
+  const check = () => {
+    frame = 0;
+    if (getSelection()?.isCollapsed !== false) workbench.focusView();
+  };
+  // A frame later, since a browser takes the focus from a hidden element only then.
+  new MutationObserver(() => (frame ||= requestAnimationFrame(check))).observe(workbench.element, {
+    childList: true,
+    subtree: true,
+  });
+}
+
 export function listenForShortcuts(workbench: Workbench): void {
+  keepKeyboardFocus(workbench);
   addEventListener("keydown", (event) => {
     const isCommand = event.ctrlKey || event.metaKey;
     const target = event.target as Element;

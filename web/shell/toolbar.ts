@@ -97,7 +97,18 @@ export class Toolbar implements Component {
 function describeTotals(totals: Totals): Child[] {
   const { before, after, filtered_total: filtered, whole_total: whole } = totals;
   if (before !== undefined && after !== undefined) {
-    return [h("strong", changeClass(after - before), formatComparison(before, after, totals))];
+    const change = formatComparison(before, after, totals);
+    return [
+      h("strong", changeClass(after - before), change),
+      isOn("mean") && h("span", "muted", " mean"),
+    ];
+  }
+  if (totals.filtered_mean !== undefined) {
+    const sum = filtered === whole ? "" : `, over ${formatPercent(filtered, whole)} of the total`;
+    return [
+      h("strong", "", formatValue(totals.filtered_mean, totals)),
+      h("span", "muted", ` mean${sum}`),
+    ];
   }
   const rest =
     filtered === whole

@@ -3,6 +3,7 @@ import { cancelDetachedWork, Feed } from "../core/feed";
 import { preference, setPreference } from "../core/preferences";
 import { profileMeta } from "../core/profile";
 import { updateSearch, type Matches } from "../core/search";
+import { followSelection } from "../core/selection";
 import { currentView, navigate, notifyStateChange, parameter } from "../core/state";
 import type { Component, View, ViewEntry } from "../core/view";
 import { DetailsPane } from "../details/details_pane";
@@ -30,7 +31,10 @@ export function toggleDetails(): void {
 }
 
 export class Workbench implements Component {
-  readonly search = new SearchBox(() => this.focusView());
+  readonly search: SearchBox = new SearchBox(
+    () => this.focusView(),
+    () => this.view?.matches?.(),
+  );
   private readonly notices = new Notices();
   private readonly bars: Component[] = [
     new Toolbar(this.search, (warnings) => this.notices.setWarnings(warnings)),
@@ -68,6 +72,7 @@ export class Workbench implements Component {
     if (parameter("p")) this.pivotLookup.load("search", { q: parameter("p"), regex: "t" });
     else this.pivotLookup.cancel();
     updateSearch();
+    followSelection();
     const hasDetails = entry.hasDetails === true && showsDetails();
     this.details.element.hidden = !hasDetails;
     if (entry !== this.entry) this.open(entry);
@@ -88,11 +93,10 @@ export class Workbench implements Component {
     this.entry = entry;
     this.view = entry.create();
     fill(this.stage, this.view.element);
-    requestAnimationFrame(() => this.focusView());
   }
 
   /** So that the view's keys work at once, unless something else has the focus. */
-  private focusView(): void {
+  focusView(): void {
     if (document.activeElement !== document.body) return;
     const quietly = { preventScroll: true, focusVisible: false };
     this.stage.querySelector<HTMLElement>("[tabindex='0']")?.focus(quietly);

@@ -1,5 +1,6 @@
 // The frame of the source, disassembly and peek views: a choice of functions, and a section for each.
 import type { Costs, NodeName, Totals } from "../core/api";
+import { parseExactFilter } from "../core/exact_filter";
 import { formatComparison, formatCount, formatPlural, formatWithShare } from "../core/format";
 import { optionValues } from "../core/profile";
 import { currentSearch } from "../core/search";
@@ -27,7 +28,10 @@ export function chosenFunctions(): Changes {
   if (selectedKey()) return { key: selectedKey() };
   const { q, regex } = currentSearch().terms;
   if (typeof q === "string") return { match: regex ? q : `(?i)${escapeExpression(q)}` };
-  return { match: optionValues("f").at(-1) ?? null };
+  const focus = optionValues("f").at(-1);
+  const exact = parseExactFilter(focus ?? "");
+  if (exact?.key) return { key: exact.key };
+  return { match: exact ? escapeExpression(exact.name) : (focus ?? null) };
 }
 
 export class FunctionList implements Component {

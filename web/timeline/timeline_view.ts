@@ -8,6 +8,7 @@ import type { View } from "../core/view";
 import { button, iconButton, viewBar } from "../widgets/controls";
 import { h } from "../widgets/dom";
 import { openMenu, type MenuItem } from "../widgets/menu";
+import { snapshot } from "../widgets/snapshot";
 import { setAllLanes } from "./lane_names";
 import { chooseSpan, Timeline } from "./timeline";
 import type { TimelineReply } from "./timeline_reply";
@@ -62,7 +63,7 @@ export class TimelineView implements View {
     return [
       exported("Trace for Perfetto", "trace.json", "trace_event"),
       exported("Profile for speedscope", "profile.speedscope.json", "speedscope"),
-      download("Timeline as PNG", "timeline.png", () => canvasPng(this.timeline.surface.canvas)),
+      download("Timeline as PNG", "timeline.png", () => canvasPng(snapshot(this.timeline.element))),
     ];
   }
 

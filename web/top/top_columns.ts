@@ -1,4 +1,5 @@
 import type { Costs, NodeName, NodeOrigin, Totals } from "../core/api";
+import { unscaled } from "../core/download";
 import {
   abridged,
   changeClass,
@@ -7,6 +8,7 @@ import {
   formatPercent,
   formatValue,
   share,
+  valueWidth,
 } from "../core/format";
 import { isOn, option, optionChange } from "../core/profile";
 import { navigate, parameter } from "../core/state";
@@ -18,6 +20,8 @@ export type TopRow = NodeName & NodeOrigin & Costs & { noise?: boolean };
 
 type Measure = "flat" | "cum";
 
+const MEASURES: Measure[] = ["flat", "cum"];
+const CELL_PADDING = 12;
 const TITLES = { flat: "Flat", cum: "Cum" };
 
 function sortedBy(): string {
@@ -39,62 +43,102 @@ function sorting(by: Measure | "name"): Column<TopRow>["sort"] {
   };
 }
 
+export function nameCell(row: TopRow): HTMLElement {
+  return h(
+    "span",
+    { title: row.name },
+    packageSwatch(row),
+    row.short,
+    // What the package does not tell: overloads and instances may share a short name.
+    !row.name.endsWith(row.short) && h("span", "full-name", abridged(row.name)),
+  );
+}
+
 function nameColumns(sort?: Column<TopRow>["sort"]): Column<TopRow>[] {
-  const name = (row: TopRow) =>
-    h(
-      "span",
-      { title: row.name },
-      packageSwatch(row),
-      row.short,
-      // What the package does not tell: overloads and instances may share a short name.
-      !row.name.endsWith(row.short) && h("span", "full-name", abridged(row.name)),
-    );
   const home = (row: TopRow) =>
     h("span", { className: "package-name", title: row.package }, h("bdi", "", row.package));
   return [
-    { title: "Name", width: "minmax(220px, 2fr)", sort, cell: name },
+    { title: "Name", width: "minmax(220px, 2fr)", sort, cell: nameCell },
     { title: "Package", width: "minmax(0, 1fr)", cell: home },
   ];
 }
 
-function numberColumn(title: string, width: number, cell: Column<TopRow>["cell"]): Column<TopRow> {
+function numberColumn(
+  title: string,
+  width: number,
+  cell: Column<TopRow>["cell"],
+  least = 0,
+): Column<TopRow> {
   // In a narrow table the numbers give up some room, to keep the names in view.
-  return { title, width: `minmax(${0.8 * width}px, ${width}px)`, isNumber: true, cell };
+  const track = `minmax(${Math.max(0.8 * width, least)}px, ${Math.max(width, least)}px)`;
+  return { title, width: track, isNumber: true, cell };
+}
+
+function valueColumn(title: string, totals: Totals, value: (row: TopRow) => number) {
+  const cell = (row: TopRow) => formatValue(value(row), totals);
+  return numberColumn(title, 80, cell, valueWidth(totals) + CELL_PADDING);
+}
+
+function shareColumn(measure: Measure, totals: Totals): Column<TopRow> {
+  return numberColumn("", 112, ({ [measure]: value }) =>
+    meter(formatPercent(value, totals.total), share(value, totals.total), "muted"),
+  );
 }
 
 export function topColumns(totals: Totals): Column<TopRow>[] {
   const pair = (measure: Measure) => [
-    {
-      ...numberColumn(TITLES[measure], 80, (row) => formatValue(row[measure], totals)),
-      sort: sorting(measure),
-    },
-    numberColumn("", 112, ({ [measure]: value }) =>
-      meter(formatPercent(value, totals.total), share(value, totals.total), "muted"),
-    ),
+    { ...valueColumn(TITLES[measure], totals, (row) => row[measure]), sort: sorting(measure) },
+    shareColumn(measure, totals),
   ];
   return [...pair("flat"), ...pair("cum"), ...nameColumns(sorting("name"))];
 }
 
-/** Before, after and percent are those of the measure that the rows are sorted by. */
+/** The rows of a call tree have one order, so these do not sort. */
+export function treeCostColumns(totals: Totals): Column<TopRow>[] {
+  if (totals.before !== undefined) {
+    return changeColumns(totals, "cum").map((column) => ({ ...column, sort: undefined }));
+  }
+  return [
+    valueColumn(TITLES.cum, totals, (row) => row.cum),
+    shareColumn("cum", totals),
+    valueColumn(TITLES.flat, totals, (row) => row.flat),
+  ];
+}
+
 export function compareColumns(totals: Totals): Column<TopRow>[] {
-  const measure: Measure = option("sort") === "cum" ? "cum" : "flat";
+  return [...changeColumns(totals, option("sort") === "cum" ? "cum" : "flat"), ...nameColumns()];
+}
+
+/** Before, after and percent are those of the measure that the rows are sorted by. */
+function changeColumns(totals: Totals, measure: Measure): Column<TopRow>[] {
+  const changeWidth = Math.max(72, valueWidth(totals));
   const larger = Math.max(totals.before ?? 0, totals.after ?? 0);
   const before = (row: TopRow, of = measure) => row[`before_${of}`] ?? 0;
   const after = (row: TopRow, of = measure) => row[`after_${of}`] ?? 0;
   const change = (of: Measure): Column<TopRow> => ({
-    ...numberColumn(`${TITLES[of]} change`, 136, (row) => {
-      const amount = after(row, of) - before(row, of);
-      const className = `change-meter ${changeClass(amount)}`;
-      return meter(formatChange(amount, totals), share(amount, larger), className);
-    }),
+    ...numberColumn(
+      `${TITLES[of]} change`,
+      136,
+      (row) => {
+        const amount = after(row, of) - before(row, of);
+        const cell = meter(
+          formatChange(amount, totals),
+          share(amount, larger),
+          changeClass(amount),
+        );
+        cell.style.setProperty("--meter-text", `${changeWidth}px`);
+        return cell;
+      },
+      changeWidth + 3 * CELL_PADDING,
+    ),
     sort: {
       direction: of === measure ? "descending" : undefined,
       choose: () => navigate(optionChange("sort", of === "cum" ? [of] : [])),
     },
   });
   return [
-    numberColumn("Before", 80, (row) => formatValue(before(row), totals)),
-    numberColumn("After", 80, (row) => formatValue(after(row), totals)),
+    valueColumn("Before", totals, before),
+    valueColumn("After", totals, after),
     change(measure),
     numberColumn("Percent", 72, (row) => {
       const title = row.noise ? "Within sampling noise" : "";
@@ -102,6 +146,20 @@ export function compareColumns(totals: Totals): Column<TopRow>[] {
       return h("span", { className, title }, formatGrowth(before(row), after(row)));
     }),
     change(measure === "flat" ? "cum" : "flat"),
-    ...nameColumns(),
   ];
+}
+
+/** For a CSV file. `costCells` has the same order. */
+export function costHeadings({ before }: Totals): string[] {
+  if (before === undefined) return MEASURES;
+  return [...MEASURES.flatMap((of) => [`before_${of}`, `after_${of}`, `change_${of}`]), "noise"];
+}
+
+export function costCells(row: TopRow, totals: Totals): (string | number)[] {
+  if (totals.before === undefined) return MEASURES.map((of) => unscaled(row[of], totals));
+  const values = MEASURES.flatMap((of) => {
+    const [before = 0, after = 0] = [row[`before_${of}`], row[`after_${of}`]];
+    return [before, after, after - before];
+  });
+  return [...values.map((value) => unscaled(value, totals)), String(row.noise)];
 }

@@ -1,6 +1,6 @@
 // Every node, linked to the selection and the search. In a comparison, the table of changes.
 import type { Totals } from "../core/api";
-import { exported } from "../core/download";
+import { csv, download } from "../core/download";
 import { engineParameters, isComparing, isOn } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
 import { currentSearch } from "../core/search";
@@ -10,7 +10,7 @@ import type { Component } from "../core/view";
 import type { MenuItem } from "../widgets/menu";
 import { VirtualTable } from "../widgets/virtual_table";
 import "./top.css";
-import { compareColumns, topColumns, type TopRow } from "./top_columns";
+import { compareColumns, costCells, costHeadings, topColumns, type TopRow } from "./top_columns";
 
 interface TopReply extends Totals {
   rows: TopRow[];
@@ -29,20 +29,23 @@ export class TopTable implements Component {
     isSelected: (row) => row.key === selectedKey(),
     rowClass: (row) => (row.noise ? "within-noise" : ""),
     onSelect: (row) => {
-      this.revealedKey = row.key;
+      this.revealedKey = this.locatedKey = row.key;
       selectNode(row);
     },
     onActivate: (row) => showSource(row),
     onMenu: (row, event) => openNodeMenu(row, event),
     onLoad: ({ count }) => {
       this.isLoading = false;
+      this.locatedKey = undefined;
       this.onCount?.(count);
       this.revealSelection();
     },
   });
   readonly element = this.table.element;
   private totals?: Totals;
+  /** The selection that the table last scrolled for, and the one whose row it knows. */
   private revealedKey = "";
+  private locatedKey?: string;
   private order = "";
   private isLoading = true;
   private finding?: AbortController;
@@ -68,27 +71,36 @@ export class TopTable implements Component {
   }
 
   downloads(): MenuItem[] {
-    return [exported("Table as CSV", `${tableView()}.csv`, tableView())];
+    const { totals } = this;
+    if (!totals) return [];
+    const text = async () => {
+      const rows = await this.table.allRows();
+      return csv([
+        ["name", ...costHeadings(totals)],
+        ...rows.map((row) => [row.name, ...costCells(row, totals)]),
+      ]);
+    };
+    return [download("Table as CSV", `${tableView()}.csv`, text)];
   }
 
   private revealSelection(): void {
     const key = selectedKey();
-    if (key === this.revealedKey) return;
-    this.revealedKey = key;
+    if (key === this.locatedKey) return;
+    const scrolls = key !== this.revealedKey;
+    const show = (index: number) =>
+      scrolls && index >= 0 ? this.table.reveal(index) : this.table.setCursor(index);
+    this.revealedKey = this.locatedKey = key;
     this.finding?.abort();
     const index = this.table.findIndex((row) => row.key === key);
-    if (index >= 0) this.table.reveal(index);
-    else if (key) void this.findAndReveal(key);
+    show(index);
+    // The table's own query reports any failure.
+    if (index < 0 && key) this.findRow(key).then(show, () => undefined);
   }
 
-  private async findAndReveal(key: string): Promise<void> {
+  private async findRow(key: string): Promise<number> {
     this.finding = new AbortController();
     const changes = { ...rowChanges(), find: key, limit: 1 };
-    // The table's own query reports any failure.
-    const reply = await query<TopReply>(tableView(), changes, this.finding.signal).catch(
-      () => null,
-    );
-    if (reply?.found !== undefined && reply.found >= 0) this.table.reveal(reply.found);
+    return (await query<TopReply>(tableView(), changes, this.finding.signal)).found ?? -1;
   }
 }
 

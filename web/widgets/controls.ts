@@ -1,6 +1,6 @@
 // Buttons, and controls that are bound to a URL parameter.
 import { isOn, option, setOption, toggleOption } from "../core/profile";
-import { href, navigate, type Changes } from "../core/state";
+import { href, navigate, parameter, type Changes } from "../core/state";
 import type { Component } from "../core/view";
 import { fill, h, type Child } from "./dom";
 import { icon, type IconName } from "./icons";
@@ -75,6 +75,23 @@ export function showValue(input: HTMLInputElement, value: string): void {
 
 export function textField(label: string, placeholder = label): HTMLInputElement {
   return h("input", { ariaLabel: label, placeholder, spellcheck: false, autocomplete: "off" });
+}
+
+/** A field that sets the parameter `name` as it is typed in. Back undoes all of one visit's typing. */
+export function searchField(
+  name: string,
+  label: string,
+): Component & { element: HTMLInputElement } {
+  const element = textField(label);
+  let gesture = {};
+  element.onfocus = () => (gesture = {});
+  element.oninput = () => navigate({ [name]: element.value || null }, { gesture });
+  return {
+    element,
+    update() {
+      if (element.value !== parameter(name)) element.value = parameter(name);
+    },
+  };
 }
 
 export function chooseFile(onChosen: (file: File) => void): void {

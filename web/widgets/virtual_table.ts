@@ -26,6 +26,7 @@ export type PageLoader<Row> = (
 
 export interface TableOptions<Row> {
   label: string;
+  role?: "treegrid";
   /** Shown when there are no rows. */
   empty: string;
   /** Asked again at each draw. */
@@ -33,6 +34,9 @@ export interface TableOptions<Row> {
   /** Without it, the row that was last clicked or stepped to looks selected. */
   isSelected?: (row: Row) => boolean;
   rowClass?: (row: Row) => string;
+  rowProperties?: (row: Row) => Partial<ARIAMixin>;
+  /** More keys, which act on the selected row. */
+  keys?: (row: Row, index: number) => Record<string, () => void>;
   /** A click, or an arrow key. */
   onSelect?: (row: Row) => void;
   /** A double click, or Enter. */
@@ -40,18 +44,21 @@ export interface TableOptions<Row> {
   onMenu?: (row: Row, event: MouseEvent) => void;
   /** The first page of new rows has been drawn. */
   onLoad?: (page: Page<Row>) => void;
+  /** With the rows in view, whenever they may have changed. */
+  onDraw?: (rows: Row[]) => void;
 }
 
 const ROW_HEIGHT = 22;
 const PAGE_SIZE = 200;
 const OVERSCAN = 4;
+const ALL_ROWS = 2 ** 31 - 1;
 
 /** A table of any length. It asks only for the pages in view, and draws only those rows. */
 export class VirtualTable<Row> {
   readonly element = h("div", "panel");
   private readonly head = h("div", { className: "table-head table-row", role: "row" });
   private readonly body = h("div", { className: "table-body", role: "rowgroup" });
-  private readonly scroller = h("div", { className: "scroller table", role: "grid", tabIndex: 0 });
+  private readonly scroller = h("div", { className: "scroller table", tabIndex: 0 });
   private readonly drawn = new Map<number, { row: Row; element: HTMLElement }>();
   private readonly requests = new Map<number, AbortController>();
   private pages = new Map<number, Row[]>();
@@ -65,6 +72,7 @@ export class VirtualTable<Row> {
 
   constructor(private readonly options: TableOptions<Row>) {
     this.scroller.ariaLabel = options.label;
+    this.scroller.role = options.role ?? "grid";
     this.scroller.append(this.head, this.body);
     this.element.append(this.scroller);
     this.scroller.onscroll = () => this.drawRows();
@@ -96,6 +104,11 @@ export class VirtualTable<Row> {
     );
   }
 
+  /** For a download: the query that fills the table, in one page. */
+  async allRows(): Promise<Row[]> {
+    return (await this.loader?.(0, ALL_ROWS, new AbortController().signal))?.rows ?? [];
+  }
+
   /** Among the rows that have been loaded; else -1. */
   findIndex(matches: (row: Row) => boolean): number {
     for (const [page, rows] of this.pages) {
@@ -115,6 +128,21 @@ export class VirtualTable<Row> {
     this.scroller.scrollTop =
       Math.abs(nearest - scrollTop) > 2 * ROW_HEIGHT ? top - room / 2 : nearest;
     this.drawRows();
+  }
+
+  /** Tells the keys where the selected row is, and does not scroll. */
+  setCursor(index: number): void {
+    const page = Math.floor(index / PAGE_SIZE);
+    this.cursor = index;
+    if (index >= 0 && !this.pages.has(page)) this.request(page);
+  }
+
+  moveTo(wanted: number): void {
+    if (this.count === 0) return;
+    this.reveal(clamp(wanted, 0, this.count - 1));
+    const row = this.rowAt(this.cursor);
+    this.selectsOnArrival = row === undefined;
+    if (row !== undefined) this.options.onSelect?.(row);
   }
 
   scrollToTop(): void {
@@ -144,6 +172,7 @@ export class VirtualTable<Row> {
       this.isStale = false;
       this.pages = new Map();
       this.count = reply.count;
+      if (this.options.isSelected && !this.selectsOnArrival) this.cursor = -1;
       this.drawFrame();
     }
     this.pages.set(page, reply.rows);
@@ -187,6 +216,7 @@ export class VirtualTable<Row> {
       else if (row !== undefined && !this.drawn.has(index)) this.drawRow(row, index, columns);
     }
     this.markSelection();
+    this.options.onDraw?.([...this.drawn.values()].map(({ row }) => row));
   }
 
   private drawRow(row: Row, index: number, columns: Column<Row>[]): void {
@@ -195,6 +225,7 @@ export class VirtualTable<Row> {
     );
     const className = `table-row ${this.options.rowClass?.(row) ?? ""}`;
     const element = h("div", { className, role: "row", ariaRowIndex: String(index + 2) }, ...cells);
+    Object.assign(element, this.options.rowProperties?.(row));
     element.style.top = `${index * ROW_HEIGHT}px`;
     element.onclick = () => this.moveTo(index);
     element.ondblclick = () => this.options.onActivate?.(row);
@@ -211,20 +242,23 @@ export class VirtualTable<Row> {
     }
   }
 
-  private moveTo(wanted: number): void {
-    if (this.count === 0) return;
-    this.reveal(clamp(wanted, 0, this.count - 1));
+  /** Of the row that looks selected, or -1. The cursor only guesses: rows and selections change. */
+  private selectedIndex(): number {
+    const { isSelected } = this.options;
     const row = this.rowAt(this.cursor);
-    this.selectsOnArrival = row === undefined;
-    if (row !== undefined) this.options.onSelect?.(row);
+    if (!isSelected || this.selectsOnArrival || (row && isSelected(row))) return this.cursor;
+    const index = this.findIndex(isSelected);
+    return index < 0 && !row ? this.cursor : index;
   }
 
   private onKey(event: KeyboardEvent): void {
     if (event.target !== this.scroller) return;
     const screenful = Math.floor(this.scroller.clientHeight / ROW_HEIGHT) - 2;
-    const step = (by: number) => () => this.moveTo(this.cursor + by);
-    const row = this.rowAt(this.cursor);
+    const index = this.selectedIndex();
+    const step = (by: number) => () => this.moveTo(index + by);
+    const row = this.rowAt(index);
     handleKey(event, {
+      ...(row && this.options.keys?.(row, index)),
       ArrowDown: step(1),
       ArrowUp: step(-1),
       PageDown: step(screenful),
@@ -236,7 +270,7 @@ export class VirtualTable<Row> {
   }
 
   private onKeyboardMenu(event: MouseEvent): void {
-    const row = this.rowAt(this.cursor);
+    const row = this.rowAt(this.selectedIndex());
     if (event.target === this.scroller && row !== undefined) this.options.onMenu?.(row, event);
   }
 }
