@@ -59,7 +59,7 @@ test("DOT has the nodes that are drawn", async () => {
 
 test("Peek saves the functions that it shows, and nothing where none matches", async () => {
   const page = await visit("demo", "peek?g=lines");
-  await select(page, "main.dot catalog.go:72");
+  await select(page, "catalog.go:72");
   const entries = (await downloadedLines("Report as text")).filter((line) => /\| \S/.test(line));
   assert.equal(entries.length, 1);
   assert.match(entries[0], /catalog\.go:72/);

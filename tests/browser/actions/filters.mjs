@@ -10,7 +10,7 @@ import { choose, chooseInMenuOf, expectValue, row, setGranularity, type, visit }
 test("Prune drops the callees of a method, of a function with arguments, and of a file", async () => {
   for (const [profile, route, name] of [
     ["demo", "top", "main.(*Shop).search"],
-    ["stacks", "top", "java_start(Thread*)"],
+    ["stacks", "top", "java_start"],
     ["demo", "top?g=files", "shop.go"],
   ]) {
     const page = await visit(profile, route);

@@ -10,7 +10,9 @@ import { downloadedLines, expectValue, row, selectedRow, type, visit } from "./s
 function outline(page, count) {
   return rows(page).evaluateAll(
     (all, end) =>
-      all.slice(0, end).map((it) => ".".repeat(it.ariaLevel - 1) + it.lastChild.textContent),
+      all
+        .slice(0, end)
+        .map((it) => ".".repeat(it.ariaLevel - 1) + it.querySelector("[title]").title),
     count,
   );
 }
@@ -98,7 +100,7 @@ test("with Mean on, the toolbar has a mean as the table does", async () => {
 test("counts of nine digits fit their cells", async () => {
   for (const route of ["top", "tree"]) {
     const page = await visit("stacks", route);
-    await row("500,000,000").waitFor();
+    await row("900,255,150").waitFor();
     const overflowing = await page.locator(".table-body .number").evaluateAll((cells) =>
       cells
         .filter((cell) => {
