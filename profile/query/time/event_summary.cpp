@@ -62,7 +62,7 @@ class EventSummer {
       if (interval.kind == Interval::Kind::kGc) sums->gc.add(*length);
       sums->start = std::min(sums->start, interval.start);
       sums->end = std::max(sums->end, interval.end);
-      sums->name = interval.name;
+      if (interval.kind == Interval::Kind::kRunning) sums->name = interval.name;
     }
   }
 
@@ -103,7 +103,7 @@ class EventSummer {
     if (sums.end < sums.start) return;
     if (const std::string id = label_text(set, kThreadKey); !id.empty()) {
       EventSummary::Thread& row = thread(id, set);
-      if (profile_.text(sums.name) != kUnlabelledRun)
+      if (sums.name != StringId::kEmpty && profile_.text(sums.name) != kUnlabelledRun)
         row.name = with_file(profile_.text(sums.name), set);
       add_saturating(row.running, sums.running);
     } else if (const std::string generation = label_text(set, kGenerationKey);

@@ -3,6 +3,7 @@
 
 #include "profile/api/views.h"
 #include "profile/query/options/query_cache.h"
+#include "profile/query/select/node_keys.h"
 #include "tests/unit/support/support.h"
 
 namespace profscope {
@@ -35,9 +36,10 @@ TEST_CASE("paging, sorting, searching and a change of view do not select again")
   const Profile profile = from_stacks("main;parse 30 @1\nmain;write 10 @2");
   CountingCache cache(profile);
   CHECK(cache.steps_for(profile, "top", "f=main") > 0);
+  const std::string details = "details?key=" + node_key("parse");
   for (const std::string_view request :
        {"top?offset=1", "top?sort=cum", "top?q=par", "search?q=par", "flame?width=10",
-        "flame?inverted=t", "details?key=x", "graph?n=1", "peek?", "source?"}) {
+        "flame?inverted=t", details.c_str(), "graph?n=1", "peek?", "source?"}) {
     INFO(request);
     const size_t mark = request.find('?');
     CHECK(cache.steps_for(profile, request.substr(0, mark),
