@@ -71,7 +71,9 @@ async function joinedSvg(pictures: FlamePicture[], direction: Direction): Promis
   const { places, whole } = arrange(sizes, direction);
   const parts = places.map(([x, y], at) => {
     const look = { x: 10, y: 20, "font-family": "monospace", "font-weight": "bold" };
-    const title = svg("text", look, new Text(pictures[at].title)).outerHTML;
+    const title = new XMLSerializer().serializeToString(
+      svg("text", look, new Text(pictures[at].title)),
+    );
     const graph = `<g transform="translate(0 ${TITLE_HEIGHT})">${texts[at]}</g>`;
     return `<g transform="translate(${x} ${y})">${title}${graph}</g>\n`;
   });
