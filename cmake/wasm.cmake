@@ -3,11 +3,13 @@
 
 set(wasm_folder ${PROJECT_BINARY_DIR}/wasm)
 
-# /usr/include would bring the host's C library with it, so the two libraries get links.
+# /usr/include would bring the host's C library with it, so the libraries get links.
 file(MAKE_DIRECTORY ${wasm_folder}/include)
 find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
 file(CREATE_LINK ${FMT_INCLUDE_DIR}/fmt ${wasm_folder}/include/fmt SYMBOLIC)
 file(CREATE_LINK ${XXHASH_INCLUDE_DIR}/xxhash.h ${wasm_folder}/include/xxhash.h SYMBOLIC)
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions.hpp HINTS ${Boost_INCLUDE_DIRS} REQUIRED)
+file(CREATE_LINK ${BOOST_MATH_INCLUDE_DIR}/boost ${wasm_folder}/include/boost SYMBOLIC)
 # fmt's own definitions, compiled once.
 file(CONFIGURE OUTPUT ${wasm_folder}/fmt.cpp CONTENT [[
 #include <fmt/format-inl.h>

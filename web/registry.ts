@@ -15,6 +15,8 @@ import { HeapView } from "./heap/heap_view";
 import { HEATMAP_HELP, HeatmapView } from "./heatmap/heatmap_view";
 import { LabelsView } from "./labels/labels_view";
 import { PeekView } from "./peek/peek_view";
+import { isHistory } from "./runs/trend_reply";
+import { TREND_HELP, TrendView } from "./runs/trend_view";
 import { DisasmView } from "./source/disasm_view";
 import { SourceView } from "./source/source_view";
 import { SymbolsView } from "./symbols/symbols_view";
@@ -95,11 +97,20 @@ export const VIEWS: ViewEntry[] = [
     create: () => new HeatmapView(),
   },
   {
+    name: "trend",
+    title: "Trend",
+    shortcut: "t",
+    help: TREND_HELP,
+    available: isHistory,
+    isFirst: isHistory,
+    create: () => new TrendView(),
+  },
+  {
     name: "heap",
     title: "Heap",
     shortcut: "8",
     help: HEAP_HELP,
-    available: (meta) => hasCensuses(meta) || meta.has_heap_readings,
+    available: (meta) => hasCensuses(meta) || (meta.has_heap_readings && meta.run_count === 0),
     isFirst: hasCensuses,
     create: () => new HeapView(),
   },

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "profile/api/fields.h"
+#include "profile/api/run_fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/query/totals/comparison.h"
@@ -21,6 +22,7 @@ Status compare_view(const Query& query, const Parameters& parameters, JsonWriter
   }
 
   write_summary(json, selection);
+  write_run_statistics(json, *comparison);
   if (const std::string_view key = parameters.text("find"); !key.empty()) {
     const auto found = std::find_if(rows.begin(), rows.end(), [&](const ComparisonRow& row) {
       return node_key(row.label) == key;
@@ -33,6 +35,8 @@ Status compare_view(const Query& query, const Parameters& parameters, JsonWriter
     json.field("after_flat", row.flat.after);
     json.field("before_cum", row.cum.before);
     json.field("after_cum", row.cum.after);
+    json.field("other_noise", row.other_is_noise);
+    if (row.estimate) write_estimate(json, *row.estimate);
     json.field("noise", row.is_noise);
   });
   json.field("row_count", rows.size());

@@ -21,6 +21,7 @@ struct ExportFormat {
 constexpr ExportFormat kExportFormats[] = {
     {"top", top_report, true},
     {"compare", compare_report, true},
+    {"trend", trend_report, true},
     {"tags", tags_report, true},
     {"series", series_report, true},
     {"spans", spans_report, true},

@@ -6,8 +6,8 @@
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/base/blocks.h"
+#include "profile/query/flame/box_noise.h"
 #include "profile/query/flame/flame.h"
-#include "profile/query/totals/comparison.h"
 
 namespace profscope {
 namespace {
@@ -40,9 +40,9 @@ Status flame_view(const Query& query, const Parameters& parameters, JsonWriter& 
   TRY_ASSIGN(const FlameRequest request, flame_request_of(parameters));
   TRY_ASSIGN(const Flame flame, build_flame(query, request));
   const Selection& selection = flame.selection;
-  SamplingNoise noise;
+  std::vector<uint8_t> noise;
   if (selection.is_comparison) {
-    TRY_ASSIGN(noise, SamplingNoise::of(query, selection));
+    TRY_ASSIGN(noise, find_noisy_boxes(query, request, flame));
   }
   write_summary(json, selection);
   if (selection.is_comparison) json.field("side", flame_side_name(flame.side));
@@ -70,9 +70,7 @@ Status flame_view(const Query& query, const Parameters& parameters, JsonWriter& 
     if (!selection.is_comparison) return;
     json.column("before", boxes, [](const FlameBox& box) { return box.before; });
     json.column("after", boxes, [](const FlameBox& box) { return box.after; });
-    json.column("noise", boxes, [&](const FlameBox& box) {
-      return +noise.explains({box.recorded_after, box.before});
-    });
+    json.column("noise", noise);
   });
   json.object("nodes", [&] {
     write_flame_nodes(json, selection.profile, *query.environment.executor, shown);

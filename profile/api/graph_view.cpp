@@ -1,4 +1,5 @@
 #include "profile/api/fields.h"
+#include "profile/api/run_fields.h"
 #include "profile/api/views.h"
 #include "profile/report/dot.h"
 
@@ -6,6 +7,7 @@ namespace profscope {
 
 Status graph_view(const Query& query, const Parameters& /*parameters*/, JsonWriter& json) {
   TRY_ASSIGN(const GraphReport drawing, make_drawing(query));
+  TRY_ASSIGN(const NodeMarks noise, mark_noisy_nodes(query, drawing.selection));
   write_summary(json, drawing.selection);
   json.field("dot", write_dot(drawing, query.options, DotStyle::kEmbedded));
   json.array("nodes", [&] {
@@ -14,6 +16,7 @@ Status graph_view(const Query& query, const Parameters& /*parameters*/, JsonWrit
         write_node(json, drawing.selection, vertex.node);
         json.field("flat", vertex.flat.value());
         json.field("cum", vertex.cum.value());
+        if (!noise.empty()) json.field("noise", noise[vertex.node] != 0);
       });
     }
   });

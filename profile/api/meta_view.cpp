@@ -9,10 +9,12 @@
 #include <vector>
 
 #include "profile/api/fields.h"
+#include "profile/api/run_fields.h"
 #include "profile/api/views.h"
 #include "profile/base/text.h"
 #include "profile/model/estimates.h"
 #include "profile/query/heap/series.h"
+#include "profile/query/select/trials.h"
 
 namespace profscope {
 namespace {
@@ -117,6 +119,9 @@ Status meta_view(const Query& query, const Parameters& /*parameters*/, JsonWrite
   json.column("label_keys", label_keys_of(profile));
   json.field("end_time", profile.end_time());
   json.field("census_count", profile.censuses.size());
+  TRY_ASSIGN(const std::vector<Trial> trials, trials_of(profile, {}));
+  json.field("run_count", trials.size());
+  json.field("per_operation", is_per_operation(profile));
   write_abilities(json, profile);
   json.array("options", [&] { write_options(json, query.options); });
   return {};
@@ -125,6 +130,9 @@ Status meta_view(const Query& query, const Parameters& /*parameters*/, JsonWrite
 Status totals_view(const Query& query, const Parameters& /*parameters*/, JsonWriter& json) {
   TRY_ASSIGN(const Selection selection, select_samples(query, {.nodes = false}));
   write_summary(json, selection);
+  if (!selection.is_comparison) return {};
+  TRY_ASSIGN(const Shared<TotalComparison> total, estimate_total(query, selection));
+  write_run_statistics(json, *total);
   return {};
 }
 

@@ -35,6 +35,8 @@ using ViewWriter = Status(const Query& query, const Parameters& parameters, Json
   VIEW(graph)                 \
   VIEW(peek)                  \
   VIEW(compare)               \
+  VIEW(runs)                  \
+  VIEW(trend)                 \
   VIEW(source)                \
   VIEW(disasm)                \
   VIEW(activity)              \

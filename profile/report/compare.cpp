@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "profile/base/text.h"
 #include "profile/query/graph/graph.h"
 #include "profile/query/select/selection.h"
 #include "profile/query/totals/comparison.h"
+#include "profile/report/changes.h"
 #include "profile/report/legend.h"
 #include "profile/report/reports.h"
 #include "profile/report/table.h"
@@ -22,26 +22,12 @@
 namespace profscope {
 namespace {
 
-// "-54%", "+2.5%", "+0.031%", "0%", "new".
-std::string percent_change_text(const Change& change) {
-  const double percent = change.percent();
-  if (std::isinf(percent)) return "new";
-  if (percent == 0) return "0%";
-  if (std::abs(percent) < 9.95) return fmt::format("{:+.2g}%", percent);
-  const bool is_nearly_gone = percent < -99 && change.after > 0;
-  return is_nearly_gone ? "-99%" : fmt::format("{:+.0f}%", percent);
-}
+constexpr std::string_view kSingleRunNote =
+    "with one run a side, this cannot see the machine's noise; record several and give -runs";
 
-Result<std::string> check_growth(const Change& total, const Selection& selection,
-                                 const Options& options) {
-  if (options.max_increase.empty()) return std::string();
-  TRY_ASSIGN(const double limit, parse_max_increase(options.max_increase));
-  if (total.percent() <= limit) return std::string();
-  const ValueFormat format(selection.type(), options);
-  const std::string growth = total.before == 0 ? "new" : fmt::format("{:+.2f}%", total.percent());
-  return fmt::format("{} went from {} to {} ({}), which is over -max_increase={}%",
-                     selection.type().type, format(total.before), format(total.after), growth,
-                     limit);
+bool is_run_against_run(const Query& query, const TotalComparison& comparison) {
+  if (!comparison.runs) return query.profile.is_comparison();
+  return comparison.runs->sides.after.count + comparison.runs->sides.before.count < 3;
 }
 
 // Rows are trimmed by their share of all the change, so a small leak in a large heap stays.
@@ -55,65 +41,89 @@ std::vector<const ComparisonRow*> rows_worth_listing(const Comparison& compariso
   std::vector<const ComparisonRow*> rows;
   for (const ComparisonRow& row : comparison.rows) {
     const Change& change = comparison.sorted_column(row);
-    if (std::abs(change.amount()) < cutoff) break;
+    if (std::abs(change.amount()) < cutoff && (!comparison.runs || row.is_noise)) break;
     if (shape.node_count > 0 && static_cast<int64_t>(rows.size()) == shape.node_count) break;
     if (change.before != 0 || change.after != 0) rows.push_back(&row);
   }
   return rows;
 }
 
-ReportTable comparison_table(const Comparison& comparison, const Selection& selection,
+std::vector<std::string> comparison_columns(const Comparison& comparison, const Options& options) {
+  std::vector<std::string> columns{"before", "after", "change", "percent"};
+  if (!wants_data(options)) {
+    if (comparison.runs) columns.insert(columns.end() - 1, "95% ±");
+    // For people the name goes last, where its length disturbs nothing.
+    columns.insert(columns.end(), {"", "name"});
+    return columns;
+  }
+  columns.insert(columns.begin(), "name");
+  columns.emplace_back("noise");
+  if (comparison.runs)
+    columns.insert(columns.end(), {"low", "high", "percent_low", "percent_high"});
+  return columns;
+}
+
+ReportTable comparison_table(const Comparison& comparison, const ChangeCells& cells_of,
                              const Options& options) {
-  const ValueFormat format(selection.type(), options);
-  const int decimals = selection.type().decimals;
-  // For people the name goes last, where its length disturbs nothing.
-  ReportTable table(
-      wants_data(options)
-          ? std::vector<std::string>{"name", "before", "after", "change", "percent", "noise"}
-          : std::vector<std::string>{"before", "after", "change", "percent", "", "name"});
+  ReportTable table(comparison_columns(comparison, options));
   for (const ComparisonRow* row : rows_worth_listing(comparison, options)) {
-    const Change& change = comparison.sorted_column(*row);
-    std::vector<Cell> cells{
-        Cell::number(change.before, format(change.before), decimals),
-        Cell::number(change.after, format(change.after), decimals),
-        Cell::number(change.amount(), format.change(change.amount()), decimals),
-        Cell::real(std::round(change.percent() * 100) / 100, percent_change_text(change)),
-        Cell::flag(row->is_noise, row->is_noise ? "~" : "")};
+    std::vector<Cell> cells = cells_of.change(comparison.sorted_column(*row));
+    if (row->estimate && !wants_data(options)) {
+      cells.insert(cells.end() - 1, cells_of.value(row->estimate->margin));
+    }
+    cells.push_back(Cell::flag(row->is_noise, row->is_noise ? "~" : ""));
+    if (row->estimate && wants_data(options)) {
+      for (Cell& cell : cells_of.interval(*row->estimate)) cells.push_back(std::move(cell));
+    }
     cells.insert(wants_data(options) ? cells.begin() : cells.end(), Cell::text(row->label));
     table.add_row(std::move(cells));
   }
   return table;
 }
 
-std::string comparison_heading(const Comparison& comparison, const Selection& selection,
-                               const Options& options) {
+std::string comparison_heading(const Comparison& comparison, const std::optional<Verdict>& verdict,
+                               const Selection& selection, const Options& options) {
   const ValueFormat format(selection.type(), options);
-  const Change& total = comparison.total;
-  std::string out =
-      fmt::format("{} -> {} ({})\nType: {}{}\n", format(total.before), format(total.after),
-                  percent_change_text(total), selection.mean ? "mean_" : "", selection.type().type);
+  std::string out = fmt::format("{}\nType: {}{}\n", describe_total(comparison, format),
+                                selection.mean ? "mean_" : "", selection.type().type);
+  if (comparison.runs) out += describe_runs(*comparison.runs) + '\n';
   out += census_legend(selection) + filter_legend(options);
   if (options.normalize || selection.profile.normalized) out += "Scaled to the baseline's total\n";
+  if (verdict && comparison.runs) out += fmt::format("Verdict: {}\n", describe_verdict(*verdict));
   if (comparison.rows.empty()) return out + "Nothing changed\n";
-  return out + fmt::format("{} values, largest change first{}\n",
-                           comparison.by_cum ? "Cumulative" : "Flat",
-                           comparison.knows_noise ? "; ~ is within sampling noise" : "");
+  const std::string_view order =
+      comparison.runs          ? "real changes first; ~ is within the variation between runs"
+      : comparison.knows_noise ? "largest change first; ~ is within sampling noise"
+                               : "largest change first";
+  return out + fmt::format("{} values, {}\n", comparison.by_cum ? "Cumulative" : "Flat", order);
 }
 
 }  // namespace
 
-Result<double> parse_max_increase(std::string_view text) {
-  std::string_view number = text;
-  consume_suffix(number, "%");
-  if (const std::optional<double> percent = parse_double(number)) return *percent;
-  return fail("-max_increase={} is not a percentage such as 5%", text);
-}
-
 Result<std::string> check_max_increase(const Query& query) {
   if (query.options.max_increase.empty()) return std::string();
-  TRY_ASSIGN(const Selection selection, select_samples(query, {.nodes = false}));
-  TRY_ASSIGN(const Change total, compare_totals(selection));
-  return check_growth(total, selection, query.options);
+  Query quiet = query;
+  quiet.environment.warn = [](const std::string&) {};  // the report has warned already
+  TRY_ASSIGN(const Selection selection, select_samples(quiet, {.nodes = false}));
+  TRY_ASSIGN(const Shared<TotalComparison> comparison, estimate_total(quiet, selection));
+  TRY_ASSIGN(const std::optional<Verdict> verdict, judge_growth(quiet, selection, *comparison));
+  const auto& warn = query.environment.warn;
+  if (is_run_against_run(query, *comparison)) warn(std::string(kSingleRunNote));
+  if (selection.totals.magnitudes.after == 0) {
+    warn("the filters match only the base; was the function renamed or inlined?");
+  }
+  if (verdict->kind == Verdict::Kind::kPass) return std::string();
+  if (verdict->kind == Verdict::Kind::kInconclusive) {
+    if (query.options.fail_inconclusive) return describe_verdict(*verdict);
+    warn(describe_verdict(*verdict));
+    return std::string();
+  }
+  const Change& total = comparison->total;
+  const ValueFormat format(selection.type(), query.options);
+  const std::string growth = total.before == 0 ? "new" : fmt::format("{:+.2f}%", total.percent());
+  return fmt::format("{} went from {} to {} ({}), which is over -max_increase={}%",
+                     selection.type().type, format(total.before), format(total.after), growth,
+                     verdict->limit);
 }
 
 Result<Report> compare_report(const Query& query, std::string_view /*argument*/) {
@@ -121,18 +131,19 @@ Result<Report> compare_report(const Query& query, std::string_view /*argument*/)
   TRY_ASSIGN(const Selection selection, select_samples(query));
   TRY_ASSIGN(const Shared<Comparison> shared, compare_nodes(query, selection));
   const Comparison& comparison = *shared;
-  Report report;
-  TRY_ASSIGN(report.failed_check, check_growth(comparison.total, selection, options));
+  TRY_ASSIGN(const std::optional<Verdict> verdict, judge_growth(query, selection, comparison));
+  // A gate says this itself, whichever report it comes with.
+  if (!verdict && is_run_against_run(query, comparison) && !measures_memory(selection.type())) {
+    query.environment.warn(std::string(kSingleRunNote));
+  }
+  const ChangeCells cells_of(query, selection);
   const auto write_totals = [&](JsonWriter& json) {
-    json.field("before", comparison.total.before);
-    json.field("after", comparison.total.after);
-    json.field("change", comparison.total.amount());
-    json.field("percent", std::round(comparison.total.percent() * 100) / 100);
-    write_value_fields(json, selection);
+    write_total_comparison(json, comparison, verdict, cells_of);
+    cells_of.write_scale(json);
   };
-  report.content = comparison_heading(comparison, selection, options);
+  Report report{comparison_heading(comparison, verdict, selection, options)};
   if (wants_data(options) || !comparison.rows.empty()) {
-    report.content = comparison_table(comparison, selection, options)
+    report.content = comparison_table(comparison, cells_of, options)
                          .render(options, report.content, write_totals);
   }
   return report;

@@ -2,18 +2,14 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "profile/base/result.h"
 #include "profile/query/options/query.h"
+#include "profile/query/totals/verdict.h"
 
 namespace profscope {
 
-// The percentage of -max_increase, with or without its sign.
-Result<double> parse_max_increase(std::string_view text);
-
-// A Report::failed_check: empty unless the filtered total grew by more than -max_increase.
-// compare_report makes this check itself.
+// Why the exit status is 3; empty if it is not. Warns of what the verdict cannot show.
 Result<std::string> check_max_increase(const Query& query);
 
 }  // namespace profscope

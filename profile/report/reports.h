@@ -11,8 +11,6 @@ namespace profscope {
 
 struct Report {
   std::string content;
-  // Why a check such as -max_increase failed. The content is still shown; the exit status is 3.
-  std::string failed_check{};
 };
 
 // `argument` is the regular expression of the reports that take one.

@@ -137,6 +137,12 @@ class FlagReader {
 
   Status choose_report() {
     if (reports_.contains("spans")) line_.invocation.options.chart = reports_.erase("chart") > 0;
+    if (reports_.contains("trend")) {
+      Flags& flags = line_.invocation.flags;
+      flags.runs = true;
+      // The web UI opens a history on its trend.
+      if (!flags.http.empty() || reports_.contains("html")) reports_.erase("trend");
+    }
     if (reports_.size() > 1) {
       return fail("-{} and -{} cannot both be given: choose one report", reports_.begin()->first,
                   reports_.rbegin()->first);
@@ -238,14 +244,13 @@ Status check_flags(Invocation& invocation) {
   if (!flags.base.empty() && !flags.diff_base.empty()) {
     return fail("-base and -diff_base cannot both be given");
   }
-  const bool has_own_base = invocation.options.compare_range ||
-                            !invocation.options.base_census.empty() ||
-                            !invocation.options.compare_runs.empty();
+  TRY(check_run_flags(invocation));
+  const bool has_own_base =
+      invocation.options.compare_range || !invocation.options.base_census.empty() || flags.runs;
   if (invocation.options.normalize && !has_own_base && flags.base.empty() &&
       flags.diff_base.empty()) {
     return fail("-normalize needs a base profile: give -diff_base or -base");
   }
-  TRY(check_run_flags(invocation));
   // A gate must not pass because a source was left out of the total.
   flags.strict |= !invocation.options.max_increase.empty();
   if (flags.no_browser && flags.http.empty()) return fail("-no_browser needs -http");

@@ -33,6 +33,8 @@ constexpr ReportKind kReportKinds[] = {
   {"comments", "The profile's comments", from_engine<comments_report>},
   {"compare", "Each function before and after, with -diff_base", from_engine<compare_report>,
    kTabular},
+  {"trend", "Where in a history of runs a function's cost stepped up or down",
+   from_engine<trend_report>, kTabular},
   {"symbols", "Which binaries were found, and where they were sought", symbols_report, kTabular},
 
   {"list", "The source of the matching functions, line by line", from_engine<list_report>,

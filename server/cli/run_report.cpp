@@ -111,15 +111,13 @@ Result<std::string> run_report(const ReportJob& job, const LoadedProfile& loaded
   if (query.environment.cancelled()) return cancelled_error();
   TRY(report);
   // A gate must hold whichever report is shown beside it.
-  if (!job.options.max_increase.empty() && report->failed_check.empty()) {
-    TRY_ASSIGN(report->failed_check, check_max_increase(query));
-  }
+  TRY_ASSIGN(std::string failed_check, check_max_increase(query));
   // Some reports, such as -folded, have no heading to say it in.
   if (has_estimated_stacks(query.profile) && !contains(report->content, kEstimatedStacks)) {
     print_error(kEstimatedStacks);
   }
   TRY(deliver(job, report->content));
-  return std::move(report->failed_check);
+  return failed_check;
 }
 
 }  // namespace profscope

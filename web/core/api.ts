@@ -98,5 +98,7 @@ export interface Meta {
   has_lines: boolean;
   has_addresses: boolean;
   is_comparison: boolean;
+  run_count: number;
+  per_operation: boolean;
   options: OptionInfo[];
 }

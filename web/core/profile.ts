@@ -101,5 +101,6 @@ export function sampleType(): SampleType | undefined {
 }
 
 export function isComparing(): boolean {
+  if (option("compare_runs") !== "") return true;
   return profileMeta().is_comparison || isOn("compare_range") || option("base_census") !== "";
 }

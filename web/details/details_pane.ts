@@ -23,6 +23,7 @@ import {
 } from "../core/selection";
 import type { Component } from "../core/view";
 import { focusOnLabel, openLabelMenu } from "../labels/label_actions";
+import { RunDots } from "../runs/run_dots";
 import { Highlighter } from "../source/syntax";
 import { button, iconButton } from "../widgets/controls";
 import { emptyMessage, fill, h, meter, type Child } from "../widgets/dom";
@@ -53,6 +54,7 @@ const ANY_TABLE = { sort: null, n: null, nf: null };
 export class DetailsPane implements Component {
   readonly element = h("aside", { className: "panel details", ariaLabel: "Details" });
   private readonly content = h("div", "scroller");
+  private readonly runs = new RunDots();
   private readonly details = new Feed<Details>(this.element, (reply) => this.draw(reply));
   /** With nothing selected, the pane is about the table's first row. */
   private readonly first = new Feed<{ rows: NodeName[] }>(this.element, ({ rows }) => {
@@ -85,6 +87,7 @@ export class DetailsPane implements Component {
     this.key = key;
     const limit = Math.max(ENTRIES, ...this.lengths.values());
     this.details.load("details", { ...ANY_TABLE, key, limit });
+    this.runs.show(key);
   }
 
   /** `entries` are the first of `count`. */
@@ -122,6 +125,7 @@ export class DetailsPane implements Component {
     fill(
       this.content,
       overview(details),
+      this.runs.element,
       this.section("Hottest lines", lineEntries(details), details.line_count),
       this.section("Callers", neighbours(details.callers), details.caller_count),
       this.section("Callees", neighbours(details.callees), details.callee_count),

@@ -121,8 +121,8 @@ class FlamePainter {
   private colour(box: Box): string {
     const { nodes, boxes } = this.scene.boxes.reply;
     if (boxes.before && boxes.after) {
-      const colour = changeColour(boxes.before[box], boxes.after[box]);
-      return boxes.noise?.[box] ? mix(themeToken("neutral-fill"), colour, 0.25) : colour;
+      if (boxes.noise?.[box]) return themeToken("neutral-fill");
+      return changeColour(boxes.before[box], boxes.after[box]);
     }
     const node = boxes.node[box];
     if (node < 0) return themeToken("neutral-fill");

@@ -17,7 +17,7 @@ export function describeBox(at: MouseEvent, boxes: FlameBoxes, box: Box, rootLab
         (before
           ? ["Flat change", formatChange(self[box], reply)]
           : ["Flat", formatWithShare(self[box], reply)]),
-      noise?.[box] === 1 && ["Change", "within sampling noise"],
+      noise?.[box] === 1 && ["Change", "within noise"],
       home !== "" && ["Package", home + (reply.nodes.library[node[box]] ? " (library)" : "")],
       inlined[box] === 1 && ["Inlined", "into its caller"],
     ],

@@ -6,7 +6,7 @@ import { h, handleKey } from "../widgets/dom";
 import { themeToken } from "../widgets/theme";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
 
-export type GraphNode = NodeName & NodeOrigin & Costs;
+export type GraphNode = NodeName & NodeOrigin & Costs & { noise?: boolean };
 
 export interface GraphReply extends Totals {
   dot: string;
@@ -95,6 +95,7 @@ export class GraphPicture {
     // Or the browser's own tooltip would cover ours.
     for (const link of shape.querySelectorAll("a")) link.replaceWith(...link.childNodes);
     if (isChange && node.cum !== 0) shape.classList.add(changeClass(node.cum));
+    if (node.noise) shape.classList.add("is-noise");
     if (!isChange && node.library === 1) shape.classList.add("library");
     shape.style.setProperty("--share", Math.sqrt(share(node.cum, reply.total)).toFixed(3));
     shape.tabIndex = 0;

@@ -74,7 +74,9 @@ export class CensusStrip implements Component {
     const isOfCensus =
       currentView() === "heap"
         ? hasCensuses(profileMeta())
-        : sampleType()?.gauge && !VIEWS_WITH_NO_CENSUS.includes(currentView());
+        : hasCensuses(profileMeta()) &&
+          sampleType()?.gauge &&
+          !VIEWS_WITH_NO_CENSUS.includes(currentView());
     this.element.hidden = !isOfCensus;
     if (!isOfCensus) return;
     const unset = ["t", "census", "base_census", "swap", "band_order", "chart_style"].flatMap(

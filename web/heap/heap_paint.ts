@@ -19,7 +19,8 @@ const DIMMED = 0.22;
 const LONE_CENSUS_WIDTH = 10;
 const LABEL = { height: 16, widest: 320, step: 12 };
 
-export function paintHeap(context: Context, scene: HeapScene): void {
+/** With the value axis behind them. */
+export function paintBands(context: Context, scene: HeapScene): void {
   const { layout } = scene;
   const isLines = layout.look.style === "lines";
   paintValueAxis(context, layout);
@@ -31,10 +32,15 @@ export function paintHeap(context: Context, scene: HeapScene): void {
     (isLines ? paintLine : paintArea)(context, layout, layer);
   }
   context.globalAlpha = 1;
+}
+
+export function paintHeap(context: Context, scene: HeapScene): void {
+  const { layout } = scene;
+  paintBands(context, scene);
   paintMarkers(context, layout);
   paintReadings(context, layout);
   paintCensusAxis(context, layout);
-  for (const layer of isLines ? [] : layout.layers) {
+  for (const layer of layout.look.style === "lines" ? [] : layout.layers) {
     if (!scene.isDimmed(layer.band)) paintName(context, scene, layer);
   }
 }

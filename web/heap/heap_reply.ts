@@ -62,7 +62,7 @@ export interface HeapReply extends Scale {
 }
 
 export function hasCensuses(meta: Meta): boolean {
-  return meta.sample_types.some(({ gauge }) => gauge);
+  return meta.run_count === 0 && meta.sample_types.some(({ gauge }) => gauge);
 }
 
 /** The nearest, since a collection logs its sizes just after its census. */

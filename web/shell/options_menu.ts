@@ -20,7 +20,7 @@ const IN_VIEWS = [
   "census",
   "base_census",
 ];
-const FOR_REPORTS = ["compact", "csv", "json", "chart", "max_increase"];
+const FOR_REPORTS = ["compact", "csv", "json", "chart", "max_increase", "fail_inconclusive"];
 
 const TITLES: Partial<Record<string, string>> = {
   tagroot: "Group at the root",
@@ -37,6 +37,7 @@ function applies({ parameter }: OptionInfo): boolean {
   if (optionValues(parameter).length > 0) return true;
   if (["t", "compare_range", "thread_label"].includes(parameter)) return meta.has_times;
   if (["census", "base_census"].includes(parameter)) return meta.census_count > 0;
+  if (parameter === "compare_runs") return meta.run_count > 1 && !meta.is_comparison;
   if (["tagroot", "tagleaf", "span"].includes(parameter)) return meta.label_keys.length > 0;
   return true;
 }

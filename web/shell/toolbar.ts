@@ -4,6 +4,7 @@ import { Feed } from "../core/feed";
 import { changeClass, formatComparison, formatPercent, formatValue } from "../core/format";
 import { isComparing, isOn, profileMeta, sampleType, toggleOption } from "../core/profile";
 import type { Component } from "../core/view";
+import { noiseClass, totalInterval, type RunStatistics } from "../runs/estimate";
 import { button, iconButton, selectControl, switchControl } from "../widgets/controls";
 import { fill, h, type Child } from "../widgets/dom";
 import { icon } from "../widgets/icons";
@@ -94,13 +95,14 @@ export class Toolbar implements Component {
   }
 }
 
-function describeTotals(totals: Totals): Child[] {
+function describeTotals(totals: Totals & { runs?: RunStatistics }): Child[] {
   const { before, after, filtered_total: filtered, whole_total: whole } = totals;
   if (before !== undefined && after !== undefined) {
     const change = formatComparison(before, after, totals);
     return [
-      h("strong", changeClass(after - before), change),
+      h("strong", `${changeClass(after - before)} ${noiseClass(totals.runs?.noise)}`, change),
       isOn("mean") && h("span", "muted", " mean"),
+      totals.runs && totalInterval(totals.runs, totals),
     ];
   }
   if (totals.filtered_mean !== undefined) {

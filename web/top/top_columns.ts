@@ -10,13 +10,14 @@ import {
   share,
   valueWidth,
 } from "../core/format";
-import { isOn, option, optionChange } from "../core/profile";
+import { isOn, option, optionChange, profileMeta } from "../core/profile";
 import { navigate, parameter } from "../core/state";
+import { formatInterval, noiseClass, type Estimate } from "../runs/estimate";
 import { h, meter } from "../widgets/dom";
 import { packageSwatch } from "../widgets/swatch";
 import type { Column } from "../widgets/virtual_table";
 
-export type TopRow = NodeName & NodeOrigin & Costs & { noise?: boolean };
+export type TopRow = NodeName & NodeOrigin & Costs & Partial<Estimate> & { other_noise?: boolean };
 
 type Measure = "flat" | "cum";
 
@@ -124,7 +125,7 @@ function changeColumns(totals: Totals, measure: Measure): Column<TopRow>[] {
         const cell = meter(
           formatChange(amount, totals),
           share(amount, larger),
-          changeClass(amount),
+          `${changeClass(amount)} ${noiseClass(of === measure ? row.noise : row.other_noise)}`,
         );
         cell.style.setProperty("--meter-text", `${changeWidth}px`);
         return cell;
@@ -136,15 +137,17 @@ function changeColumns(totals: Totals, measure: Measure): Column<TopRow>[] {
       choose: () => navigate(optionChange("sort", of === "cum" ? [of] : [])),
     },
   });
+  const interval = numberColumn("95% interval", 132, (row) => formatInterval(row, totals));
   return [
     valueColumn("Before", totals, before),
     valueColumn("After", totals, after),
     change(measure),
     numberColumn("Percent", 72, (row) => {
-      const title = row.noise ? "Within sampling noise" : "";
-      const className = changeClass(after(row) - before(row));
+      const title = row.noise ? "Within noise" : "";
+      const className = `${changeClass(after(row) - before(row))} ${noiseClass(row.noise)}`;
       return h("span", { className, title }, formatGrowth(before(row), after(row)));
     }),
+    ...(profileMeta().run_count > 0 ? [interval] : []),
     change(measure === "flat" ? "cum" : "flat"),
   ];
 }

@@ -15,6 +15,7 @@ const OWN_TO_A_PROFILE: Changes = {
   census: null,
   base_census: null,
   compare_range: null,
+  compare_runs: null,
 };
 
 export function showProfile(id: string, baseline: string | null = null): void {

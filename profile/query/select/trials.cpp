@@ -152,8 +152,10 @@ Status check_trial_options(const Profile& profile, const Options& options) {
   if (options.compare_range && !options.time_range.empty())
     return fail("compare_range does not go with -runs");
   for (const auto& chunk : profile.chunks) {
-    if (profile.runs[chunk->runs.min()].is_trial) continue;
-    return fail("some of these profiles were loaded with -runs and some without");
+    for (size_t at = index_of(chunk->runs.min()); at <= index_of(chunk->runs.max()); ++at) {
+      if (profile.runs[id_at<RunId>(at)].is_trial) continue;
+      return fail("some of these profiles were loaded with -runs and some without");
+    }
   }
   return {};
 }

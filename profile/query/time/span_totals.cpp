@@ -249,6 +249,9 @@ Result<SpanTotals> total_spans(const Query& query, bool with_stretches) {
                      rows[span_row_label(profile, group, query.options)]);
   });
 
+  if (profile.has_trials()) {
+    query.environment.warn("spans are summed over all the runs; -compare gives their means");
+  }
   SpanTotals totals{{}, selection.is_comparison};
   for (auto& [label, row] : rows) {
     row.label = label;

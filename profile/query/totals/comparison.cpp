@@ -10,14 +10,10 @@
 
 #include "profile/model/units.h"
 #include "profile/query/totals/node_totals.h"
+#include "profile/query/totals/trial_values.h"
 
 namespace profscope {
 namespace {
-
-bool counts_samples(const SampleType& type) {
-  return (type.type == "samples" || type.type == "sample") && type.decimals == 0 &&
-         (type.unit == "count" || type.unit == "samples");
-}
 
 // Zeros if it is not known. Two heap snapshots share most of their samples, so this model of noise
 // is not for them.
@@ -55,7 +51,8 @@ Result<BySide<double>> value_of_one_tick(const Query& query, const Selection& se
 void sort_by_change(Comparison& comparison) {
   const auto key = [&](const ComparisonRow& row) {
     const Change& other = comparison.by_cum ? row.flat : row.cum;
-    return std::tuple(-std::abs(comparison.sorted_column(row).amount()), -std::abs(other.amount()),
+    return std::tuple(comparison.runs && row.is_noise,
+                      -std::abs(comparison.sorted_column(row).amount()), -std::abs(other.amount()),
                       std::string_view(row.label), row.node);
   };
   std::sort(comparison.rows.begin(), comparison.rows.end(),
@@ -66,24 +63,68 @@ Change change_of(const SideWeights& weights) {
   return {weights.before.value(), weights.after.value()};
 }
 
+Change change_of(const BySide<Moments>& sides) {
+  return {std::llround(sides.before.mean), std::llround(sides.after.mean)};
+}
+
+TotalComparison total_of_trials(const Query& query, const TrialValues& values) {
+  const BySide<Moments> sides = values.moments(CellId::kTotal);
+  return {change_of(sides),
+          RunStatistics{sides, MeanTest().compare(sides), is_per_operation(query.profile)}};
+}
+
+Status add_rows_of_sums(const Query& query, const Selection& selection, Comparison& comparison) {
+  TRY_ASSIGN(const Shared<NodeTotals> totals, node_totals(query, selection));
+  TRY_ASSIGN(const SamplingNoise noise, SamplingNoise::of(query, selection));
+  comparison.knows_noise = noise.is_known();
+  const auto is_noise = [&](const SideWeights& weights) {
+    return noise.explains({weights.after.sum, weights.before.sum});
+  };
+  for (const NodeId node : totals->ids()) {
+    const SideTotals& total = (*totals)[node];
+    comparison.rows.push_back(
+        {.node = node,
+         .flat = change_of(selection.normalization(total.flat)),
+         .cum = change_of(selection.normalization(total.cum)),
+         .is_noise = is_noise(comparison.by_cum ? total.cum : total.flat),
+         .other_is_noise = is_noise(comparison.by_cum ? total.flat : total.cum)});
+  }
+  return {};
+}
+
+Status add_rows_of_trials(const Query& query, const Selection& selection, Comparison& comparison) {
+  TRY_ASSIGN(const Shared<TrialValues> values, node_trial_values(query, selection));
+  static_cast<TotalComparison&>(comparison) = total_of_trials(query, *values);
+  comparison.knows_noise = true;
+  const bool by_cum = comparison.by_cum;
+  MeanTest sorted_test(count_testable_nodes(*values, selection, by_cum));
+  MeanTest other_test(count_testable_nodes(*values, selection, !by_cum));
+  for (const NodeId node : selection.nodes().ids()) {
+    const BySide<Moments> sorted = values->moments(node_cell(node, by_cum));
+    const BySide<Moments> other = values->moments(node_cell(node, !by_cum));
+    const Estimate estimate = sorted_test.compare(sorted);
+    comparison.rows.push_back({.node = node,
+                               .flat = change_of(by_cum ? other : sorted),
+                               .cum = change_of(by_cum ? sorted : other),
+                               .is_noise = !estimate.is_significant(),
+                               .other_is_noise = !other_test.compare(other).is_significant(),
+                               .estimate = estimate});
+  }
+  return {};
+}
+
 Result<Comparison> make_comparison(const Query& query, const Selection& selection) {
   Comparison comparison;
   TRY_ASSIGN(comparison.total, compare_totals(selection));
-  TRY_ASSIGN(const Shared<NodeTotals> totals, node_totals(query, selection));
-  TRY_ASSIGN(const SamplingNoise noise, SamplingNoise::of(query, selection));
-  const bool is_memory = measures_memory(selection.type());
   comparison.by_cum = query.options.sort == "cum";
-  comparison.knows_noise = noise.is_known();
-  for (const NodeId node : totals->ids()) {
-    const SideTotals& total = (*totals)[node];
-    const Change flat = change_of(selection.normalization(total.flat));
-    const Change cum = change_of(selection.normalization(total.cum));
-    const bool is_unchanged = flat.amount() == 0 && cum.amount() == 0;
-    if (is_unchanged && (is_memory || (flat.after == 0 && cum.after == 0))) continue;
-    const SideWeights& sorted = comparison.by_cum ? total.cum : total.flat;
-    comparison.rows.push_back({node, selection.nodes()[node].label(), flat, cum,
-                               noise.explains({sorted.after.sum, sorted.before.sum})});
-  }
+  TRY(query.profile.has_trials() ? add_rows_of_trials(query, selection, comparison)
+                                 : add_rows_of_sums(query, selection, comparison));
+  const bool is_memory = measures_memory(selection.type());
+  std::erase_if(comparison.rows, [&](const ComparisonRow& row) {
+    const bool is_unchanged = row.flat.amount() == 0 && row.cum.amount() == 0;
+    return is_unchanged && (is_memory || (row.flat.after == 0 && row.cum.after == 0));
+  });
+  for (ComparisonRow& row : comparison.rows) row.label = selection.nodes()[row.node].label();
   sort_by_change(comparison);
   return comparison;
 }
@@ -125,6 +166,16 @@ Result<Change> compare_totals(const Selection& selection) {
     return fail("there is nothing to compare with: name a baseline with -diff_base");
   }
   return change_of(selection.totals.filtered);
+}
+
+Result<Shared<TotalComparison>> estimate_total(const Query& query, const Selection& selection) {
+  const auto make = [&](const Query& own) -> Result<TotalComparison> {
+    TRY_ASSIGN(const Change total, compare_totals(selection));
+    if (!own.profile.has_trials()) return TotalComparison{total};
+    TRY_ASSIGN(const TrialValues values, TrialValues::of(own, selection));
+    return total_of_trials(own, values);
+  };
+  return cached<TotalComparison>(query, CacheKey("total comparison", selection.key), make);
 }
 
 size_t Comparison::bytes() const {

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "profile/base/result.h"
 #include "profile/query/options/query.h"
 #include "profile/query/select/selection.h"
+#include "profile/query/totals/statistics.h"
 
 namespace profscope {
 
@@ -36,17 +38,32 @@ class SamplingNoise {
 
 struct ComparisonRow {
   NodeId node{};
-  std::string label;
+  std::string label{};
   Change flat;
   Change cum;
-  bool is_noise = false;  // the change in the sorted column is within sampling noise
+  bool is_noise = false;  // chance explains the change in the sorted column
+  bool other_is_noise = false;
+  std::optional<Estimate> estimate{};  // of the sorted column, under -runs
 };
 
-struct Comparison {
+// What the runs say of the filtered total. Values are in the selection's unit and decimals.
+struct RunStatistics {
+  BySide<Moments> sides;
+  Estimate estimate;
+  bool per_operation = false;
+};
+
+struct TotalComparison {
   Change total;
+  std::optional<RunStatistics> runs{};  // under -runs
+
+  size_t bytes() const { return sizeof *this; }
+};
+
+struct Comparison : TotalComparison {
   bool by_cum = false;
   bool knows_noise = false;
-  // The largest change first. Memory that did not change has no row.
+  // The largest change first, and under -runs noise last. Memory that did not change has no row.
   std::vector<ComparisonRow> rows;
 
   size_t bytes() const;
@@ -60,6 +77,7 @@ bool measures_memory(const SampleType& type);
 
 // Each fails unless the selection has two sides.
 Result<Change> compare_totals(const Selection& selection);
+Result<Shared<TotalComparison>> estimate_total(const Query& query, const Selection& selection);
 Result<Shared<Comparison>> compare_nodes(const Query& query, const Selection& selection);
 
 }  // namespace profscope

@@ -1,5 +1,6 @@
 #include <string>
 
+#include "profile/report/compare.h"
 #include "tests/unit/reports/report_text.h"
 
 namespace profscope {
@@ -11,7 +12,7 @@ Profile two_runs() {
 }
 
 std::string growth_failure(const Profile& profile, std::string_view options) {
-  return must(compare_report(query_of(profile, options), "")).failed_check;
+  return must(check_max_increase(query_of(profile, options)));
 }
 
 TEST_CASE("compare leads with the totals and marks noise") {
@@ -75,8 +76,9 @@ TEST_CASE("compare needs two sides") {
 
 TEST_CASE("the compare view searches and pages") {
   const std::string json = view(two_runs(), "compare", "q=E&offset=1&limit=1");
-  CHECK_THAT(json, Catch::Contains(R"("before_flat":0,"after_flat":50,"before_cum":0,)"
-                                   R"("after_cum":50,"noise":false}],"row_count":3)"));
+  CHECK_THAT(
+      json, Catch::Contains(R"("before_flat":0,"after_flat":50,"before_cum":0,)"
+                            R"("after_cum":50,"other_noise":false,"noise":false}],"row_count":3)"));
 }
 
 }  // namespace
