@@ -99,25 +99,29 @@ int decimals_to_add(const Profile& profile, size_t type, const Table<RunId, doub
   return added;
 }
 
-// Rounds each run's running sum and gives out the steps, so that the errors do not add up.
+// Carries what rounding leaves over to the stack's next sample, so that each stack's mean is right.
 class TrialDivider {
  public:
-  TrialDivider(Table<RunId, double> divisors, double scale, Table<RunId, int64_t> peaks)
-      : divisors_(std::move(divisors)), peaks_(std::move(peaks)), scale_(scale) {}
+  TrialDivider(const Profile& profile, const Table<RunId, double>& divisors, double scale,
+               Table<RunId, int64_t> peaks)
+      : profile_(profile), divisors_(divisors), peaks_(std::move(peaks)), scale_(scale) {}
 
-  int64_t next(int64_t value, RunId run, int64_t time) {
-    if (divisors_[run] == 0 || (!peaks_.empty() && time != peaks_[run])) return 0;
-    if (divisors_[run] == scale_) return value;
-    const double exact = static_cast<double>(value) * scale_ / divisors_[run] + rests_[run];
+  int64_t next(int64_t value, const SampleKey& key) {
+    const double divisor = divisors_[key.run];
+    if (value == 0 || divisor == 0 || (!peaks_.empty() && key.time != peaks_[key.run])) return 0;
+    if (divisor == scale_) return value;
+    double& rest = rests_[key.stack][profile_.side_of(key.run)];
+    const double exact = static_cast<double>(value) * scale_ / divisor + rest;
     const double rounded = std::round(exact);
-    rests_[run] = exact - rounded;
+    rest = exact - rounded;
     return static_cast<int64_t>(rounded);
   }
 
  private:
-  Table<RunId, double> divisors_;  // 0 for a run that does not count
-  Table<RunId, int64_t> peaks_;    // empty unless it is a gauge
-  Table<RunId, double> rests_{divisors_.size()};
+  const Profile& profile_;
+  const Table<RunId, double>& divisors_;  // 0 for a run that does not count
+  Table<RunId, int64_t> peaks_;           // empty unless it is a gauge
+  Table<StackId, BySide<double>> rests_{profile_.stacks.size()};
   double scale_;
 };
 
@@ -177,14 +181,13 @@ Status average_trials(Profile& profile, const Options& options) {
     const int added = decimals_to_add(profile, index, divisors);
     type.decimals += added;
     dividers.emplace_back(
-        divisors, std::pow(10.0, added),
+        profile, divisors, std::pow(10.0, added),
         type.is_gauge ? peak_times(profile, index, range) : Table<RunId, int64_t>());
   }
   edit_chunks(profile, [&](SampleChunk& chunk) {
     for (size_t type = 0; type < dividers.size(); ++type) {
-      chunk.values[type] = chunk.values[type].map([&](int64_t value, size_t row) {
-        return dividers[type].next(value, chunk.runs[row], chunk.times[row]);
-      });
+      chunk.values[type] = chunk.values[type].map(
+          [&](int64_t value, size_t row) { return dividers[type].next(value, chunk.key(row)); });
     }
   });
   const auto all = std::count_if(profile.runs.begin(), profile.runs.end(),
