@@ -36,6 +36,12 @@ Table<RunId, double> run_totals_in(const Profile& profile, std::string_view unit
   return {};
 }
 
+// Time spent waiting for a lock is not the time that the work took.
+Table<RunId, double> run_times(const Profile& profile) {
+  if (profile.period_type.type == "contentions") return {};
+  return run_totals_in(profile, "nanoseconds");
+}
+
 // 3.txt for 3.pb.gz, and also for 3.cpu.pb.gz. Empty if there is none.
 std::string text_file_beside(const std::string& profile) {
   std::error_code error;
@@ -62,8 +68,8 @@ class OperationCounter {
   }
 
   Status read_side(Profile& profile) {
-    const bool is_cpu = profile.period_type.type == "cpu";
-    const Table<RunId, double> totals = run_totals_in(profile, is_cpu ? "nanoseconds" : "bytes");
+    const Table<RunId, double> times = run_times(profile);
+    const Table<RunId, double> totals = times.empty() ? run_totals_in(profile, "bytes") : times;
     for (const RunId id : profile.runs.ids()) {
       Run& run = profile.runs[id];
       if (!run.is_trial) continue;
@@ -72,7 +78,7 @@ class OperationCounter {
         uncounted_.push_back(run.name);
         continue;
       }
-      const double each = is_cpu ? output->nanoseconds : output->bytes;
+      const double each = times.empty() ? output->bytes : output->nanoseconds;
       counted_.push_back({&run, *output, each > 0 && !totals.empty() ? totals[id] / each : 0});
     }
     return {};
@@ -143,12 +149,13 @@ class OperationCounter {
 // The mean length of a side's recordings, if the program was busy for most of it; otherwise 0.
 double busy_duration(const MergedSources& side) {
   const Profile& profile = side.profile;
-  if (profile.period_type.type != "cpu") return 0;
   double busy = 0;
-  for (const double total : run_totals_in(profile, "nanoseconds")) busy += total;
+  for (const double total : run_times(profile)) busy += total;
   const auto duration = static_cast<double>(profile.duration_nanos);
   const bool is_go_benchmark = profile.strings.find("testing.(*B).runN") != kNone<StringId>;
-  return is_go_benchmark || busy >= duration / 2 ? duration / static_cast<double>(side.count) : 0;
+  return busy > 0 && (is_go_benchmark || busy >= duration / 2)
+             ? duration / static_cast<double>(side.count)
+             : 0;
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ from harness import ROOT, Bench
 
 SOURCE = ROOT / "tests" / "e2e" / "programs" / "parser" / "parser_test.go"
 # The rounds of the checksum in each build.
-BUILDS = {"base": 10, "identical": 10, "slower": 14, "slowest": 16}
+BUILDS = {"base": 10, "identical": 10, "slower": 18, "slowest": 24}
 LIMIT = 5
 RUNS_A_SIDE = 10
 
@@ -74,7 +74,7 @@ def report_rates(bench: Bench, folder: Path, name: str, rounds: int, draws: int)
 
 
 def run(bench: Bench) -> None:
-    rounds, draws, iterations = (RUNS_A_SIDE, 1, 100) if bench.quick else (50, 100, 8000)
+    rounds, draws, iterations = (RUNS_A_SIDE, 1, 100) if bench.quick else (40, 100, 5000)
     folder = bench.folder / "gate"
     shutil.rmtree(folder, ignore_errors=True)
     for name in BUILDS:

@@ -25,7 +25,7 @@ class Loading(Case):
     def test_a_bad_source_is_one_line_that_names_it(self):
         self.write("empty", "")
         self.write("cut", DEMO.read_bytes()[:3000])
-        self.write("folder/file", STACKS)
+        self.write("folder/.hidden", STACKS)
         causes = {"gone": "no such file", "empty": "empty", "cut": "cut off", "folder": "folder"}
         for name, cause in causes.items():
             with self.subTest(name):

@@ -60,8 +60,8 @@ class Folders(RunsCase):
         self.assertIn("branch/2.folded", self.error("-runs", "-max_increase=5%", *SIDES))
 
     def test_sums_of_unequal_numbers_of_files_warn(self):
-        self.write_runs("main", ["f 10"] * 3)
-        self.write_runs("branch", ["f 10"] * 2)
+        self.write_runs("main", ["f 10\n"] * 3)
+        self.write_runs("branch", ["f 10\n"] * 2)
         done = self.run_profscope("-compare", *SIDES)
         self.assertIn("30 -> 20", done.stdout)
         self.assertIn("3 before and 2 after", done.stderr)
