@@ -116,7 +116,7 @@ class OperationCounter {
   }
 
  private:
-  Result<std::optional<BenchmarkOutput>> read_output(const Run& run) const {
+  Result<std::optional<BenchmarkOutput>> read_output(const Run& run) {
     if (run.operations > 0) return std::optional(BenchmarkOutput{.iterations = run.operations});
     const auto file = files_.find(run.name);
     const std::string path = file == files_.end() ? "" : text_file_beside(file->second);
@@ -124,6 +124,11 @@ class OperationCounter {
     TRY_ASSIGN(const std::string text, read_file(path, flags_.limits.max_input_size));
     Result<std::optional<BenchmarkOutput>> output = parse_benchmark_output(text);
     if (!output) return fail("{}: {}", path, output.error().message);
+    const std::string& owner = owners_.try_emplace(path, file->second).first->second;
+    if (*output && (*output)->benchmarks > 0 && owner != file->second) {
+      return fail("{} is beside both {} and {}; each run needs its own output", path, owner,
+                  file->second);
+    }
     return output;
   }
 
@@ -142,6 +147,7 @@ class OperationCounter {
 
   const Flags& flags_;
   std::map<std::string_view, std::string> files_;  // by the name of the trial
+  std::map<std::string, std::string> owners_;      // the profile of each text file
   std::vector<CountedTrial> counted_;
   std::vector<std::string> uncounted_;
 };

@@ -19,7 +19,7 @@ testLiveAndSaved("runs have intervals and dots, and noise has no colour", async 
   writeRuns(sandbox, "branch", Array(4).fill(1300));
   const page = await open(["-runs", "-diff_base=main", "branch"], "top");
   await expectText(total(page), /\(\+7\.9%\) -[\d.]+% to \+\d+%/);
-  await expectText(rows(page).first(), /1,010\s+1,307.5.*\+\d+% to \+\d+%.*parse/s);
+  await expectText(rows(page).first(), /1,010\s+1,308.*\+\d+% to \+\d+%.*parse/s);
 
   const draw = rows(page).filter({ hasText: "draw" });
   const muted = await colourOf(total(page).locator(".muted"));

@@ -153,6 +153,12 @@ class PerOperation(RunsCase):
         self.write_side("branch", 1100, ["BenchmarkParse-2 1000 1100000 ns/op"] * 2)
         self.assertEqual(self.means(*SIDES), (1e6, 1.1e6))
 
+    def test_runs_cannot_share_one_output(self):
+        for name in ("app.1.perf", "app.2.perf"):
+            self.write(f"main/{name}", cpu_profile(100))
+        self.write("main/app.txt", "BenchmarkParse-2 100 1000000 ns/op\n" * 2)
+        self.assertIn("needs its own output", self.error("-top", "-runs", "main"))
+
     def test_output_that_gives_no_one_count_is_an_error(self):
         for output, cause in [
             ("BenchmarkA 10 5 ns/op\nBenchmarkB 20 5 ns/op\n", "one at a time"),
