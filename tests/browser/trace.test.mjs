@@ -7,14 +7,16 @@ import { pathToFileURL } from "node:url";
 
 import { Sandbox, expectText } from "./support.mjs";
 
-const SCRIPT = `function addUp(milliseconds) {
+// V8 writes its samples a hundred at a time, and may lose the last few. A fixed amount of work, unlike
+// a fixed time, gives several hundred on a busy machine too.
+const SCRIPT = `function addUp(rounds) {
   let sum = 0;
-  for (const end = Date.now() + milliseconds; Date.now() < end; )
+  for (let round = 0; round < rounds; round++)
     for (let i = 0; i < 1e5; i++) sum = (sum * 31 + i) % 1009;
   return sum;
 }
 performance.mark("begun");
-document.title = addUp(150) + addUp(150);
+document.title = addUp(750) + addUp(750);
 performance.measure("adding", "begun");`;
 
 test("Chromium's trace has its samples, spans and original source", async (t) => {
@@ -28,6 +30,8 @@ test("Chromium's trace has its samples, spans and original source", async (t) =>
   const categories = [
     "-*",
     "devtools.timeline",
+    "disabled-by-default-devtools.timeline",
+    "v8.execute",
     "blink.user_timing",
     "disabled-by-default-v8.cpu_profiler",
   ];

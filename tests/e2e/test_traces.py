@@ -130,6 +130,22 @@ class Traces(TraceCase):
         self.assertLess(memory - least, size / 2)
 
 
+class DeepRecursion(TraceCase):
+    def test_30000_levels_are_refused_within_a_gigabyte(self):
+        levels = range(30_000)
+        nodes = [{"id": n, "parent": n - 1, "hitCount": 1, "callFrame": {}} for n in levels]
+        del nodes[0]["parent"]
+        events = [{"type": "O", "frame": 0, "at": n} for n in levels]
+        speedscope = {
+            "shared": {"frames": [{}]},
+            "profiles": [{"type": "evented", "events": events}],
+        }
+        for document in [{"nodes": nodes}, speedscope]:
+            capped = ["prlimit", f"--data={10**9}", f"--stack={2**19}", PROFSCOPE, "-top"]
+            done = self.tool(*capped, self.write("deep", json.dumps(document)), status=2)
+            self.assertIn("raise it with -max_deep_frames", done.stderr)
+
+
 class HeapProfiles(TraceCase):
     def test_node(self):
         self.write("app.js", "function keep() { return new Array(1e6).fill(1); }\nkept = keep();")
