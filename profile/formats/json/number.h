@@ -18,7 +18,7 @@ class Number {
   friend Number operator+(Number a, Number b);
   friend Number operator-(Number a, Number b);
   friend int64_t rounded(Number number, int64_t scale);
-  auto operator<=>(const Number&) const = default;
+  auto operator<=>(const Number&) const = default;  // NOLINT(modernize-use-nullptr)
 
  private:
   // `fraction` may be negative, or over 1.

@@ -39,7 +39,7 @@ class V8Functions {
     StringId name{};  // empty if anonymous
     StringId file{};
     ScriptPosition position;
-    auto operator<=>(const Declaration&) const = default;
+    bool operator==(const Declaration&) const = default;
   };
   struct Frame {
     Declaration written;

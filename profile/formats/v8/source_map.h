@@ -17,7 +17,7 @@ namespace profscope {
 struct ScriptPosition {
   int32_t line = -1;
   int32_t column = -1;
-  auto operator<=>(const ScriptPosition&) const = default;
+  auto operator<=>(const ScriptPosition&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 class SourceMap {
