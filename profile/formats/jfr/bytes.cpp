@@ -19,6 +19,25 @@ std::string to_utf8(std::u16string_view text) {
   return {out.data(), written};
 }
 
+// The JVM writes a character above U+FFFF as its two surrogates, in three bytes each.
+std::string from_jvm_utf8(std::string_view text) {
+  if (text.find('\xED') == std::string_view::npos) return std::string(text);
+  std::string out;
+  while (!text.empty()) {
+    const auto unit_at = [&](size_t at) {
+      return static_cast<char16_t>(0xD000 | (text[at + 1] & 0x3F) << 6 | (text[at + 2] & 0x3F));
+    };
+    const bool is_pair = text.size() >= 6 && text[0] == '\xED' && (text[1] & 0xF0) == 0xA0;
+    if (is_pair) {
+      out += to_utf8(std::u16string{unit_at(0), unit_at(3)});
+    } else {
+      out += text.front();
+    }
+    text.remove_prefix(is_pair ? 6 : 1);
+  }
+  return out;
+}
+
 }  // namespace
 
 std::string Bytes::string() {
@@ -29,7 +48,7 @@ std::string Bytes::string() {
   }
   byte();
   const uint64_t length = count();
-  if (encoding == kUtf8) return std::string(take(length));
+  if (encoding == kUtf8) return from_jvm_utf8(take(length));
   std::u16string text(length, 0);
   for (char16_t& unit : text) unit = static_cast<char16_t>(encoding == kUtf16 ? varint() : byte());
   return to_utf8(text);

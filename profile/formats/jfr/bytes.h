@@ -23,8 +23,13 @@ class Bytes {
   }
 
   uint8_t byte() {
-    const std::string_view taken = take(1);
-    return taken.empty() ? 0 : taken.front();
+    if (rest_.empty()) {
+      is_whole_ = false;
+      return 0;
+    }
+    const uint8_t next = rest_.front();
+    rest_.remove_prefix(1);
+    return next;
   }
 
   uint64_t big_endian(int size) {

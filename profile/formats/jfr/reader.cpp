@@ -1,5 +1,6 @@
 // Java Flight Recorder files: which events are read, and what each of them measures.
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -19,6 +20,11 @@
 namespace profscope::jfr {
 namespace {
 
+struct StackCounts {
+  int64_t all = 0;
+  int64_t truncated = 0;
+};
+
 // What the chunks of a file add to.
 struct FileState {
   Recording recording;
@@ -26,8 +32,7 @@ struct FileState {
   SkippedRecords skipped;
   int64_t start_nanos = 0;
   int64_t event_count = 0;
-  int64_t sample_count = 0;
-  int64_t truncated_count = 0;
+  std::map<std::string_view, StackCounts> stacks;  // by kind of event
   double lost_bytes = 0;
   double lost_samples = 0;
   std::set<std::string> notes;
@@ -128,7 +133,7 @@ class ChunkReader {
     const int64_t step =
         recorded_span > 0 && count > 1 ? recorded_span / (count - 1) : period.value_or(0);
     constants_.add_state(event["state"], labels_);
-    TRY_ASSIGN(SampleKey key, key_of(event));
+    TRY_ASSIGN(SampleKey key, key_of(event, source));
     for (int64_t left = count; left > 0 && key.time <= INT64_MAX - step; --left, key.time += step) {
       file_.recording.add_sample(source, key, weighted(event, period));
     }
@@ -163,7 +168,7 @@ class ChunkReader {
 
   Status malloc_call(Value event, const Source& source) {
     const int64_t size = std::max(event["size"].number(), sampling_.malloc_interval);
-    TRY_ASSIGN(const SampleKey key, key_of(event));
+    TRY_ASSIGN(const SampleKey key, key_of(event, source));
     file_.recording.add_sample(source, key, size);
     file_.recording.add_malloc(event["address"].number(), key, size);
     return {};
@@ -193,13 +198,13 @@ class ChunkReader {
   }
 
   Status add(Value event, const Source& source, std::optional<int64_t> amount) {
-    TRY_ASSIGN(const SampleKey key, key_of(event));
+    TRY_ASSIGN(const SampleKey key, key_of(event, source));
     file_.recording.add_sample(source, key, amount);
     return {};
   }
 
   // Takes the labels gathered so far.
-  Result<SampleKey> key_of(Value event) {
+  Result<SampleKey> key_of(Value event, const Source& source) {
     const Value sampled = event["sampledThread"];
     constants_.add_thread(sampled ? sampled : event["eventThread"], labels_);
     for (const auto& [field, key] :
@@ -210,8 +215,9 @@ class ChunkReader {
     const LabelSetId labels = builder_.labels(labels_);
     labels_.clear();
     TRY_ASSIGN(const KnownStack stack, constants_.stack(event["stackTrace"]));
-    ++file_.sample_count;
-    file_.truncated_count += stack.is_truncated ? 1 : 0;
+    StackCounts& counts = file_.stacks[source.event];
+    ++counts.all;
+    counts.truncated += stack.is_truncated ? 1 : 0;
     return SampleKey{stack.id, labels, time_of(event)};
   }
 
@@ -252,11 +258,16 @@ void add_notes(const FileState& file, std::vector<std::string>& notes) {
     notes.push_back(
         fmt::format("the JVM lost {:.0f} CPU samples, so totals are too low", file.lost_samples));
   }
-  if (file.truncated_count * 100 > file.sample_count) {
+  std::vector<std::string> shares;
+  for (const auto& [event, counts] : file.stacks) {
+    const int64_t percent = counts.truncated * 100 / counts.all;
+    if (percent > 0) shares.push_back(fmt::format("{}% of {}", percent, event));
+  }
+  if (!shares.empty()) {
     notes.push_back(fmt::format(
-        "{}% of the stacks lack their outer frames, and are under (truncated); record with "
+        "some stacks lack their outer frames and are under (truncated): {}; record with "
         "-XX:FlightRecorderOptions:stackdepth=2048",
-        file.truncated_count * 100 / file.sample_count));
+        join(shares, ", ")));
   }
 }
 

@@ -19,10 +19,9 @@ Sampling::Sampling(const Chunk& chunk) {
     if (owner == nullptr || !event.is_whole()) continue;
     const bool is_of_cpu = owner->name.ends_with(".ExecutionSample");
     const std::string name = setting["name"].text();
-    std::string value = setting["value"].text();
+    const std::string value = setting["value"].text();
     const int64_t number = bounded(parse_double(value).value_or(0));
     if (is_of_cpu && name == "period") {
-      std::erase(value, ' ');
       const int64_t period = parse_duration(value).value_or(0);
       if (period > 0) cpu_periods_[setting["startTime"].number()] = period;
     } else if (is_of_cpu && name == "interval") {

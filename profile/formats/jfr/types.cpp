@@ -106,7 +106,12 @@ void skip_value(Bytes& in, const Type& type, int depth) {
       // A type that holds itself, or nothing, could be skipped for ever.
       if (depth > kDeepestNesting || (depth > 0 && type.fields.empty())) return in.give_up();
       for (const Field& field : type.fields) {
-        if (in.is_whole()) skip_field(in, field, depth);
+        if (!in.is_whole()) return;
+        if (field.is_one_varint()) {
+          in.varint();  // nearly all are, and this saves two calls
+        } else {
+          skip_field(in, field, depth);
+        }
       }
   }
 }

@@ -18,6 +18,8 @@ struct Field {
   const Type* type = nullptr;
   bool is_constant = false;  // it holds a key of its type's constant pool
   bool is_array = false;
+
+  bool is_one_varint() const;
 };
 
 struct Type {
@@ -28,6 +30,11 @@ struct Type {
   std::vector<Field> fields;
   std::unordered_map<uint64_t, const char*> constants;  // where the value of each key begins
 };
+
+inline bool Field::is_one_varint() const {
+  return !is_array &&
+         (is_constant || type->kind == Type::Kind::kInt || type->kind == Type::Kind::kLong);
+}
 
 // By ID. Fields point into it, so it can be moved but not copied.
 using Types = std::unordered_map<uint64_t, Type>;

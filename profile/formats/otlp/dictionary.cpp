@@ -26,6 +26,11 @@ std::string in_hex(std::string_view bytes) {
 }
 
 void replace_labels(std::span<const Label> added, std::vector<Label>& labels) {
+  // Each sample copies those of its resource, so a small file could otherwise ask for terabytes.
+  constexpr size_t kMostLabels = 1024;
+  if (labels.size() + added.size() > kMostLabels) {
+    malformed("a sample has more than {} labels", kMostLabels);
+  }
   for (const Label& label : added) {
     std::erase_if(labels, [&](const Label& known) { return known.key == label.key; });
   }

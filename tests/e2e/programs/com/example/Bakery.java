@@ -2,7 +2,7 @@ package com.example;
 
 import java.util.concurrent.locks.LockSupport;
 
-/** Computes, allocates, waits for a lock and collects garbage, for the given milliseconds. */
+/** Computes, allocates, waits for a lock and collects garbage. */
 public class Bakery {
   static final Object OVEN = new Object();
   static volatile Object kept;
@@ -30,29 +30,22 @@ public class Bakery {
     }
   }
 
-  static void layer(int depth) {
-    if (depth == 0) knead();
-    else layer(depth - 1);
-  }
-
-  static Thread start(String name, long end, Runnable work) {
+  static Thread start(String name, int rounds, Runnable work) {
     Thread thread = new Thread(() -> {
-      while (System.nanoTime() < end) work.run();
+      for (int round = 0; round < rounds; round++) work.run();
     }, name);
     thread.start();
     return thread;
   }
 
   public static void main(String[] arguments) throws Exception {
-    long end = System.nanoTime() + Long.parseLong(arguments[0]) * 1_000_000;
-    int depth = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 0;
     Thread[] threads = {
-      start("p\u00e2tissier \ud83e\udd50", end, () -> {
-        layer(depth);
+      start("p\u00e2tissier \ud83e\udd50", 1500, () -> {
+        knead();
         Pantry.restock();
       }),
-      start("baker-1", end, Bakery::bake),
-      start("baker-2", end, Bakery::bake),
+      start("baker-1", 40, Bakery::bake),
+      start("baker-2", 40, Bakery::bake),
     };
     for (Thread thread : threads) thread.join();
     System.gc();
