@@ -65,6 +65,7 @@ class Encodings(FormatCase):
             "the names of 1.8": document.replace('"samples":', '"sample":').replace(
                 "lines", "line"
             ),
+            "whole numbers with a point": document.replace('"4096"', "4096.0"),
             "snake case": snake_case,
             "indented, dictionary first": json.dumps(
                 json.loads(document), indent=2, sort_keys=True
@@ -188,6 +189,7 @@ class Layouts(FormatCase):
                 document.replace(b'"4096"', b'"many"'),
                 r"byte \d+: the wrong kind of value for values",
             ),
+            (document.replace(b"0.5", b'"n/a"'), "the wrong kind of value for doubleValue"),
             (document + b"]\n" + document, f"byte {len(document) + 1}: syntax error"),
             (document.replace(b'{"boolValue":true},', b'{"intValue":1},' * 2000), "1024 labels"),
             (b'{"resourceProfiles": []}', "it holds no profile"),

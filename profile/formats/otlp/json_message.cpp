@@ -1,5 +1,6 @@
 #include "profile/formats/otlp/json_message.h"
 
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <iterator>
@@ -155,7 +156,10 @@ class Transcoder final : public nlohmann::json::json_sax_t {
   bool number_unsigned(uint64_t number) override {
     return is(Wire::kDouble) ? add_real(static_cast<double>(number)) : add_integer(number);
   }
-  bool number_float(double number, const std::string&) override { return add_real(number); }
+  bool number_float(double number, const std::string&) override {
+    const bool is_exact_integer = std::abs(number) < 0x1p53 && number == std::trunc(number);
+    return is_exact_integer ? number_integer(static_cast<int64_t>(number)) : add_real(number);
+  }
   bool binary(binary_t&) override { return false; }
 
   bool string(std::string& text) override {
@@ -166,7 +170,11 @@ class Transcoder final : public nlohmann::json::json_sax_t {
     if (is(Wire::kText)) return add_bytes(text);
     if (is(Wire::kId)) return add_bytes(decode_id(text));
     if (is(Wire::kBase64)) return add_bytes(decode_base64(text));
-    if (is(Wire::kDouble)) return add_real(std::strtod(text.c_str(), nullptr));  // "NaN"
+    if (is(Wire::kDouble)) {
+      char* end = nullptr;
+      const double number = std::strtod(text.c_str(), &end);  // also "NaN" and "Infinity"
+      return *end == '\0' && !text.empty() ? add_real(number) : wrong_value();
+    }
     if (const std::optional<int64_t> number = parse_int(text)) return add_integer(*number);
     if (const std::optional<uint64_t> number = parse_uint(text)) return add_integer(*number);
     return field() == nullptr || wrong_value();
