@@ -1,6 +1,6 @@
 // Every view, in the order of its tab. A new one is a folder and a row.
 import { ActivityStrip } from "./activity/activity_strip";
-import { hasTimedSamples } from "./activity/time_bins";
+import { hasTimedSamples, isTimedCounter } from "./activity/time_bins";
 import type { Meta } from "./core/api";
 import type { Component, ViewEntry } from "./core/view";
 import { EVENTS_HELP, EventsView } from "./events/events_view";
@@ -94,6 +94,7 @@ export const VIEWS: ViewEntry[] = [
     hasDetails: true,
     help: HEATMAP_HELP,
     available: hasTimedSamples,
+    showsType: isTimedCounter,
     create: () => new HeatmapView(),
   },
   {
@@ -111,6 +112,7 @@ export const VIEWS: ViewEntry[] = [
     shortcut: "8",
     help: HEAP_HELP,
     available: (meta) => hasCensuses(meta) || (meta.has_heap_readings && meta.run_count === 0),
+    showsType: ({ gauge }) => gauge,
     isFirst: hasCensuses,
     create: () => new HeapView(),
   },

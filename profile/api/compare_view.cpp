@@ -31,6 +31,8 @@ Status compare_view(const Query& query, const Parameters& parameters, JsonWriter
   }
   write_rows(json, "rows", paging.page(rows), [&](const ComparisonRow& row) {
     write_node(json, selection, row.node);
+    json.field("flat", row.flat.amount());
+    json.field("cum", row.cum.amount());
     json.field("before_flat", row.flat.before);
     json.field("after_flat", row.flat.after);
     json.field("before_cum", row.cum.before);

@@ -85,7 +85,7 @@ Status write_span_rows(JsonWriter& json, const Query& query, const Parameters& p
   TRY_ASSIGN(const Paging paging, Paging::of(parameters, 1000));
   TRY_ASSIGN(const LabelPredicate is_sought, search_of(parameters, query.environment));
   TRY_ASSIGN(TimeRange axis, parse_time_range(query.options.time_range));
-  axis.start = std::clamp<int64_t>(axis.start, 0, INT64_MAX - 1);
+  axis.start = std::clamp<int64_t>(axis.start, query.profile.start_time, INT64_MAX - 1);
   axis.end = std::max(axis.start + 1, std::min(axis.end, query.profile.end_time()));
   TRY_ASSIGN(SpanTotals totals, total_spans(query, buckets > 0));
   std::erase_if(totals.rows, [&](const SpanRow& row) { return !is_sought(row.label); });

@@ -66,6 +66,21 @@ void write_options(JsonWriter& json, Options options) {
   }
 }
 
+// A chunk is asked as a whole, which is exact unless it mixes timed and untimed samples.
+bool has_timed_values(const Profile& profile, size_t type) {
+  return std::any_of(profile.chunks.begin(), profile.chunks.end(), [&](const auto& chunk) {
+    return chunk->has_times() && (chunk->values[type].min() != 0 || chunk->values[type].max() != 0);
+  });
+}
+
+// Unknown for a comparison that pprof wrote: its file has only the sum.
+void write_durations_of_sides(JsonWriter& json, const Profile& profile) {
+  const int64_t before = profile.before_duration_nanos;
+  if (!profile.is_comparison() || before <= 0 || before >= profile.duration_nanos) return;
+  json.field("before_duration", before);
+  json.field("after_duration", profile.duration_nanos - before);
+}
+
 void write_abilities(JsonWriter& json, const Profile& profile) {
   const auto any = [](const auto& rows, auto test) {
     return std::any_of(rows.begin(), rows.end(), test);
@@ -94,12 +109,14 @@ void write_abilities(JsonWriter& json, const Profile& profile) {
 Status meta_view(const Query& query, const Parameters& /*parameters*/, JsonWriter& json) {
   const Profile& profile = query.profile;
   json.array("sample_types", [&] {
-    for (const SampleType& type : profile.sample_types) {
+    for (size_t index = 0; index < profile.sample_types.size(); ++index) {
+      const SampleType& type = profile.sample_types[index];
       json.object([&] {
         json.field("type", type.type);
         json.field("unit", type.unit);
         json.field("decimals", type.decimals);
         json.field("gauge", type.is_gauge);
+        json.field("timed", has_timed_values(profile, index));
       });
     }
   });
@@ -110,6 +127,7 @@ Status meta_view(const Query& query, const Parameters& /*parameters*/, JsonWrite
                            : base_name(profile.text(profile.mappings.begin()->file)));
   json.field("time", iso_time(profile.time_nanos));
   json.field("duration", profile.duration_nanos);
+  write_durations_of_sides(json, profile);
   json.field("sample_count", profile.sample_count());
   json.column("comments", profile.comments);
   std::vector<std::string> notes = profile.notes;
@@ -117,6 +135,7 @@ Status meta_view(const Query& query, const Parameters& /*parameters*/, JsonWrite
   json.column("notes", notes);
   json.field("doc_url", profile.doc_url);
   json.column("label_keys", label_keys_of(profile));
+  json.field("start_time", profile.start_time);
   json.field("end_time", profile.end_time());
   json.field("census_count", profile.censuses.size());
   TRY_ASSIGN(const std::vector<Trial> trials, trials_of(profile, {}));

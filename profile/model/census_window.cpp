@@ -54,6 +54,12 @@ void drop_events_before(Profile& profile, int64_t start) {
   });
 }
 
+void drop_before(Profile& profile, int64_t start) {
+  drop_samples_before(profile, start);
+  drop_events_before(profile, start);
+  profile.start_time = std::max(profile.start_time, start);
+}
+
 // The header and the censuses.
 Profile without_tables(Profile profile) {
   profile.strings = {};
@@ -86,8 +92,7 @@ void keep_last_censuses(Profile& profile, size_t count) {
   std::vector<Census>& censuses = profile.censuses;
   if (count == 0 || censuses.size() <= count) return;
   censuses.erase(censuses.begin(), censuses.end() - static_cast<ptrdiff_t>(count));
-  drop_samples_before(profile, censuses.front().time);
-  drop_events_before(profile, censuses.front().time);
+  drop_before(profile, censuses.front().time);
 }
 
 void CensusWindow::slide(ProfileBuilder& builder, const Translate& translate) {
@@ -100,16 +105,15 @@ void CensusWindow::slide(ProfileBuilder& builder, const Translate& translate) {
 void CensusWindow::slide_by_time(ProfileBuilder& builder, int64_t now, const Translate& translate) {
   constexpr int64_t kSecond = 1'000'000'000;
   if (size_.seconds == 0 || now / kSecond < size_.seconds) return;
-  const int64_t start = now - size_.seconds * kSecond;
   Profile kept = builder.snapshot();
-  drop_samples_before(kept, start);
-  drop_events_before(kept, start);
+  drop_before(kept, now - size_.seconds * kSecond);
   keep_only(std::move(kept), builder, translate);
 }
 
 void CensusWindow::keep_only(Profile kept, ProfileBuilder& builder, const Translate& translate) {
   // Waiting until the tables have doubled keeps the cost in proportion to what was added.
   if (table_rows(kept) < 2 * rows_after_rebuild_ + slack_rows_) {
+    builder.profile().start_time = kept.start_time;
     builder.profile().censuses = std::move(kept.censuses);
     builder.profile().chunks = std::move(kept.chunks);
     builder.profile().events = std::move(kept.events);

@@ -100,9 +100,12 @@ Status merge_header(Profile& merged, const Profile& added, bool is_first) {
   if (merged.time_nanos == 0 || (added.time_nanos != 0 && added.time_nanos < merged.time_nanos)) {
     merged.time_nanos = added.time_nanos;
   }
-  if (__builtin_add_overflow(merged.duration_nanos, added.duration_nanos, &merged.duration_nanos)) {
+  if (__builtin_add_overflow(merged.duration_nanos, added.duration_nanos, &merged.duration_nanos) ||
+      __builtin_add_overflow(merged.before_duration_nanos, added.before_duration_nanos,
+                             &merged.before_duration_nanos)) {
     return fail("the durations add up to more than 64 bits can hold");
   }
+  merged.start_time = is_first ? added.start_time : std::min(merged.start_time, added.start_time);
   if (merged.default_sample_type.empty()) merged.default_sample_type = added.default_sample_type;
   if (merged.doc_url.empty()) merged.doc_url = added.doc_url;
   append_new(merged.comments, added.comments);

@@ -28,7 +28,7 @@ bool Profile::has_times() const {
 }
 
 int64_t Profile::end_time() const {
-  int64_t last = censuses.empty() ? 0 : censuses.back().time;
+  int64_t last = std::max(start_time, censuses.empty() ? 0 : censuses.back().time);
   for (const auto& chunk : chunks) last = std::max(last, chunk->times.max());
   for (const auto& chunk : events) {
     for (const Interval& interval : chunk->intervals) last = std::max(last, interval.end);

@@ -174,6 +174,7 @@ struct Profile {
   int64_t period = 0;
   int64_t time_nanos = 0;  // since the epoch; 0 if unknown
   int64_t duration_nanos = 0;
+  int64_t before_duration_nanos = 0;  // the part of it that a comparison's "before" side recorded
   std::vector<std::string> comments;
   std::string doc_url;
   std::string drop_frames;
@@ -191,6 +192,7 @@ struct Profile {
   std::vector<std::shared_ptr<const SampleChunk>> chunks;
 
   std::optional<TimeLabel> time_label;
+  int64_t start_time = 0;           // of the time axis: -window has dropped what came earlier
   bool time_is_sample_end = false;  // otherwise a sample's time is when it began
   std::vector<Census> censuses;     // times strictly increase
   Table<TrackId, Track> tracks;

@@ -74,6 +74,7 @@ Result<Profile> pair_up(Profile after, Profile before, EqualSamples equal) {
     });
   }
   for (Run& run : before.runs) run.side = Side::kBefore;
+  before.before_duration_nanos = before.duration_nanos;
   TRY_ASSIGN(Profile comparison, merge_two(std::move(after), std::move(before), equal));
   // It is a comparison even if nothing was sampled before.
   if (!comparison.is_comparison()) comparison.runs.add({"", Side::kBefore});

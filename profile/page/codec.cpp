@@ -296,13 +296,16 @@ void code_events(auto& wire, auto& chunk, const Profile& profile) {
 // A table comes after those that its IDs point into.
 void code_profile(auto& wire, auto& profile, uint64_t version, auto code_its_samples) {
   auto& [sample_types, default_sample_type, period_type, period, time_nanos, duration_nanos,
-         comments, doc_url, drop_frames, keep_frames, embedded_sources, strings, mappings,
-         functions, locations, lines, label_sets, stacks, runs, chunks, time_label,
-         time_is_sample_end, censuses, tracks, events, normalized, notes] = profile;
+         before_duration_nanos, comments, doc_url, drop_frames, keep_frames, embedded_sources,
+         strings, mappings, functions, locations, lines, label_sets, stacks, runs, chunks,
+         time_label, start_time, time_is_sample_end, censuses, tracks, events, normalized, notes] =
+      profile;
   wire.rows(sample_types, [&](auto& row) { code_sample_type(wire, row); });
   code_sample_type(wire, period_type);
   wire(default_sample_type, period, time_nanos, duration_nanos, doc_url, drop_frames, keep_frames,
        time_is_sample_end, normalized);
+  if (version > 2) wire(before_duration_nanos, start_time);
+  wire.check(start_time >= 0 && start_time < INT64_MAX, "a start time that is out of range");
   wire.rows(comments, [&](auto& text) { wire(text); });
   wire.rows(notes, [&](auto& text) { wire(text); });
 

@@ -41,7 +41,8 @@ Result<Report> symbols_report(const ReportInput& input) {
 }
 
 Result<Report> page_report(const ReportInput& input) {
-  TRY_ASSIGN(SavedPage page, export_page(input.loaded, input.query, input.flags));
+  const ProfileToSave profile{input.loaded, input.query};
+  TRY_ASSIGN(SavedPage page, export_page({&profile, 1}, input.flags));
   if (!page.source_files.empty()) {
     input.query.environment.warn(
         "The page holds excerpts of these files; -no_source leaves them out:\n  " +

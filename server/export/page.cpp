@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "profile/base/json_writer.h"
@@ -89,7 +90,7 @@ Result<std::string> opening_fragment(const Query& query, std::string_view given)
   if (!given.empty()) {
     TRY_ASSIGN(parameters, Parameters::parse(given.substr(std::min(mark + 1, given.size()))));
   }
-  // A page holds one profile, which is the comparison if there was a baseline.
+  // A page opens on its first profile, which is the comparison if there was a baseline.
   std::erase_if(parameters.entries, [](const auto& entry) {
     return entry.first == "profile" || entry.first == "baseline";
   });
@@ -108,20 +109,31 @@ SymbolSearches without_search_paths(SymbolSearches searches) {
   return searches;
 }
 
-std::string info_element(const LoadedProfile& loaded, const Query& query,
-                         const std::string& fragment, const std::vector<std::string>& omitted) {
-  const ProfileStatus status{.id = "1",
-                             .name = loaded.name,
-                             .progress = 1,
-                             .version = 1,
-                             .summed_snapshots = count_summed_snapshots(loaded)};
+std::string info_element(std::span<const ProfileToSave> profiles, const std::string& fragment,
+                         const std::vector<std::string>& omitted) {
+  std::vector<ProfileStatus> statuses;
+  for (const auto& [loaded, query] : profiles) {
+    statuses.push_back({.id = std::to_string(statuses.size() + 1),
+                        .name = loaded.name,
+                        .progress = 1,
+                        .version = 1,
+                        .opened = {},
+                        .summed_snapshots = count_summed_snapshots(loaded)});
+  }
   JsonWriter json;
   json.object([&] {
     json.field("fragment", fragment);
-    json.field("options", changed_flags(query.options));
     json.column("omitted", omitted);
-    json.key("workspace").raw(workspace_json({&status, 1}, 1, false));
-    json.key("symbols").raw(symbols_json(query.profile, without_search_paths(loaded.symbols)));
+    json.key("workspace").raw(workspace_json(statuses, "", 1, false));
+    json.array("profiles", [&] {
+      for (const ProfileToSave& each : profiles) {
+        json.object([&] {
+          json.field("options", changed_flags(each.query.options));
+          json.key("symbols").raw(
+              symbols_json(each.query.profile, without_search_paths(each.loaded.symbols)));
+        });
+      }
+    });
     json.field("licences", bundled_licences());
   });
   return fmt::format("<script type=\"application/json\" id=\"profscope-info\">{}</script>\n",
@@ -135,27 +147,47 @@ Status check_filters(const Query& query) {
   return {};
 }
 
+struct PagePayloads {
+  std::string profiles;
+  std::string excerpts;
+  std::set<std::string> source_files;
+};
+
+Result<PagePayloads> pack_profiles(std::span<const ProfileToSave> profiles, bool with_source) {
+  PagePayloads packed;
+  std::vector<std::string> names;
+  for (const auto& [loaded, query] : profiles) {
+    names.push_back(loaded.name);
+    const std::string number = profiles.size() > 1 ? fmt::format("-{}", names.size()) : "";
+    packed.profiles += saved_page_payload("profile" + number, encode_profile(query.profile));
+    if (!with_source) continue;
+    TRY_ASSIGN(const CodeExcerpts excerpts, collect_excerpts(query));
+    if (excerpts.encoded.empty()) continue;
+    packed.excerpts += saved_page_payload("excerpts" + number, excerpts.encoded);
+    packed.source_files.insert(excerpts.files.begin(), excerpts.files.end());
+  }
+  if (profiles.size() > 1) packed.profiles.insert(0, saved_page_contents(names));
+  return packed;
+}
+
 }  // namespace
 
-Result<SavedPage> export_page(const LoadedProfile& loaded, const Query& query, const Flags& flags,
+Result<SavedPage> export_page(std::span<const ProfileToSave> profiles, const Flags& flags,
                               std::string_view fragment) {
   if (find_asset("page/engine.wasm") == nullptr) {
     return fail("this build cannot save pages: it was configured with PROFSCOPE_PAGE_ENGINE off");
   }
-  if (!query.profile.sample_types.empty()) TRY(check_filters(query));
-  TRY_ASSIGN(const std::string opening, opening_fragment(query, fragment));
-  CodeExcerpts excerpts;
-  if (!flags.no_source) {
-    TRY_ASSIGN(excerpts, collect_excerpts(query));
-  }
-  const std::string data = saved_page_payload("profile", encode_profile(query.profile));
+  const ProfileToSave& first = profiles.front();
+  TRY(check_saved_profile_count(profiles.size()));
+  if (!first.query.profile.sample_types.empty()) TRY(check_filters(first.query));
+  TRY_ASSIGN(const std::string opening, opening_fragment(first.query, fragment));
+  TRY_ASSIGN(const PagePayloads packed, pack_profiles(profiles, !flags.no_source));
   const std::string application = application_markup();
   const auto assemble = [&](std::string_view code, const std::vector<std::string>& omitted) {
     return html_document(
-        loaded.name,
+        first.loaded.name,
         fmt::format("{}\n{}{}{}{}{}", kSavedPageMark, saved_page_policy(),
-                    info_element(loaded, query, opening, omitted),
-                    code.empty() ? "" : saved_page_payload("excerpts", code), data, application));
+                    info_element(profiles, opening, omitted), code, packed.profiles, application));
   };
   const auto fits = [&](const SavedPage& page) {
     return std::cmp_less_equal(page.html.size(), flags.max_page_size);
@@ -165,7 +197,8 @@ Result<SavedPage> export_page(const LoadedProfile& loaded, const Query& query, c
   if (flags.no_source) {
     page.html = assemble("", {"Source code was left out of this page."});
   } else {
-    page = {assemble(excerpts.encoded, {}), std::move(excerpts.files)};
+    page = {assemble(packed.excerpts, {}),
+            {packed.source_files.begin(), packed.source_files.end()}};
     if (!fits(page))
       page = {assemble("", {"Source code was left out to keep this page small."}), {}};
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,9 +17,14 @@ struct SavedPage {
   std::vector<std::string> source_files;  // those that went in
 };
 
-// One HTML file. It opens on `fragment` ("/top?f=parse"), or if that is empty, on the first
-// screen with the query's options.
-Result<SavedPage> export_page(const LoadedProfile& loaded, const Query& query, const Flags& flags,
+struct ProfileToSave {
+  const LoadedProfile& loaded;
+  Query query;
+};
+
+// One HTML file. It opens on the first profile and on `fragment` ("/top?f=parse"), or if that is
+// empty, on the first screen with the query's options.
+Result<SavedPage> export_page(std::span<const ProfileToSave> profiles, const Flags& flags,
                               std::string_view fragment = {});
 
 }  // namespace profscope

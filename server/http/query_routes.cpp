@@ -1,7 +1,9 @@
 // The routes that read one profile, or a comparison of two.
 #include <atomic>
+#include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "profile/api/views.h"
 #include "profile/base/json_writer.h"
@@ -19,15 +21,20 @@ namespace {
 using ProfileReply = Result<Response> (*)(const RouteCall& call, const LoadedProfile& loaded,
                                           Query& query);
 
+Query query_of_version(const ProfileVersion& version, const std::atomic<bool>* cancel) {
+  Query query{*version.loaded.profile, version.options, native_environment()};
+  query.environment.code = version.code.get();
+  query.environment.cache = version.cache.get();
+  query.environment.cancel = cancel;
+  return query;
+}
+
 Result<Response> run_reply(ProfileReply reply, const RouteCall& call, SharedVersion version,
                            const SharedVersion& baseline, const std::atomic<bool>& client_left) {
   if (baseline) {
     TRY_ASSIGN(version, call.comparisons.compare(version, baseline));
   }
-  Query query{*version->loaded.profile, call.workspace.invocation().options, native_environment()};
-  query.environment.code = version->code.get();
-  query.environment.cache = version->cache.get();
-  query.environment.cancel = &client_left;
+  Query query = query_of_version(*version, &client_left);
   return reply(call, version->loaded, query);
 }
 
@@ -69,21 +76,51 @@ Result<Response> reply_download(const RouteCall& call, const LoadedProfile&, Que
   return attachment("application/vnd.google.protobuf+gzip", "profile.pb.gz", std::move(bytes));
 }
 
+// The profile that was asked for and, with `all`, every other that is ready.
+struct ChosenProfiles {
+  std::vector<ProfileToSave> profiles;
+  std::vector<SharedVersion> others;  // keeps them alive
+};
+
+Result<ChosenProfiles> profiles_to_save(const RouteCall& call, const LoadedProfile& loaded,
+                                        const Query& query) {
+  ChosenProfiles chosen{{{loaded, query}}, {}};
+  TRY_ASSIGN(const bool all, call.parameters.flag("all"));
+  if (!all) return chosen;
+  const std::vector<ProfileStatus> open = call.workspace.statuses();
+  const bool is_comparison = !call.parameters.text("baseline").empty();
+  for (const ProfileStatus& status : open) {
+    if (!is_comparison && status.id == call.parameters.text("profile", open.front().id)) continue;
+    const Result<SharedVersion> other =
+        call.workspace.find(status.id, call.parameters.text("pause"));
+    if (!other || !*other) continue;
+    chosen.others.push_back(*other);
+    chosen.profiles.push_back(
+        {(*other)->loaded, query_of_version(**other, query.environment.cancel)});
+  }
+  return chosen;
+}
+
 Result<Response> reply_page(const RouteCall& call, const LoadedProfile& loaded, Query& query) {
   Flags flags = call.workspace.invocation().flags;
   TRY_ASSIGN(const bool no_source, call.parameters.flag("no_source"));
   flags.no_source = flags.no_source || no_source;
-  TRY_ASSIGN(SavedPage page, export_page(loaded, query, flags, call.parameters.text("fragment")));
+  TRY_ASSIGN(const ChosenProfiles chosen, profiles_to_save(call, loaded, query));
+  TRY_ASSIGN(SavedPage page, export_page(chosen.profiles, flags, call.parameters.text("fragment")));
   return attachment("text/html; charset=utf-8", "profile.html", std::move(page.html));
 }
 
-Result<Response> reply_page_sources(const RouteCall& call, const LoadedProfile&, Query& query) {
-  CodeExcerpts excerpts;
-  if (!call.workspace.invocation().flags.no_source) {
-    TRY_ASSIGN(excerpts, collect_excerpts(query));
+Result<Response> reply_page_sources(const RouteCall& call, const LoadedProfile& loaded,
+                                    Query& query) {
+  TRY_ASSIGN(const ChosenProfiles chosen, profiles_to_save(call, loaded, query));
+  std::set<std::string> files;
+  for (const ProfileToSave& each : chosen.profiles) {
+    if (call.workspace.invocation().flags.no_source) break;
+    TRY_ASSIGN(const CodeExcerpts excerpts, collect_excerpts(each.query));
+    files.insert(excerpts.files.begin(), excerpts.files.end());
   }
   JsonWriter json;
-  json.object([&] { json.column("files", excerpts.files); });
+  json.object([&] { json.column("files", files); });
   return json_response(json.take());
 }
 

@@ -41,6 +41,7 @@ constexpr RouteRow kRoutes[] = {
     {"/api/v1/page", Access::kRead, page_route},
     {"/api/v1/page_sources", Access::kRead, page_sources_route},
     {"/api/v1/configs", Access::kRead, configs_route},
+    {"/api/v1/rename_config", Access::kChange, rename_config_route},
     {"/api/v1/open", Access::kChange, open_route},
     {"/api/v1/upload", Access::kUpload, upload_route},
     {"/api/v1/recapture", Access::kChange, recapture_route},
@@ -131,6 +132,9 @@ Answer Router::answer(Request& request) {
                        .workspace = workspace_,
                        .comparisons = comparisons_,
                        .can_change = guard_.allows_changes()};
+  if (call.is_for_another_server() && row->route != workspace_route) {
+    return with_error_status(request, error_response(400, "profscope has been restarted"));
+  }
   return with_error_status(request, row->route(call));
 }
 

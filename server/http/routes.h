@@ -18,6 +18,12 @@ struct RouteCall {
   Workspace& workspace;
   Comparisons& comparisons;
   bool can_change;
+
+  // Whether the page that asks knew an earlier run of the program, whose IDs meant other profiles.
+  bool is_for_another_server() const {
+    const std::string_view known = request.header("x-profscope-server");
+    return !known.empty() && known != workspace.server_id();
+  }
 };
 
 using Route = Answer(const RouteCall& call);
@@ -47,6 +53,7 @@ Route debug_file_route;
 Route configs_route;
 Route save_config_route;
 Route delete_config_route;
+Route rename_config_route;
 
 // store_routes.cpp
 Route store_route;

@@ -86,8 +86,10 @@ Result<std::string> store_config(const RouteCall& call, const std::atomic<bool>&
   std::erase_if(saved.entries, [](const auto& entry) {
     return entry.first == "config" || entry.first == "profile" || entry.first == "baseline";
   });
-  return empty_json(
-      save_config(call.parameters.text("config"), call.workspace.invocation().options, saved));
+  const Result<SharedVersion> version = call.workspace.find(call.parameters.text("profile"));
+  const Options& base =
+      version && *version ? (*version)->options : call.workspace.invocation().options;
+  return empty_json(save_config(call.parameters.text("config"), base, saved));
 }
 
 }  // namespace
@@ -97,8 +99,10 @@ Answer workspace_route(const RouteCall& call) {
   if (!after) return error_response(400, after.error().message);
   // The revision is read first: a client may hear of a change twice, but never miss one.
   const int64_t revision = call.workspace.revision();
-  if (*after == revision && !call.request.has_waited(kLongPollTime)) return NotYet{};
-  return json_response(workspace_json(call.workspace.statuses(), revision, call.can_change));
+  const bool has_news = *after != revision || call.is_for_another_server();
+  if (!has_news && !call.request.has_waited(kLongPollTime)) return NotYet{};
+  return json_response(workspace_json(call.workspace.statuses(), call.workspace.server_id(),
+                                      revision, call.can_change));
 }
 
 Answer open_route(const RouteCall& call) { return json_job(call, open_url, true); }
@@ -151,6 +155,12 @@ Answer save_config_route(const RouteCall& call) { return json_job(call, store_co
 Answer delete_config_route(const RouteCall& call) {
   return json_job(call, [](const RouteCall& job, const std::atomic<bool>&) {
     return empty_json(delete_config(job.parameters.text("config")));
+  });
+}
+
+Answer rename_config_route(const RouteCall& call) {
+  return json_job(call, [](const RouteCall& job, const std::atomic<bool>&) {
+    return empty_json(rename_config(job.parameters.text("config"), job.parameters.text("to")));
   });
 }
 

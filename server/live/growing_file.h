@@ -30,6 +30,8 @@ class GrowingFile {
   void wait(std::chrono::milliseconds longest) const;
 
   bool exists() const { return static_cast<bool>(file_); }
+  // Of a pipe or a FIFO: whether the last read found that nobody has it open for writing.
+  bool has_no_writer() const { return has_no_writer_; }
   // Only standard input ends.
   bool has_ended() const { return path_ == "-" && has_no_writer_; }
   // How much of a regular file has been read, or -1.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "profile/model/subtract.h"
+#include "server/workspace/requests.h"
 
 namespace profscope {
 
@@ -23,7 +24,9 @@ Result<SharedVersion> Comparisons::compare(const SharedVersion& profile,
   comparison.name = fmt::format("{} → {}", before.name, after.name);
   profile_ = profile;
   baseline_ = baseline;
-  result_ = std::make_shared<ProfileVersion>(ProfileVersion{std::move(comparison), profile->code});
+  Options options = options_that_suit(profile->options, *comparison.profile);
+  result_ = std::make_shared<ProfileVersion>(
+      ProfileVersion{std::move(comparison), profile->code, std::move(options)});
   return result_;
 }
 

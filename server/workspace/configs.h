@@ -18,4 +18,7 @@ Status save_config(std::string_view name, const Options& base, const Parameters&
 
 Status delete_config(std::string_view name);
 
+// Fails if the new name is taken.
+Status rename_config(std::string_view name, std::string_view new_name);
+
 }  // namespace profscope

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "profile/base/text.h"
+#include "profile/query/select/selection.h"
 #include "server/fetch/fetch.h"
 #include "server/load/demo.h"
 #include "server/stores/store_url.h"
@@ -68,6 +69,12 @@ LoadRequest later_request(const Invocation& invocation, Source source) {
     flags.format.clear();
   }
   return request;
+}
+
+Options options_that_suit(Options options, const Profile& profile) {
+  if (!find_sample_type(profile, options.sample_index)) options.sample_index.clear();
+  if (!profile.has_times()) options.time_range.clear();
+  return options;
 }
 
 bool is_live(const Flags& flags) { return flags.follow || !flags.every.empty(); }

@@ -20,6 +20,9 @@ LoadRequest later_request(const Invocation& invocation, Source source);
 // One source of `request` alone, with no base.
 LoadRequest single_request(const LoadRequest& request, Source source);
 
+// Without a sample type or a time range that the profile does not have.
+Options options_that_suit(Options options, const Profile& profile);
+
 bool is_live(const Flags& flags);
 bool can_repeat(const LoadRequest& request);
 

@@ -115,7 +115,7 @@ Result<std::vector<NamedConfig>> configs_in(const SettingsFile& file) {
 
 Result<std::string> with_config(const SettingsFile& file, std::string_view name,
                                 const Options& base, const Parameters& parameters) {
-  if (name.empty()) return fail("a configuration needs a name: config=NAME");
+  if (trim(name).empty()) return fail("a configuration needs a name: config=NAME");
   TRY_ASSIGN(Options options, with_parameters(base, parameters));
   const std::vector<Option> table = option_table(options);
 
@@ -145,6 +145,20 @@ Result<std::string> without_config(const SettingsFile& file, std::string_view na
   const auto old = find_config(configs, name);
   if (old == configs.end()) return fail("no configuration is named {}", quote(name));
   configs.erase(old);
+  return text_of_settings(settings);
+}
+
+Result<std::string> with_config_renamed(const SettingsFile& file, std::string_view name,
+                                        std::string_view new_name) {
+  if (trim(new_name).empty()) return fail("a configuration needs a name: to=NAME");
+  TRY_ASSIGN(Settings settings, parse_settings(file));
+  Settings& configs = settings["configs"];
+  const auto config = find_config(configs, name);
+  if (config == configs.end()) return fail("no configuration is named {}", quote(name));
+  if (new_name != name && find_config(configs, new_name) != configs.end()) {
+    return fail("there is already a configuration named {}", quote(new_name));
+  }
+  (*config)["name"] = new_name;
   return text_of_settings(settings);
 }
 

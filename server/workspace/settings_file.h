@@ -23,9 +23,11 @@ struct NamedConfig {
 
 Result<std::vector<NamedConfig>> configs_in(const SettingsFile& file);
 
-// Both return the file's new text.
+// These return the file's new text.
 Result<std::string> with_config(const SettingsFile& file, std::string_view name,
                                 const Options& base, const Parameters& parameters);
 Result<std::string> without_config(const SettingsFile& file, std::string_view name);
+Result<std::string> with_config_renamed(const SettingsFile& file, std::string_view name,
+                                        std::string_view new_name);
 
 }  // namespace profscope

@@ -13,6 +13,18 @@ std::string_view state_name(const ProfileStatus& profile) {
   return profile.error.empty() ? "loading" : "failed";
 }
 
+int64_t epoch_milliseconds(WallClock::time_point time) {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(time.time_since_epoch()).count();
+}
+
+void write_live_status(JsonWriter& json, const LiveStatus& source) {
+  constexpr std::string_view kStates[] = {"waiting", "live", "not_answering", "ended"};
+  json.field("state", kStates[static_cast<size_t>(source.state)]);
+  json.field("since", epoch_milliseconds(source.since));
+  json.field("cause", source.cause);
+  if (source.restarted) json.field("restarted", epoch_milliseconds(*source.restarted));
+}
+
 }  // namespace
 
 size_t count_summed_snapshots(const LoadedProfile& loaded) {
@@ -24,10 +36,11 @@ size_t count_summed_snapshots(const LoadedProfile& loaded) {
   return is_heap && loaded.source_count > 1 && profile.censuses.empty() ? loaded.source_count : 0;
 }
 
-std::string workspace_json(std::span<const ProfileStatus> profiles, int64_t revision,
-                           bool can_change) {
+std::string workspace_json(std::span<const ProfileStatus> profiles, std::string_view server,
+                           int64_t revision, bool can_change) {
   JsonWriter json;
   json.object([&] {
+    json.field("server", server);
     json.field("revision", revision);
     json.field("can_change", can_change);
     json.array("profiles", [&] {
@@ -40,7 +53,10 @@ std::string workspace_json(std::span<const ProfileStatus> profiles, int64_t revi
           json.field("progress", profile.progress);
           json.field("error", profile.error);
           json.field("version", profile.version);
+          json.field("opened", epoch_milliseconds(profile.opened));
           json.field("live", profile.live);
+          if (profile.source)
+            json.object("source", [&] { write_live_status(json, *profile.source); });
           json.field("can_recapture", profile.can_recapture);
           json.field("has_bundled_code", profile.has_bundled_code);
           json.field("summed_snapshots", profile.summed_snapshots);

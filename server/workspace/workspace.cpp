@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 #include <filesystem>
+#include <random>
 #include <utility>
 
 #include "profile/base/text.h"
@@ -11,6 +12,7 @@
 #include "server/live/live.h"
 #include "server/workspace/debug_files.h"
 #include "server/workspace/requests.h"
+#include "server/workspace/separate.h"
 
 namespace profscope {
 namespace {
@@ -32,17 +34,25 @@ std::shared_ptr<CodeProvider> code_to_keep(const SharedVersion& last, const Load
 struct Workspace::Entry {
   ProfileStatus status;
   Flags flags;
-  std::optional<LoadRequest> repeatable;
+  bool is_command_line = false;           // it is all that the command line named
+  std::optional<LoadRequest> repeatable;  // under `mutex_`
   SharedVersion current;
   std::vector<std::pair<std::string, SharedVersion>> pauses;  // the oldest first
   std::vector<std::string> debug_files;  // added since its load began; under `publishing_`
   std::chrono::steady_clock::time_point last_progress;
   std::atomic<bool> cancel = false;
+
+  void expect(const LoadRequest& request) {
+    status.name = provisional_name(request);
+    status.can_recapture = can_repeat(request);
+    repeatable = status.can_recapture ? std::optional(request) : std::nullopt;
+  }
 };
 
 Workspace::Workspace(Invocation invocation, Events events)
     : invocation_(std::move(invocation)),
       events_(std::move(events)),
+      server_id_(fmt::format("{:08x}", std::random_device()())),
       code_options_(invocation_.options) {}
 
 Workspace::~Workspace() { shut_down(); }
@@ -66,14 +76,14 @@ std::string Workspace::open(LoadRequest request) { return start(std::move(reques
 
 std::string Workspace::start(LoadRequest request, bool is_command_line) {
   const auto entry = std::make_shared<Entry>();
-  entry->status = {.name = provisional_name(request),
-                   .activity = "Loading",
-                   .live = is_live(request.flags),
-                   .can_recapture = can_repeat(request)};
-  if (entry->status.can_recapture) entry->repeatable = request;
+  entry->is_command_line = is_command_line;
+  entry->status = {.activity = "Loading", .live = is_live(request.flags)};
+  if (entry->status.live) entry->status.source.emplace();
+  entry->expect(request);
 
   std::string id;
   change([&] {
+    if (is_shut_down_) return;  // a load that opens others must not add to `loads_` now
     id = entry->status.id = std::to_string(++last_id_);
     auto& offered = request.flags.symbols.debug_files;
     offered.insert(offered.end(), debug_files_.begin(), debug_files_.end());
@@ -82,8 +92,8 @@ std::string Workspace::start(LoadRequest request, bool is_command_line) {
       return running.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
     // By value, so that the future does not keep an upload or a closed profile in memory.
-    const auto task = [this, is_command_line](SharedEntry taken, LoadRequest job) {  // NOLINT
-      run_load(*taken, job, is_command_line);
+    const auto task = [this](SharedEntry taken, LoadRequest job) {  // NOLINT
+      run_load(*taken, job);
     };
     loads_.push_back(std::async(std::launch::async, task, entry, std::move(request)));
     entries_.push_back(entry);  // last, since there may be no room for the thread
@@ -91,16 +101,19 @@ std::string Workspace::start(LoadRequest request, bool is_command_line) {
   return id;
 }
 
-void Workspace::run_load(Entry& entry, const LoadRequest& request, bool is_command_line) {
+void Workspace::run_load(Entry& entry, const LoadRequest& request) {
   const Status outcome = load(entry, request);
   if (entry.cancel) return;
   SharedVersion last;
   change([&] {
     last = entry.current;
     entry.status.live = false;
+    if (auto& source = entry.status.source) {
+      source = {.state = LiveStatus::State::kEnded, .restarted = source->restarted};
+    }
     if (!outcome) entry.status.error = outcome.error().message;
   });
-  if (!is_command_line) return;  // the page that asked for it shows the outcome
+  if (!entry.is_command_line) return;  // the page that asked for it shows the outcome
   if (!outcome)
     return last ? events_.inform(outcome.error().message)
                 : events_.command_line_failed(outcome.error());
@@ -122,16 +135,33 @@ Status Workspace::load(Entry& entry, const LoadRequest& request) try {
     return publish(entry, std::move(loaded), std::move(code));
   };
   if (!is_live(request.flags)) {
-    TRY_ASSIGN(LoadedProfile loaded, load_profile(request, observer));
-    return publish_loaded(std::move(loaded));
+    if (auto parts = separate_by_address(request); !parts.empty()) {
+      return load_parts(entry, std::move(parts));
+    }
+    Result<LoadedProfile> loaded = load_profile(request, observer);
+    if (loaded) return publish_loaded(*std::move(loaded));
+    TRY_ASSIGN(auto parts, separate_by_content(request, observer));
+    return parts.empty() ? loaded.error() : load_parts(entry, std::move(parts));
   }
-  return watch_profile(request, observer, [&](LoadedProfile loaded) {
+  LiveReporter reporter([&](const LiveStatus& now) { change([&] { entry.status.source = now; }); });
+  const Publisher publish_version = [&](LoadedProfile loaded) {
     if (const Status published = publish_loaded(std::move(loaded)); !published) {
       change([&] { entry.status.error = published.error().message; });
     }
-  });
+  };
+  return watch_profile(request, observer, publish_version, reporter);
 } catch (const std::exception& exception) {
   return fail("{}: {}", provisional_name(request), cause_of(exception));
+}
+
+Status Workspace::load_parts(Entry& entry, std::vector<LoadRequest> parts) {
+  if (entry.cancel) return cancelled_error();
+  change([&] {
+    entry.is_command_line = false;
+    entry.expect(parts.front());
+  });
+  for (size_t part = 1; part < parts.size(); ++part) open(std::move(parts[part]));
+  return load(entry, parts.front());
 }
 
 void Workspace::report_progress(Entry& entry, const std::string& activity, double fraction) {
@@ -153,9 +183,13 @@ Status Workspace::publish(Entry& entry, LoadedProfile loaded, std::shared_ptr<Co
     TRY_ASSIGN(code, code_for(loaded, invocation_.flags, code_options_));
   }
   const size_t summed = count_summed_snapshots(loaded);
+  // An option that does not suit the one profile that it was given for is the user's to mend.
+  Options options = entry.is_command_line && !is_live(entry.flags)
+                        ? invocation_.options
+                        : options_that_suit(invocation_.options, *loaded.profile);
   // Swapped with the old version, which is then freed outside the lock.
-  SharedVersion version =
-      std::make_shared<ProfileVersion>(ProfileVersion{std::move(loaded), std::move(code)});
+  SharedVersion version = std::make_shared<ProfileVersion>(
+      ProfileVersion{std::move(loaded), std::move(code), std::move(options)});
   change([&] {
     entry.current.swap(version);
     ProfileStatus& status = entry.status;
@@ -199,6 +233,7 @@ void Workspace::wait_until_loaded(std::string_view id, std::chrono::milliseconds
 
 Result<LoadRequest> Workspace::repeatable_request(std::string_view id) const {
   TRY_ASSIGN(const SharedEntry entry, entry_of(id));
+  const std::lock_guard lock(mutex_);
   if (!entry->repeatable) return fail("this profile's source cannot be read again");
   return *entry->repeatable;
 }
@@ -225,6 +260,7 @@ Status Workspace::close(std::string_view id) {
 void Workspace::shut_down() {
   debug_store_.clear();
   const std::lock_guard lock(mutex_);
+  is_shut_down_ = true;
   for (const SharedEntry& entry : entries_) entry->cancel = true;
 }
 

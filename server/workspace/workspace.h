@@ -27,6 +27,7 @@ namespace profscope {
 struct ProfileVersion {
   LoadedProfile loaded;
   std::shared_ptr<CodeProvider> code;
+  Options options;  // the command line's, as far as they suit this profile
   // Each version has its own, so a live profile's queries never see another's results.
   std::unique_ptr<QueryCache> cache = thread_safe_cache(*loaded.profile);
 };
@@ -47,6 +48,9 @@ class Workspace {
   ~Workspace();  // cancels the loads and waits for them
 
   const Invocation& invocation() const { return invocation_; }
+
+  // Differs for each run of the program, since profiles' IDs begin again at 1.
+  const std::string& server_id() const { return server_id_; }
 
   // These start loads in the background, and return the new profiles' IDs.
   std::optional<std::string> open_command_line();  // nothing if it names no source
@@ -74,7 +78,9 @@ class Workspace {
   using SharedEntry = std::shared_ptr<Entry>;
 
   std::string start(LoadRequest request, bool is_command_line);
-  void run_load(Entry& entry, const LoadRequest& request, bool is_command_line);
+  void run_load(Entry& entry, const LoadRequest& request);
+  // Gives the first of `parts` to the entry, and opens the others.
+  Status load_parts(Entry& entry, std::vector<LoadRequest> parts);
   Status load(Entry& entry, const LoadRequest& request);
   void report_progress(Entry& entry, const std::string& activity, double fraction);
   // With no `code`, sources and binaries are sought afresh.
@@ -86,6 +92,7 @@ class Workspace {
 
   const Invocation invocation_;
   const Events events_;
+  const std::string server_id_;
   DebugFileStore debug_store_;
 
   // Held from reading a version to publishing its successor, so that no update is lost.
@@ -96,6 +103,7 @@ class Workspace {
   mutable std::condition_variable changed_;
   std::vector<SharedEntry> entries_;
   std::vector<std::string> debug_files_;  // offered to every later load
+  bool is_shut_down_ = false;
   int64_t last_id_ = 0;
   int64_t revision_ = 1;
   std::list<std::future<void>> loads_;  // last, so that they end before the rest goes

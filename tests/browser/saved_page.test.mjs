@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { test } from "node:test";
 
-import { CORPUS, FIXTURES, ROOT, Sandbox, needsCorpus } from "./support.mjs";
+import { CORPUS, FIXTURES, ROOT, Sandbox, needsCorpus, seededPicker } from "./support.mjs";
 
 const VIEWS = `meta top flame search details labels compare graph peek export source activity
   heatmap timeline heap events`.split(/\s+/);
@@ -16,13 +16,6 @@ const BACKEND = execFileSync(
   [path.join(ROOT, "web/page/page_backend.ts"), "--bundle", "--global-name=backend"],
   { encoding: "utf8" },
 );
-
-function seededPicker(seed) {
-  return (items) => {
-    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
-    return items[Math.floor((seed / 2 ** 32) * items.length)];
-  };
-}
 
 function randomStacks(seed) {
   const pick = seededPicker(seed);

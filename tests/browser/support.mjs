@@ -164,9 +164,17 @@ export function expectText(locator, expected) {
   });
 }
 
+/** A function that picks one of its items, the same ones in each run. */
+export function seededPicker(seed) {
+  return (items) => {
+    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+    return items[Math.floor((seed / 2 ** 32) * items.length)];
+  };
+}
+
 /** Repeats `check` until it stops throwing, and returns its result. */
-export async function eventually(check) {
-  const deadline = Date.now() + PATIENCE_MS;
+export async function eventually(check, patienceMs = PATIENCE_MS) {
+  const deadline = Date.now() + patienceMs;
   for (;;) {
     try {
       return await check();

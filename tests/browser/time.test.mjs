@@ -1,26 +1,14 @@
 // The activity strip, the heatmap and the timeline, on a profile whose numbers can be checked by eye.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
 
 import { drag, expectLines, parameter } from "./heap_parts.mjs";
-import { ROOT, Sandbox, eventually, expectText, settled, testLiveAndSaved } from "./support.mjs";
+import { timedRequests } from "./recordings.mjs";
+import { Sandbox, eventually, expectText, settled, testLiveAndSaved } from "./support.mjs";
 import { chips, detailsTitle, downloaded, openTab, press, searchBox, total } from "./workbench.mjs";
 
-// Four seconds of 100 ms samples. Thread 1 serves throughout, and thread 2 joins it in the third
-// second, for a request whose ID is negative on the wire.
-const MAKE_PROFILE = `
-import sys
-from pprof_bytes import pprof
-request = {"span id": -2, "trace endpoint": "GET /<b>"}
-samples = [("serve", 10**8, {"thread id": 1, "time": at * 10**8}) for at in range(40)]
-samples += [("spike", 10**8, {"thread id": 2, "time": at * 10**8} | request) for at in range(20, 30)]
-sys.stdout.buffer.write(pprof(*samples))`;
-const PROFILE = execFileSync("python3", ["-B", "-c", MAKE_PROFILE], {
-  cwd: path.join(ROOT, "tests/e2e"),
-});
+const PROFILE = timedRequests();
 const SPAN = "18446744073709551614";
 const ROW_HEIGHT = 19;
 const AXIS_HEIGHT = 22;

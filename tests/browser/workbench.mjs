@@ -1,4 +1,5 @@
 // The parts of the workbench, as a person finds them.
+import fs from "node:fs";
 import path from "node:path";
 
 import { FIXTURES, settled } from "./support.mjs";
@@ -6,6 +7,8 @@ import { FIXTURES, settled } from "./support.mjs";
 export const INDEXER = path.join(FIXTURES, "indexer");
 
 export const total = (page) => page.getByRole("status", { name: "Total" });
+export const title = (page) => page.locator(".profile-title strong");
+export const notices = (page) => page.locator(".notices");
 export const details = (page) => page.getByRole("complementary", { name: "Details" });
 export const detailsTitle = (page) => details(page).locator("h2");
 export const searchBox = (page) => page.getByRole("textbox", { name: "Search" });
@@ -16,6 +19,16 @@ export const currentLine = (page) => page.locator(".code-row[aria-current]");
 
 export async function press(scope, name) {
   await scope.getByRole("button", { name, exact: true }).click();
+}
+
+/** Opens a file on the server at `base`, as another tab would, and returns its ID once it has loaded. */
+export async function upload(base, file) {
+  const request = { method: "POST", body: fs.readFileSync(file) };
+  const { id } = await (
+    await fetch(`${base}/api/v1/upload?name=${path.basename(file)}`, request)
+  ).json();
+  await (await fetch(`${base}/api/v1/meta?profile=${id}`)).json();
+  return id;
 }
 
 export async function openTab(page, name) {

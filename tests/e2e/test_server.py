@@ -3,10 +3,11 @@
 import json
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qs, urljoin
 
 from serving import STACKS, ServerCase
-from support import FIXTURES
+from support import FIXTURES, get
 
 
 class RoutesTest(ServerCase):
@@ -152,6 +153,24 @@ class ConfigsTest(ServerCase):
         self.assertEqual(self.request("/ui/deleteconfig?config=mine", "DELETE").status, 400)
         self.assertEqual(self.request("/ui/saveconfig?config=", "POST").status, 400)
         self.assertEqual(json.loads(self.settings.read_text()), before)
+
+    def test_two_servers_that_save_at_once_keep_every_configuration(self):
+        urls = [self.serve()[1] for _ in range(2)]
+
+        def save_all(server):
+            for number in range(100):
+                get(f"{urls[server]}/ui/saveconfig?config={server}-{number}")
+
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(save_all, range(2)))
+        self.assertEqual(len(self.configs()), 202)
+
+    def test_renaming_keeps_what_pprof_wrote(self):
+        expected = json.loads(self.settings.read_text())
+        expected["configs"][0]["name"] = "mine"
+        self.post("rename_config?config=by+pprof&to=+", status=400)
+        self.post("rename_config?config=by+pprof&to=mine")
+        self.assertEqual(json.loads(self.settings.read_text()), expected)
 
     def test_a_damaged_file_is_named_and_not_overwritten(self):
         for content in ['{"configs": [', '{"configs": [1]}', "[" * 100_000]:

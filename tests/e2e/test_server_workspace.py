@@ -17,6 +17,7 @@ INDEX = "".join(
     f"<tr><td><a href='{name}?debug=1'>{name}</a></td></tr>"
     for name in ["cmdline", "heap", "profile", "trace", "heap"]
 )
+CONTENTION = "--- contention:\ncycles/second=1000000000\n100 1 @ 0x10\n"
 FOREIGN_PATHS = FIXTURES / "cases" / "foreign-paths.pb.gz"
 SOURCE = "".join(f"secret_line_{n}();\n" for n in range(100))
 
@@ -154,6 +155,45 @@ class OpenTest(WorkspaceCase):
             file.write(census(2))
         self.profile_when(lambda status: status["version"] > first["version"])
         self.assertEqual(self.flat(), {"THUNK": 200})
+
+
+class WholeServiceTest(WorkspaceCase):
+    def loaded_names(self):
+        self.api("meta")  # the others are listed before the first has loaded
+        for profile in self.api("workspace")["profiles"]:
+            self.api(f"meta?profile={profile['id']}")
+        return [profile["name"] for profile in self.api("workspace")["profiles"]]
+
+    def test_sources_that_cannot_be_merged_open_by_kind(self):
+        names = ["cpu-before.pb.gz", "heap-after.pb.gz", "cpu-after.pb.gz"]
+        stacks = self.write("mutex.txt", CONTENTION), self.write("block.txt", CONTENTION)
+        self.start("-alloc_space", *(FIXTURES / "indexer" / name for name in names), *stacks)
+        self.assertEqual(
+            self.loaded_names(),
+            ["cpu-before.pb.gz and 1 more", "heap-after.pb.gz", "mutex.txt", "block.txt"],
+        )
+        self.assertEqual(self.api("top")["total"], 1_960_000_000)
+        self.assertEqual(self.api("top?profile=2")["type"], "alloc_space")
+
+    def test_a_service_is_asked_once_for_each_profile(self):
+        address, seen = self.service()
+        urls = [f"http://{address}/debug/pprof/{name}" for name in ["heap", "mutex"]]
+        self.start(*urls)
+        self.assertEqual((self.loaded_names(), len(seen)), (urls, 2))
+
+    def test_a_page_of_several_profiles_of_version_1_still_opens(self):
+        page = FIXTURES / "page" / "several1.html"
+        self.assertRegex(self.error("-top", page), "holds 2 profiles.*twice, logs & more.*-http")
+        self.start(page)
+        self.assertEqual(self.loaded_names(), ["twice", "logs & more"])
+        self.assertIn(b"return 2 * n;", self.request("/api/v1/source").body)
+        self.assertTrue(self.api("meta?profile=2")["is_comparison"])
+
+    def test_a_later_version_of_such_a_page_is_refused(self):
+        later = base64.b64encode(gzip.compress(b"profscope profiles 2\nname=a"))
+        page = (FIXTURES / "page" / "several1.html").read_bytes()
+        self.write("later.html", re.sub(rb'(?<=contents">)[^<]*', later, page))
+        self.assertIn("version 2", self.error("-http=127.0.0.1:0", "-no_browser", "later.html"))
 
 
 class SaveTest(WorkspaceCase):

@@ -16,9 +16,11 @@ import { hideTooltip } from "../widgets/tooltip";
 import "./activity.css";
 import {
   ALL_TIMES,
+  binStart,
   compareWithRest,
   describeBin,
   onRangeKey,
+  recordedTime,
   selectRange,
   type TimeBins,
 } from "./time_bins";
@@ -77,11 +79,11 @@ export class ActivityStrip implements Component {
 
   private draw(): void {
     const { bins } = this;
-    const end = profileMeta().end_time;
+    const { start_time: start, end_time: end } = profileMeta();
     const range = timeRange();
     if (range) {
-      const length = Math.max(0, Math.min(range[1], end) - range[0]);
-      this.caption.textContent = `${formatDuration(length)} of ${formatDuration(end)}`;
+      const length = Math.max(0, Math.min(range[1], end) - Math.max(range[0], start));
+      this.caption.textContent = `${formatDuration(length)} of ${formatDuration(recordedTime())}`;
     } else if (bins?.untimed) {
       this.caption.textContent = `${formatValue(bins.untimed, bins)} more has no time`;
     } else this.caption.textContent = "Drag to select a time range";
@@ -89,7 +91,11 @@ export class ActivityStrip implements Component {
   }
 
   private scale(): TimeScale {
-    return d3.scaleLinear([0, this.bins?.end ?? profileMeta().end_time], [0, this.surface.width]);
+    const { start_time: start, end_time: end } = profileMeta();
+    return d3.scaleLinear(
+      [this.bins?.start ?? start, this.bins?.end ?? end],
+      [0, this.surface.width],
+    );
   }
 
   private hover(event: MouseEvent | undefined): void {
@@ -99,7 +105,7 @@ export class ActivityStrip implements Component {
       return;
     }
     const time = this.scale().invert(this.surface.point(event)[0]);
-    const bin = clamp(Math.floor(time / bins.step), 0, bins.values.length - 1);
+    const bin = clamp(Math.floor((time - bins.start) / bins.step), 0, bins.values.length - 1);
     describeBin(event, bins, bin, timeRange() ? "Click to select all of the time" : "");
   }
 
@@ -117,10 +123,10 @@ export class ActivityStrip implements Component {
         const top = value
           ? floor - Math.max(1, (Math.abs(value) / tallest) * (floor - HEADROOM))
           : floor;
-        path.lineTo(snap(x(bin * bins.step)), snap(top));
-        path.lineTo(snap(x((bin + 1) * bins.step)), snap(top));
+        path.lineTo(snap(x(binStart(bins, bin))), snap(top));
+        path.lineTo(snap(x(binStart(bins, bin + 1))), snap(top));
       });
-      path.lineTo(x(values.length * bins.step), floor);
+      path.lineTo(x(binStart(bins, values.length)), floor);
       return path;
     };
     const paintBars = (strength: number) => {

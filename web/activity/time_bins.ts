@@ -1,5 +1,5 @@
 // The replies of `activity` and `heatmap`, and what both pictures do with a range of time.
-import type { Meta, Scale } from "../core/api";
+import type { Meta, SampleType, Scale } from "../core/api";
 import { formatComparison, formatValue } from "../core/format";
 import { isOn, optionChange, profileMeta } from "../core/profile";
 import { navigate, type Changes } from "../core/state";
@@ -17,6 +17,8 @@ import { showTooltip } from "../widgets/tooltip";
 
 export interface TimeBins extends Scale {
   type: string;
+  /** Of the first bin. */
+  start: number;
   end: number;
   step: number;
   values: number[];
@@ -27,8 +29,21 @@ export interface TimeBins extends Scale {
 /** The pictures show all of the time, so a new range need not ask for them again. */
 export const ALL_TIMES: Changes = { t: "", compare_range: null };
 
+export function isTimedCounter({ gauge, timed }: SampleType): boolean {
+  return timed && !gauge;
+}
+
 export function hasTimedSamples(meta: Meta): boolean {
-  return meta.has_sample_times && meta.sample_types.some(({ gauge }) => !gauge);
+  return meta.sample_types.some(isTimedCounter);
+}
+
+/** The length of the time axis. */
+export function recordedTime(): number {
+  return profileMeta().end_time - profileMeta().start_time;
+}
+
+export function binStart({ start, step }: TimeBins, bin: number): number {
+  return start + bin * step;
 }
 
 /** The timeline's zoom belongs to the range that it was made in. */
@@ -38,7 +53,10 @@ export function selectRange(range: TimeRange | undefined): void {
 
 /** Exactly the bins from one to the other, in either order. */
 export function selectBins(bins: TimeBins, from: number, to: number): void {
-  const range: TimeRange = [Math.min(from, to) * bins.step, (Math.max(from, to) + 1) * bins.step];
+  const range: TimeRange = [
+    binStart(bins, Math.min(from, to)),
+    binStart(bins, Math.max(from, to) + 1),
+  ];
   navigate({ ...exactRangeChange(range), window: null });
 }
 
@@ -46,26 +64,27 @@ export function selectBins(bins: TimeBins, from: number, to: number): void {
 export function selectedBins(bins: TimeBins): [number, number] | undefined {
   const range = timeRange();
   if (!range) return undefined;
-  const last = Math.min(bins.values.length, Math.ceil(range[1] / bins.step)) - 1;
-  return [Math.floor(range[0] / bins.step), last];
+  const [from, to] = range.map((time) => (time - bins.start) / bins.step);
+  return [Math.max(0, Math.floor(from)), Math.min(bins.values.length, Math.ceil(to)) - 1];
 }
 
 export function describeBin(event: MouseEvent, bins: TimeBins, bin: number, hint: string): void {
   const value = bins.before_values
     ? formatComparison(bins.before_values[bin], bins.values[bin], bins)
     : formatValue(bins.values[bin], bins);
-  const title = `${formatSeconds(bin * bins.step)} – ${formatSeconds((bin + 1) * bins.step)}`;
+  const title = `${formatSeconds(binStart(bins, bin))} – ${formatSeconds(binStart(bins, bin + 1))}`;
   showTooltip(event, title, [[bins.type, value]], hint);
 }
 
 /** The arrows move the range by its own length. With none, they take the first or last tenth. */
 export function onRangeKey(event: KeyboardEvent): void {
-  const whole = profileMeta().end_time;
+  const { start_time: first, end_time: last } = profileMeta();
   const move = (direction: number) => () => {
-    const tenth = Math.ceil(whole / 10);
-    const [start, end] = timeRange() ?? (direction > 0 ? [-tenth, 0] : [whole, whole + tenth]);
-    const length = (Number.isFinite(end) ? end : whole) - start;
-    const from = clamp(start + direction * length, 0, Math.max(0, whole - length));
+    const tenth = Math.ceil(recordedTime() / 10);
+    const [start, end] =
+      timeRange() ?? (direction > 0 ? [first - tenth, first] : [last, last + tenth]);
+    const length = (Number.isFinite(end) ? end : last) - start;
+    const from = clamp(start + direction * length, first, Math.max(first, last - length));
     selectRange([from, from + length]);
   };
   handleKey(event, {

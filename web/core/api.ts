@@ -8,6 +8,7 @@ export interface Scale {
 export interface SampleType extends Scale {
   type: string;
   gauge: boolean;
+  timed: boolean;
 }
 
 export interface Census {
@@ -82,11 +83,14 @@ export interface Meta {
   binary: string;
   time: string;
   duration: number;
+  before_duration?: number;
+  after_duration?: number;
   sample_count: number;
   comments: string[];
   notes: string[];
   doc_url: string;
   label_keys: string[];
+  start_time: number;
   end_time: number;
   census_count: number;
   has_times: boolean;

@@ -5,7 +5,8 @@ const running = new Map<AbortController, HTMLElement>();
 
 /**
  * Keeps a panel supplied with the answer to its latest question. Asking the same again costs
- * nothing, and asking something else cancels the stale query. A failure is shown in the panel.
+ * nothing, and asking something else cancels the stale query. A failure is shown in the panel
+ * until an answer comes, and is not kept as one: the next `load` asks again.
  */
 export class Feed<T> {
   private identity = "";
@@ -19,7 +20,7 @@ export class Feed<T> {
   load(view: string, changes: Changes = {}): void {
     const identity = queryIdentity(view, changes);
     if (identity === this.identity && !this.controller?.signal.aborted) return;
-    this.cancel();
+    this.controller?.abort();
     this.identity = identity;
     this.controller = new AbortController();
     void this.run(view, changes, this.controller);
@@ -32,7 +33,12 @@ export class Feed<T> {
 
   private async run(view: string, changes: Changes, controller: AbortController): Promise<void> {
     await whileAttached(this.panel, controller, async (signal) => {
-      await this.draw(await query<T>(view, changes, signal), signal);
+      const reply = await query<T>(view, changes, signal).catch((error: unknown) => {
+        if (!signal.aborted) this.identity = "";
+        throw error;
+      });
+      showFailure(this.panel, undefined);
+      await this.draw(reply, signal);
     });
   }
 }

@@ -1,15 +1,14 @@
 // The profile on screen, and the options in force: the URL's, else the command line's.
 import type { Meta, OptionInfo, SampleType } from "./api";
-import {
-  allParameters,
-  navigate,
-  parameter,
-  parameterValues,
-  withChanges,
-  type Changes,
-} from "./state";
+import { allParameters, navigate, parameterValues, withChanges, type Changes } from "./state";
 
-let current: { meta: Meta; version: string } | undefined;
+/** The IDs of a profile and of the one that it is compared with. */
+export interface ProfileIds {
+  profile: string | null;
+  baseline: string | null;
+}
+
+let current: { meta: Meta; version: string; ids: ProfileIds } | undefined;
 let pause = "";
 
 /** While it is not empty, the server answers from one version of a live profile. */
@@ -21,8 +20,8 @@ export function setPaused(isPaused: boolean): void {
   pause = isPaused ? Math.random().toString(36).slice(2) : "";
 }
 
-export function setProfile(meta: Meta, version: string): void {
-  current = { meta, version };
+export function setProfile(meta: Meta, version: string, ids: ProfileIds): void {
+  current = { meta, version, ids };
 }
 
 export function profileMeta(): Meta {
@@ -79,13 +78,17 @@ export function withFilter(name: string, expression: string): Changes {
   return { [name]: [...new Set([...optionValues(name), expression])] };
 }
 
-/** The parameters that choose among the server's profiles. */
-export function profileChoice(): Changes {
-  return {
-    profile: parameter("profile") || null,
-    baseline: parameter("baseline") || null,
-    pause: pause || null,
-  };
+/** The parameters that name the profile on screen, even if the URL leaves that to the server. */
+export function profileChoice(ids = current?.ids): Changes {
+  return { ...ids, pause: pause || null };
+}
+
+/** The change that puts aside every option of the command line. */
+export function withoutPresets(): Changes {
+  const names = profileMeta().options.map((info) => info.parameter);
+  return Object.fromEntries(
+    names.filter((name) => presetValues(name).length > 0).map((name) => [name, ""]),
+  );
 }
 
 /** What the URL has for the engine, without the views' own state. */

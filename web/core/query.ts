@@ -1,6 +1,7 @@
 // The one way to ask for numbers. HTTP answers, or in a saved page the engine in a worker.
 import { isSavedPage, queryPage } from "../page/page_backend";
 import { whileBusy } from "./busy";
+import { connection } from "./connection";
 import { engineParameters, profileVersion } from "./profile";
 import { withChanges, type Changes } from "./state";
 
@@ -30,9 +31,14 @@ export function queryIdentity(view: string, changes: Changes): string {
 }
 
 /** Has the server do something. */
-export function command<T>(route: string, changes: Changes = {}, body?: BodyInit): Promise<T> {
+export function command<T>(
+  route: string,
+  changes: Changes = {},
+  body?: BodyInit,
+  signal?: AbortSignal,
+): Promise<T> {
   const url = apiUrl(route, withChanges(new URLSearchParams(), changes));
-  return whileBusy(fetchJson(url, { method: "POST", body })) as Promise<T>;
+  return whileBusy(fetchJson(url, { method: "POST", body, signal })) as Promise<T>;
 }
 
 export function apiUrl(route: string, parameters: URLSearchParams): string {
@@ -48,11 +54,16 @@ export async function fetchJson(url: string, request: RequestInit = {}): Promise
 
 /** Fails with the server's own message. */
 export async function fetchOk(url: string, request: RequestInit = {}): Promise<Response> {
-  const response = await fetch(url, request).catch((error: unknown) => {
+  const headers = new Headers(request.headers);
+  headers.set("X-Profscope-Server", connection.serverId);
+  const response = await fetch(url, { ...request, headers }).catch((error: unknown) => {
     request.signal?.throwIfAborted();
+    connection.hasLostReply = true;
     throw new Error("The server does not answer. Is profscope still running?", { cause: error });
   });
   if (response.ok) return response;
+  // From a proxy that could not reach the server.
+  if (response.status >= 502) connection.hasLostReply = true;
   const text = await response.text();
   if (text.startsWith("{")) withoutError(JSON.parse(text));
   throw new Error(text || `${response.status} ${response.statusText}`);

@@ -89,6 +89,11 @@ export function clearing(): Changes {
   return Object.fromEntries([...parameters.keys()].map((name) => [name, null]));
 }
 
+/** Changes that set these parameters. */
+export function changesOf(wanted: URLSearchParams): Changes {
+  return Object.fromEntries([...wanted.keys()].map((name) => [name, wanted.getAll(name)]));
+}
+
 export function onStateChange(listener: () => void): void {
   listeners.push(listener);
 }

@@ -1,5 +1,5 @@
 import type { MenuItem } from "../widgets/menu";
-import type { Meta } from "./api";
+import type { Meta, SampleType } from "./api";
 
 /** A part of the page that follows the state. */
 export interface Component {
@@ -35,6 +35,8 @@ export interface ViewEntry {
   /** Its own keys and gestures, for the help: [keys, meaning]. */
   help?: [string, string][];
   available(meta: Meta): boolean;
+  /** For a view that cannot show every sample type. */
+  showsType?: (type: SampleType) => boolean;
   /** Whether it is the first screen for this profile, in place of the flame graph. */
   isFirst?(meta: Meta): boolean;
   create(): View;

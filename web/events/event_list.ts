@@ -1,4 +1,5 @@
 // The program's markers and messages, by time.
+import { recordedTime } from "../activity/time_bins";
 import { formatCount, formatPlural } from "../core/format";
 import { profileMeta } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
@@ -62,7 +63,7 @@ export class EventList implements Component {
   );
   private readonly table = new VirtualTable<EventRow>({
     label: "Events",
-    empty: "No marker or message. A Haskell program logs them with traceMarker and traceEvent.",
+    empty: whyNoEvents,
     columns: () => COLUMNS,
     onActivate: showInTimeline,
     onMenu: (row, event) =>
@@ -90,6 +91,14 @@ export class EventList implements Component {
   }
 }
 
+function whyNoEvents(): string {
+  const what = parameter("kind") || "marker or message";
+  const when = timeRange() ? " in this time range" : "";
+  if (eventSearchTerms().q) return `No ${what}${when} matches the search.`;
+  if (when || parameter("kind")) return `There is no ${what}${when}.`;
+  return `No ${what}. A Haskell program logs them with traceMarker and traceEvent.`;
+}
+
 function describeCount(count: number): string {
   const all = formatPlural(count, "event");
   if (count <= MOST_ROWS) return all;
@@ -97,9 +106,9 @@ function describeCount(count: number): string {
 }
 
 function showInTimeline({ time }: EventRow): void {
-  const { has_tracks: hasTracks, end_time: end } = profileMeta();
-  const around = rangeChange([time - SURROUNDINGS * end, time + SURROUNDINGS * end]);
-  if (hasTracks) navigate(around, { view: "timeline" });
+  const reach = SURROUNDINGS * recordedTime();
+  const around = rangeChange([time - reach, time + reach]);
+  if (profileMeta().has_tracks) navigate(around, { view: "timeline" });
 }
 
 function menuItems(row: EventRow): MenuItem[] {

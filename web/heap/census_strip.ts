@@ -14,12 +14,16 @@ import { themeToken } from "../widgets/theme";
 import type { TimeScale } from "../widgets/time_axis";
 import { addTimeBrush } from "../widgets/time_brush";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
+import { currentProfile } from "../workspace/workspace";
 import {
   aroundCensuses,
   compareCensus,
+  followLatestCensus,
   gaugeChange,
+  holdPicks,
   nearestPoint,
   pickCensus,
+  pickedTime,
   stepCensus,
   zoomTo,
   type CensusesInUse,
@@ -36,6 +40,7 @@ export class CensusStrip implements Component {
   private readonly caption = h("div", { className: "census-caption", role: "status" });
   private readonly overview = h("div", { className: "census-overview" });
   private readonly largest = button("Largest", () => pickCensus(), "Back to the largest census");
+  private readonly latest = button("Latest", followLatestCensus, "Always show the last census");
   private readonly surface = new Surface((context, _, height) => this.paint(context, height));
   readonly element = h(
     "div",
@@ -45,6 +50,7 @@ export class CensusStrip implements Component {
     this.caption,
     this.overview,
     this.largest,
+    this.latest,
   );
   private readonly seriesFeed = new Feed<HeapReply>(this.overview, (reply) => {
     this.series = reply;
@@ -53,6 +59,7 @@ export class CensusStrip implements Component {
   private readonly inUseFeed = new Feed<Totals>(this.caption, (totals) => {
     this.inUse = totals;
     this.draw();
+    if (currentProfile()?.live) holdPicks(totals);
   });
   private series?: HeapReply;
   private inUse: CensusesInUse = {};
@@ -85,6 +92,7 @@ export class CensusStrip implements Component {
     this.seriesFeed.load("heap", { ...Object.fromEntries(unset), bands: 1, limit: 0 });
     this.inUseFeed.load("totals", gaugeChange());
     this.draw();
+    if (currentProfile()?.live) holdPicks(this.inUse);
   }
 
   private draw(): void {
@@ -96,6 +104,7 @@ export class CensusStrip implements Component {
     const title = census ? `${base ? "Censuses" : "Census at"} ${times.join(" → ")}` : "No census";
     fill(this.caption, h("strong", "", title), census && h("span", "muted", ` ${rank}`));
     this.largest.disabled = !option("census") && !option("base_census");
+    this.latest.disabled = option("census") === "latest";
     this.surface.redraw();
   }
 
@@ -155,8 +164,11 @@ export class CensusStrip implements Component {
 
 function whyChosen(count: number): string {
   if (count === 1) return "the only one";
-  if (option("census")) return `picked from ${formatCount(count)}`;
-  return timeRange() ? "the largest in the range" : `the largest of ${formatCount(count)}`;
+  const isLatest = option("census") === "latest";
+  const isDropped = (pickedTime() ?? Infinity) < profileMeta().start_time;
+  if (option("census") && !isLatest && !isDropped) return `picked from ${formatCount(count)}`;
+  const among = timeRange() ? "in the range" : `of ${formatCount(count)}`;
+  return `the ${isLatest ? "latest" : "largest"} ${among}`;
 }
 
 function toMicroseconds(time: number): number {

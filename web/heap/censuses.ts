@@ -40,6 +40,26 @@ export function pickCensus(time?: number, how?: Navigation): void {
   navigate(censusChange(time), how);
 }
 
+/** Follows a live profile, or the end of the time range. */
+export function followLatestCensus(): void {
+  navigate({ ...censusChange(), census: "latest" });
+}
+
+/** Missing unless the option is given as a time. */
+export function pickedTime(): number | undefined {
+  return option("census").endsWith("s") ? parseTime(option("census")) : undefined;
+}
+
+/** Keeps what is picked in a live profile from coming to mean another census. */
+export function holdPicks({ census, base_census: base }: CensusesInUse): void {
+  const isBeyondEnd = (pickedTime() ?? 0) >= profileMeta().end_time;
+  // The program has begun again.
+  if (isBeyondEnd) pickCensus(undefined, { replace: true });
+  else if (census && option("census") === String(census.index)) {
+    navigate(censusChange(census.time, base?.time), { replace: true });
+  }
+}
+
 /** The earlier of the two becomes the base. */
 export function compareCensus(time: number, { census }: CensusesInUse): void {
   if (!census) pickCensus(time);
@@ -87,6 +107,6 @@ export function zoomExactlyTo(range: TimeRange): void {
 
 /** A picked census that falls outside the range gives way to the largest inside it. */
 function censusWithin([start, end]: TimeRange): Changes {
-  const picked = option("census").endsWith("s") ? parseTime(option("census")) : undefined;
+  const picked = pickedTime();
   return picked !== undefined && (picked < start || picked >= end) ? censusChange() : {};
 }

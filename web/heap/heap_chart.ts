@@ -181,16 +181,16 @@ export class HeapChart {
   private scaleTime(factor: number, centre?: number): void {
     if (!this.layout) return;
     const { x, reply } = this.layout;
-    const last = profileMeta().end_time;
-    const [start, end] = (timeRange() ?? x.domain()).map((time) => Math.min(time, last));
+    const { start_time: first, end_time: last } = profileMeta();
+    const [start, end] = (timeRange() ?? x.domain()).map((time) => clamp(time, first, last));
     const fixed = clamp(centre ?? (start + end) / 2, start, end);
-    const length = Math.min(factor * (end - start), last);
-    const from = clamp(fixed - factor * (fixed - start), 0, last - length);
+    const length = Math.min(factor * (end - start), last - first);
+    const from = clamp(fixed - factor * (fixed - start), first, last - length);
     const range: TimeRange = [from, from + length];
     const times = reply.census_count > 0 ? reply.censuses.time : reply.readings.at(0)?.time;
     const kept = times?.filter((time) => time >= range[0] && time < range[1]) ?? [];
     if (factor < 1 && kept.length < 2) return;
-    const isAll = factor > 1 && (!timeRange() || length === last);
+    const isAll = factor > 1 && (!timeRange() || length === last - first);
     zoomTo(isAll ? undefined : range, { replace: timeRange() !== undefined });
   }
 

@@ -89,7 +89,6 @@ export class HeapView implements View {
     this.colours.assign(reply.bands);
     this.draw();
   });
-  private isNew = true;
   private reply?: HeapReply;
   /** The bands that the search finds. */
   private found?: Set<string>;
@@ -123,11 +122,6 @@ export class HeapView implements View {
   }
 
   update(): void {
-    if (this.isNew) {
-      this.isNew = false;
-      // So that the toolbar, and the view that comes next, are of the heap too.
-      if ("si" in gaugeChange()) navigate(gaugeChange(), { replace: true });
-    }
     const hasBands = hasCensuses(profileMeta());
     const showsFlame = parameter("pane") === "flame";
     this.feed.load("heap", { band: selectedBand() || null, chart_style: null, limit: 0 });

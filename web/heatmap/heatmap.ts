@@ -1,6 +1,7 @@
 // A column for each second, and the time within it upwards. A range runs up and then to the right.
 import {
   ALL_TIMES,
+  binStart,
   describeBin,
   onRangeKey,
   selectBins,
@@ -122,15 +123,18 @@ export class Heatmap implements Component {
     if (!reply) return;
     const { values, before_values: before, rows, step } = reply;
     const floor = this.surface.height - AXIS_HEIGHT;
-    const x = d3.scaleLinear([0, values.length * step], [0, this.surface.width]);
-    const left = (column: number) => snap(x(column * rows * step));
+    const x = d3.scaleLinear(
+      [reply.start, binStart(reply, values.length)],
+      [0, this.surface.width],
+    );
+    const left = (column: number) => snap(x(binStart(reply, column * rows)));
     const bottom = (row: number) => snap(floor * (1 - row / rows));
     const gap = left(1) >= 8 ? 1 : 0;
     const chosen = sweep ? [Math.min(...sweep), Math.max(...sweep)] : selectedBins(reply);
 
     context.fillStyle = themeToken("chrome");
     for (let column = 0; column * rows < values.length; column++) {
-      const recorded = Math.min(rows, Math.ceil(reply.end / step) - column * rows);
+      const recorded = Math.min(rows, Math.ceil((reply.end - reply.start) / step) - column * rows);
       context.fillRect(
         left(column),
         floor,

@@ -1,7 +1,6 @@
 // The heatmap, above the flame graph of the range that is selected on it.
-import { compareWithRest } from "../activity/time_bins";
+import { compareWithRest, recordedTime } from "../activity/time_bins";
 import { canvasPng, download } from "../core/download";
-import { profileMeta } from "../core/profile";
 import { parameter } from "../core/state";
 import type { View } from "../core/view";
 import { FlameGraph } from "../flame/flame_graph";
@@ -31,16 +30,16 @@ const MOST_COLUMNS = 3600;
 
 /** Those that give at least two columns, and no more than the engine returns. */
 function columnChoices(): string[] {
-  const end = profileMeta().end_time;
-  const fitting = COLUMNS.filter(([, length]) => end > length && end <= length * MOST_COLUMNS);
-  const nearest = end > 1e9 ? "60s" : "1ms";
+  const whole = recordedTime();
+  const fitting = COLUMNS.filter(([, length]) => whole > length && whole <= length * MOST_COLUMNS);
+  const nearest = whole > 1e9 ? "60s" : "1ms";
   return fitting.length > 0 ? fitting.map(([name]) => name) : [nearest];
 }
 
 /** A second, unless the profile is too short or too long for that. */
 function chosenColumn(): string {
   const choices = columnChoices();
-  const nearest = choices[profileMeta().end_time > 1e9 ? choices.length - 1 : 0];
+  const nearest = choices[recordedTime() > 1e9 ? choices.length - 1 : 0];
   return [parameter("column"), "1s"].find((name) => choices.includes(name)) ?? nearest;
 }
 

@@ -12,9 +12,9 @@ export interface PageInfo {
 }
 
 interface SavedInfo extends PageInfo {
-  options: string;
   workspace: unknown;
-  symbols: unknown;
+  /** In the order of their IDs, which count from 1. */
+  profiles: { options: string; symbols: unknown }[];
 }
 
 let info: SavedInfo | undefined;
@@ -48,20 +48,23 @@ function ask(worker: Worker, request: WorkerRequest): Promise<unknown> {
   });
 }
 
-async function startWorker(): Promise<Worker> {
+async function startWorker(index: number): Promise<Worker> {
+  const { profiles } = savedInfo();
+  const number = profiles.length > 1 ? `-${index + 1}` : "";
   const script = new Blob([await programText("worker.js")], { type: "text/javascript" });
   const worker = new Worker(URL.createObjectURL(script));
   await ask(worker, {
     kind: "open",
     engine: payload("engine"),
-    profile: payload("profile"),
-    excerpts: payload("excerpts"),
-    options: savedInfo().options,
+    profile: payload(`profile${number}`),
+    excerpts: payload(`excerpts${number}`),
+    options: profiles[index].options,
   });
   return worker;
 }
 
-let started: Promise<Worker> | undefined;
+/** One for each profile that has been asked about. */
+const workers: (Promise<Worker> | undefined)[] = [];
 // Queries wait here and not in the worker, so that one that went stale is never begun.
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -70,10 +73,12 @@ export function queryPage(
   parameters: URLSearchParams,
   signal?: AbortSignal,
 ): Promise<unknown> {
-  if (route === "workspace" || route === "symbols") return Promise.resolve(savedInfo()[route]);
+  const index = Number(parameters.get("profile") ?? 1) - 1;
+  if (route === "workspace") return Promise.resolve(savedInfo().workspace);
+  if (route === "symbols") return Promise.resolve(savedInfo().profiles[index].symbols);
   const request: WorkerRequest = { kind: "view", view: route, parameters: parameters.toString() };
   const answer = queue.then(async () => {
-    const worker = await (started ??= startWorker());
+    const worker = await (workers[index] ??= startWorker(index));
     signal?.throwIfAborted();
     const value = await ask(worker, request);
     signal?.throwIfAborted();

@@ -1,7 +1,7 @@
 // Decides what is on the page: the start screen, or the workbench once its profile is known.
 import type { Meta } from "../core/api";
 import { cancelDetachedWork } from "../core/feed";
-import { profileChoice, profileVersion, sampleType, setProfile } from "../core/profile";
+import { profileChoice, profileVersion, setProfile, type ProfileIds } from "../core/profile";
 import { errorText, queryAlone } from "../core/query";
 import {
   currentView,
@@ -23,6 +23,7 @@ import {
   baselineProfile,
   currentProfile,
   refreshWorkspace,
+  workspaceChoice,
   workspaceVersion,
 } from "../workspace/workspace";
 import { Header } from "./header";
@@ -38,6 +39,7 @@ export class App {
   private loadedChoice = "";
   private requestedVersion = "";
   private meta?: Meta;
+  private failure?: { error: unknown; version: string };
   /** Nobody has chosen a view, so the profile may. A redirect comes from the server's root. */
   private wantsFirstView = performance
     .getEntriesByType("navigation")
@@ -65,7 +67,10 @@ export class App {
       return;
     }
     if (this.requestedVersion !== workspaceVersion()) void this.loadMeta();
-    if (this.loadedChoice !== choice()) return;
+    if (this.loadedChoice !== workspaceChoice()) {
+      if (this.failure?.version === workspaceVersion()) this.fail(this.failure.error);
+      return;
+    }
     this.header.update(this.meta);
     this.present(this.workbench.element);
     this.workbench.update();
@@ -80,40 +85,37 @@ export class App {
 
   private async loadMeta(): Promise<void> {
     const version = (this.requestedVersion = workspaceVersion());
+    const ids = { profile: currentProfile()?.id ?? null, baseline: baselineProfile()?.id ?? null };
     try {
       const meta = await queryAlone<Meta>(
         "meta",
-        withChanges(new URLSearchParams(), profileChoice()),
+        withChanges(new URLSearchParams(), profileChoice(ids)),
       );
-      if (version === this.requestedVersion) this.adopt(meta, version);
+      if (version === this.requestedVersion) this.adopt(meta, version, ids);
     } catch (error) {
       if (version === this.requestedVersion) this.fail(error);
     }
   }
 
-  private adopt(meta: Meta, version: string): void {
-    const isSwitch = profileVersion() !== "" && this.loadedChoice !== choice();
-    setProfile(meta, version);
+  private adopt(meta: Meta, version: string, ids: ProfileIds): void {
+    const isSwitch = profileVersion() !== "" && this.loadedChoice !== workspaceChoice();
+    setProfile(meta, version, ids);
     this.meta = meta;
     // What suited another profile may not suit this one.
     const view = findView(currentView());
     const isUnsuited = isSwitch && (view === undefined || !view.available(meta));
     const isUnchosen = (this.wantsFirstView || isSwitch) && currentView() === "flamegraph";
     if (isUnsuited || isUnchosen) navigate({}, { view: firstView(meta).name, replace: true });
-    if (isSwitch && !sampleType()) navigate({ si: null }, { replace: true });
     this.wantsFirstView = false;
-    this.loadedChoice = choice();
+    this.loadedChoice = workspaceChoice();
     notifyStateChange();
   }
 
   private fail(error: unknown): void {
     this.loadedChoice = "";
+    this.failure = { error, version: workspaceVersion() };
     this.header.update(undefined);
-    this.startScreen.showFailure("The profile cannot be shown", errorText(error));
+    this.startScreen.showFailure(errorText(error));
     this.present(this.startScreen.element);
   }
-}
-
-function choice(): string {
-  return JSON.stringify([currentProfile()?.id, baselineProfile()?.id]);
 }

@@ -1,7 +1,7 @@
 // The top bar: the profile, the tabs, and what can be done with the whole page.
 import type { Meta } from "../core/api";
 import { download } from "../core/download";
-import { baseName, formatDuration } from "../core/format";
+import { baseName } from "../core/format";
 import { engineParameters } from "../core/profile";
 import { fetchOk } from "../core/query";
 import { currentView, href, navigate } from "../core/state";
@@ -15,9 +15,10 @@ import { openMenu } from "../widgets/menu";
 import { toggleTheme } from "../widgets/theme";
 import { showConfigs } from "../workspace/configs";
 import { LiveControl } from "../workspace/live_control";
-import { formatTime, showProfileMenu } from "../workspace/profile_menu";
+import { describeDuration, formatTime, showProfileMenu } from "../workspace/profile_menu";
+import { hostOf, pageTitle } from "../workspace/profile_names";
 import { showSaveDialog } from "../workspace/save_dialog";
-import { baselineProfile, currentProfile, distinctName } from "../workspace/workspace";
+import { currentProfile } from "../workspace/workspace";
 import { showHelp } from "./shortcuts";
 import { showsDetails, toggleDetails, type Workbench } from "./workbench";
 
@@ -59,11 +60,8 @@ export class Header {
 
   /** `meta` is missing while no profile is on screen. */
   update(meta: Meta | undefined): void {
-    const profile = currentProfile();
     const view = findView(currentView());
-    const name = [baselineProfile(), profile]
-      .flatMap((side) => (side ? [distinctName(side)] : []))
-      .join(" → ");
+    const name = pageTitle(meta?.is_comparison ?? false);
     this.name.textContent = name || "profscope";
     this.facts.textContent = meta ? summary(meta, name) : "";
     this.profile.onclick = () => showProfileMenu(this.profile, meta);
@@ -106,8 +104,9 @@ function summary(meta: Meta, name: string): string {
   const binary = baseName(meta.binary);
   // The first mapping of a whole machine's profile may be [vdso].
   const isProgram = binary !== name && !binary.startsWith("[");
-  const duration = meta.duration > 0 && !meta.is_comparison && formatDuration(meta.duration);
-  return [isProgram && binary, formatTime(meta.time), duration].filter(Boolean).join(" · ");
+  const profile = currentProfile();
+  const facts = [profile && hostOf(profile), isProgram && binary, formatTime(meta.time)];
+  return [...facts, describeDuration(meta)].filter(Boolean).join(" · ");
 }
 
 function tab({ name, title, shortcut }: ViewEntry): HTMLElement {

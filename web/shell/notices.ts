@@ -10,7 +10,8 @@ import { fill, h, type Child } from "../widgets/dom";
 import { icon } from "../widgets/icons";
 import { reportFailure } from "../widgets/toast";
 import { compareSnapshots } from "../workspace/opening";
-import { canChange, currentProfile } from "../workspace/workspace";
+import { distinctName, formatClockTime } from "../workspace/profile_names";
+import { canChange, currentProfile, openProfiles, serverRestartTime } from "../workspace/workspace";
 
 interface Notice {
   text: string;
@@ -51,7 +52,9 @@ export class Notices implements Component {
       ...(isSavedPage() ? pageInfo().omitted : []),
     ];
     const notices: Notice[] = [
+      serverRestart(),
       { text: currentProfile()?.error ?? "" },
+      ...failedProfiles(),
       summedSnapshots(),
       {
         text: currentView() === "symbols" ? "" : this.symbolsWarning,
@@ -79,6 +82,21 @@ export class Notices implements Component {
       dismiss,
     );
   }
+}
+
+function serverRestart(): Notice {
+  const time = serverRestartTime();
+  const text =
+    time &&
+    `profscope was restarted at ${formatClockTime(time)}. This page now shows what it has open since.`;
+  return { text: text || "" };
+}
+
+/** They may have been opened together with the one on screen. */
+function failedProfiles(): Notice[] {
+  return openProfiles()
+    .filter(({ state }) => state === "failed")
+    .map((profile) => ({ text: `${distinctName(profile)} could not be opened: ${profile.error}` }));
 }
 
 function summedSnapshots(): Notice {

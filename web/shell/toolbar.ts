@@ -1,8 +1,14 @@
 // The sample type, the totals, and the options that shape every view.
 import type { Totals } from "../core/api";
 import { Feed } from "../core/feed";
-import { changeClass, formatComparison, formatPercent, formatValue } from "../core/format";
-import { isComparing, isOn, profileMeta, sampleType, toggleOption } from "../core/profile";
+import {
+  changeClass,
+  formatChange,
+  formatComparison,
+  formatPercent,
+  formatValue,
+} from "../core/format";
+import { isComparing, isOn, sampleType, toggleOption } from "../core/profile";
 import type { Component } from "../core/view";
 import { noiseClass, totalInterval, type RunStatistics } from "../runs/estimate";
 import { button, iconButton, selectControl, switchControl } from "../widgets/controls";
@@ -11,6 +17,7 @@ import { icon } from "../widgets/icons";
 import { CompareControl } from "../workspace/compare_control";
 import { showFilterEditor } from "./filter_editor";
 import { showOptions } from "./options_menu";
+import { offeredTypes } from "./suitability";
 
 const GRANULARITIES: [string, string][] = [
   ["", "Functions"],
@@ -27,7 +34,7 @@ export class Toolbar implements Component {
   private readonly type = selectControl(
     "si",
     "Sample type",
-    () => profileMeta().sample_types.map(({ type }) => [type, type]),
+    () => offeredTypes().map(({ type }) => [type, type]),
     () => sampleType()?.type ?? "",
   );
   private readonly comparing = [
@@ -112,9 +119,26 @@ function describeTotals(totals: Totals & { runs?: RunStatistics }): Child[] {
       h("span", "muted", ` mean${sum}`),
     ];
   }
+  if (hasGainsAndLosses(totals)) return describeNet(totals);
   const rest =
     filtered === whole
       ? " total"
       : ` of ${formatValue(whole, totals)} (${formatPercent(filtered, whole)})`;
   return [h("strong", "", formatValue(filtered, totals)), h("span", "muted", rest)];
+}
+
+/** As in a delta profile. Its percentages are of the gains and the losses added up, as in pprof. */
+function hasGainsAndLosses({
+  total,
+  filtered_total: filtered,
+  whole_total: whole,
+}: Totals): boolean {
+  return !isOn("mean") && total !== (isOn("rel") ? filtered : whole);
+}
+
+function describeNet(totals: Totals): Child[] {
+  const { total, filtered_total: filtered, whole_total: whole } = totals;
+  const ofWhole = filtered === whole ? "" : ` of ${formatChange(whole, totals)}`;
+  const rest = `${ofWhole} net; 100% is ${formatValue(total, totals)} of gains and losses`;
+  return [h("strong", "", formatChange(filtered, totals)), h("span", "muted", rest)];
 }

@@ -16,6 +16,7 @@ import { hideTooltip } from "../widgets/tooltip";
 import { FilterChips } from "./filter_chips";
 import { Notices } from "./notices";
 import { SearchBox } from "./search_box";
+import { mendOptions, viewOrWait } from "./suitability";
 import { Toolbar } from "./toolbar";
 
 const NARROWEST_WITH_DETAILS = 900;
@@ -63,12 +64,15 @@ export class Workbench implements Component {
   private view?: View;
 
   update(): void {
-    const entry = findView(currentView());
-    if (!entry) {
+    const named = findView(currentView());
+    if (!named) {
       if (currentView()) showToast(`There is no view named “${currentView()}”`);
       navigate({}, { view: firstView(profileMeta()).name, replace: true });
       return;
     }
+    if (mendOptions()) return;
+    const entry = viewOrWait(named);
+    this.element.dataset.view = entry.name;
     if (parameter("p")) this.pivotLookup.load("search", { q: parameter("p"), regex: "t" });
     else this.pivotLookup.cancel();
     updateSearch();

@@ -8,6 +8,8 @@ import { icon } from "../widgets/icons";
 import { openMenu, type MenuItem } from "../widgets/menu";
 import type { Lane, TimelineReply } from "./timeline_reply";
 
+const CHARACTER_WIDTH = 7;
+
 export function setAllLanes(state: "open" | "closed"): void {
   navigate({ open: null, closed: null, [state]: "all" });
 }
@@ -28,6 +30,11 @@ export function laneActions({ filter }: Lane): MenuItem[] {
     { label: "Only this thread", run: () => navigate(withFilter("tf", filter)) },
     { label: "Ignore this thread", run: () => navigate(withFilter("ti", filter)) },
   ];
+}
+
+/** In pixels, a little more than the longest of the names takes. */
+export function nameWidth({ lanes }: TimelineReply): number {
+  return Math.max(0, ...lanes.map(({ name }) => name.length)) * CHARACTER_WIDTH;
 }
 
 /** As tall as the lane. Its name stays in view while any of the lane does. */

@@ -16,7 +16,7 @@ import { openMenu } from "../widgets/menu";
 import { paintTimeAxis, type TimeScale } from "../widgets/time_axis";
 import { addTimeBrush } from "../widgets/time_brush";
 import { hideTooltip, showTooltip, type Facts } from "../widgets/tooltip";
-import { laneActions, laneName } from "./lane_names";
+import { laneActions, laneName, nameWidth } from "./lane_names";
 import "./timeline.css";
 import { boxEdges, TimelinePainter } from "./timeline_paint";
 import { boxesByRow, type Box, type TimelineReply } from "./timeline_reply";
@@ -84,6 +84,8 @@ export class Timeline implements Component {
     NARROWEST_SHARE,
   );
   private reply?: TimelineReply;
+  /** It never shrinks, so that scrolling does not make the lanes jump back and forth. */
+  private nameWidth = 0;
   private rows = new Map<number, Box[]>();
 
   constructor(private readonly onReply: (reply: TimelineReply) => void) {
@@ -134,6 +136,8 @@ export class Timeline implements Component {
     this.viewport.follow(reply.window.map(d3.scaleLinear(reply.content, [0, 1])) as Extent);
     this.nothing.hidden = reply.lane_count > 0;
 
+    this.nameWidth = Math.max(this.nameWidth, nameWidth(reply));
+    this.element.style.setProperty("--name-width", `${this.nameWidth}px`);
     const height = `${reply.row_count * ROW_HEIGHT}px`;
     this.filler.style.height = this.lanes.style.height = height;
     const focused = this.names.querySelector<HTMLElement>(":focus")?.dataset.key;
@@ -188,6 +192,14 @@ export class Timeline implements Component {
     }
     const [from, to] = this.reply?.window ?? [0, 0];
     const isCut = parameter("window") !== "" && (start <= from || end >= to);
+    if (lane.kind === "samples" && several) {
+      return [
+        ["Calls", "maybe several: zoom in to tell them apart"],
+        ["Spread over", formatDuration(end - start)],
+        ["Start", formatSeconds(start)],
+        ["On", lane.name],
+      ];
+    }
     const sampled = isCut ? "at least " : "about ";
     const certainty = lane.kind === "samples" ? sampled : several ? "several, over " : "";
     return [

@@ -104,7 +104,7 @@ export class TopTable implements Component {
   }
 }
 
-function tableView(): string {
+function tableView(): "compare" | "top" {
   return isComparing() ? "compare" : "top";
 }
 

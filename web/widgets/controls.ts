@@ -111,6 +111,17 @@ export function form(className: string, submit: () => void, ...children: Child[]
   return h("form", { className, onsubmit }, ...children);
 }
 
+/** For buttons that must not act twice, or that give their place to another when clicked. */
+export function ignoringDoubleClicks<Container extends HTMLElement>(element: Container): Container {
+  const swallow = (event: MouseEvent) => {
+    if (event.detail < 2 || !(event.target as Element).closest("button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  element.addEventListener("click", swallow, { capture: true });
+  return element;
+}
+
 export function submitButton(label: string): HTMLButtonElement {
   return h("button", "button primary", label);
 }

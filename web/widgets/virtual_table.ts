@@ -28,7 +28,7 @@ export interface TableOptions<Row> {
   label: string;
   role?: "treegrid";
   /** Shown when there are no rows. */
-  empty: string;
+  empty: string | (() => string);
   /** Asked again at each draw. */
   columns: () => Column<Row>[];
   /** Without it, the row that was last clicked or stepped to looks selected. */
@@ -189,7 +189,8 @@ export class VirtualTable<Row> {
     this.body.style.height = `${this.count * ROW_HEIGHT}px`;
     this.drawn.clear();
     fill(this.head, ...columns.map(heading));
-    fill(this.body, this.count === 0 && emptyMessage(this.options.empty));
+    const { empty } = this.options;
+    fill(this.body, this.count === 0 && emptyMessage(typeof empty === "string" ? empty : empty()));
     this.head.children.item(focused)?.querySelector("button")?.focus();
   }
 

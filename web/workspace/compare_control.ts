@@ -2,17 +2,13 @@
 import { isComparing } from "../core/profile";
 import { parameter } from "../core/state";
 import type { Component } from "../core/view";
+import { isSavedPage } from "../page/page_backend";
 import { button, chooseFile } from "../widgets/controls";
 import { openMenu, type MenuItem } from "../widgets/menu";
 import { reportFailure } from "../widgets/toast";
 import { compareWithFile, recapture, showProfile } from "./opening";
-import {
-  canChange,
-  currentProfile,
-  distinctName,
-  openProfiles,
-  type OpenProfile,
-} from "./workspace";
+import { distinctName, originOf } from "./profile_names";
+import { canChange, currentProfile, openProfiles, type OpenProfile } from "./workspace";
 
 export class CompareControl implements Component {
   readonly element = button("", () => this.onClick());
@@ -35,8 +31,11 @@ export class CompareControl implements Component {
 
 function choices(profile: OpenProfile): MenuItem[][] {
   const open = openProfiles()
-    .filter((other) => other !== profile && other.state === "ready")
-    .map((other) => ({ label: distinctName(other), run: () => showProfile(profile.id, other.id) }));
+    .filter((other) => other !== profile && other.state === "ready" && !isSavedPage())
+    .map((other) => ({
+      label: [distinctName(other), originOf(other)].filter(Boolean).join(" · "),
+      run: () => showProfile(profile.id, other.id),
+    }));
   const file = {
     label: "A baseline from a file…",
     run: () => chooseFile((chosen) => reportFailure(() => compareWithFile(profile, chosen))),

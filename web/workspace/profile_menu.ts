@@ -1,6 +1,8 @@
 // The open profiles, and what the one on screen says about itself.
 import type { Meta } from "../core/api";
 import { formatCount, formatDuration } from "../core/format";
+import { isOn } from "../core/profile";
+import { isSavedPage } from "../page/page_backend";
 import { button, iconButton } from "../widgets/controls";
 import { h, type Child } from "../widgets/dom";
 import { closePopover, openPopover } from "../widgets/popover";
@@ -9,11 +11,11 @@ import { factList } from "../widgets/tooltip";
 import { addDebugFileButton, addSourceFolderButton } from "./add_code";
 import { showOpenDialog } from "./open_form";
 import { closeProfile, recapture, showProfile, toggleBaseline } from "./opening";
+import { distinctName, originOf } from "./profile_names";
 import {
   baselineProfile,
   canChange,
   currentProfile,
-  distinctName,
   openProfiles,
   type OpenProfile,
 } from "./workspace";
@@ -21,6 +23,14 @@ import {
 export function formatTime(iso: string): string {
   const style = { dateStyle: "medium", timeStyle: "medium" } as const;
   return iso && new Date(iso).toLocaleString(undefined, style);
+}
+
+/** A comparison has one for each side, or none if those are not known. */
+export function describeDuration(meta: Meta): string {
+  const { before_duration: before, after_duration: after } = meta;
+  if (!meta.is_comparison) return meta.duration > 0 ? formatDuration(meta.duration) : "";
+  if (!before || !after) return "";
+  return (isOn("swap") ? [after, before] : [before, after]).map(formatDuration).join(" → ");
 }
 
 export function showProfileMenu(anchor: Element, meta: Meta | undefined): void {
@@ -63,8 +73,8 @@ function profileRow(profile: OpenProfile): HTMLElement {
     "div",
     { className: "field-row profile-row", role: "listitem", ariaCurrent: String(isCurrent) },
     name,
-    profile.state !== "ready" && h("span", "muted", profile.state),
-    !isCurrent && profile.state === "ready" && baseline,
+    h("span", "muted", profile.state === "ready" ? originOf(profile) : profile.state),
+    !isCurrent && !isSavedPage() && profile.state === "ready" && baseline,
     canChange() &&
       profile.can_recapture &&
       button(
@@ -86,8 +96,8 @@ function about(meta: Meta): Child {
   return factList([
     meta.binary !== "" && ["Binary", meta.binary],
     meta.time !== "" && ["Time", formatTime(meta.time)],
-    meta.duration > 0 && ["Duration", formatDuration(meta.duration)],
-    ["Samples", formatCount(meta.sample_count)],
+    describeDuration(meta) !== "" && ["Duration", describeDuration(meta)],
+    ["Samples", formatCount(meta.sample_count) + (meta.is_comparison ? " on both sides" : "")],
     ["Types", meta.sample_types.map(({ type, unit }) => `${type} (${unit})`).join(", ")],
     meta.comments.length > 0 && ["Comments", lines(meta.comments)],
     meta.notes.length > 0 && ["Notes", lines(meta.notes)],

@@ -83,6 +83,8 @@ class EventlogStream : public GhcStream {
     }
   }
 
+  bool has_ended() const override { return decoder_.has_ended(); }
+
  private:
   void advance_to_settled_time() {
     constexpr size_t kMostWaitingEvents = 500'000;  // an idle capability may never send a block

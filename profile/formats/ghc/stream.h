@@ -24,6 +24,8 @@ class GhcStream {
   // All the whole records so far.
   virtual Profile snapshot() = 0;
   virtual void slide(CensusWindow& window) = 0;
+  // Whether the data says that no more will come.
+  virtual bool has_ended() const { return false; }
   // Call last. Notes whether the data was cut off.
   Result<Profile> finish() { return finish_before(rest_); }
   // Feeds the whole input, and finishes.

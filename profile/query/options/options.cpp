@@ -37,7 +37,7 @@ std::vector<Option> option_table(Options& options) {
       {"thread_label", "thread_label", &o.thread_label, "KEY", "Label that tells threads apart"},
       {"span", "span", &o.span, "ID", "Keep only the samples of this span or trace"},
       {"census", "census", &o.census, "INDEX",
-       "Census to report, from 0 or as a time such as 0.3s; by default the largest in the range"},
+       "Census to report: from 0, a time such as 0.3s, or latest; by default the largest"},
 
       {"normalize", "norm", &o.normalize, "", "Scale the profile to the total of its base"},
       {"swap", "swap", &o.swap, "", "Exchange the two sides of a comparison"},

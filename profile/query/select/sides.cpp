@@ -19,7 +19,7 @@ Result<size_t> parse_census(std::string_view flag, std::string_view text,
   if (index && *index < censuses.size()) return static_cast<size_t>(*index);
   const std::optional<int64_t> time = parse_duration(text);
   if (!time || *time < 0 || is_digit(text.back()) || censuses.empty()) {
-    return fail("invalid {} {}: expected a time such as 0.3s, or an index below {}", flag,
+    return fail("invalid {} {}: expected a time such as 0.3s, latest, or an index below {}", flag,
                 quote(text), censuses.size());
   }
   const auto is_nearer = [&](const Census& a, const Census& b) {
@@ -63,17 +63,35 @@ Result<std::optional<size_t>> largest_census(const Query& query, size_t type, Ti
   return std::optional<size_t>(largest);
 }
 
+// Nothing if none is named, or if -window has dropped it: the nearest would then be another.
+Result<std::optional<size_t>> named_census(const Query& query, std::string_view flag,
+                                           std::string_view text, TimeRange range) {
+  const std::vector<Census>& censuses = query.profile.censuses;
+  std::optional<size_t> found;
+  if (text.empty()) return found;
+  if (text == "latest") {
+    for (size_t index = 0; index < censuses.size(); ++index) {
+      if (!censuses[index].failed && range.contains(censuses[index].time)) found = index;
+    }
+    return found;
+  }
+  TRY_ASSIGN(found, parse_census(flag, text, censuses));
+  if (is_digit(text.back()) || parse_duration(text) >= query.profile.start_time) return found;
+  query.environment.warn(fmt::format("{} {} is ignored: -window has dropped it", flag, text));
+  return std::optional<size_t>();
+}
+
 Status slice_censuses(const Query& query, size_t type, Sides& sides) {
   const Options& options = query.options;
   const std::vector<Census>& censuses = query.profile.censuses;
   const bool has_two_sides = query.profile.is_comparison();
-  if (options.census.empty()) {
+  TRY_ASSIGN(sides.census, named_census(query, "census", options.census, sides.range));
+  TRY_ASSIGN(sides.base_census,
+             named_census(query, "base_census", options.base_census, sides.range));
+  if (!sides.census) {
     TRY_ASSIGN(sides.census, largest_census(query, type, sides.range, Side::kAfter));
-  } else {
-    TRY_ASSIGN(sides.census, parse_census("census", options.census, censuses));
   }
-  if (!options.base_census.empty()) {
-    TRY_ASSIGN(sides.base_census, parse_census("base_census", options.base_census, censuses));
+  if (sides.base_census) {
     if (!has_two_sides && sides.base_census == sides.census) {
       return fail("base_census {} is the census that it would be compared with",
                   options.base_census);

@@ -7,6 +7,7 @@
 
 #include "profile/model/event_names.h"
 #include "profile/query/names/label_keys.h"
+#include "profile/query/time/thread_labels.h"
 
 namespace profscope {
 namespace {
@@ -49,6 +50,7 @@ class EventSummer {
     int64_t end = INT64_MIN;
     LabelSetId labels{};  // of any of its intervals
     StringId name{};
+    RunId run{};
   };
 
   void add(const Interval& interval) {
@@ -63,6 +65,7 @@ class EventSummer {
       sums->start = std::min(sums->start, interval.start);
       sums->end = std::max(sums->end, interval.end);
       if (interval.kind == Interval::Kind::kRunning) sums->name = interval.name;
+      sums->run = profile_.tracks[interval.track].run;
     }
   }
 
@@ -85,9 +88,11 @@ class EventSummer {
 
   void add_track(const Track& track, const Sums& sums) {
     if (sums.end < sums.start) return;
-    const std::string name = with_file(profile_.text(track.name), sums.labels);
+    const std::string_view id = profile_.text(track.thread);
+    const std::string name =
+        with_file(labels_.name_or(track.run, id, profile_.text(track.name)), sums.labels);
     if (track.kind == Track::Kind::kThread) {
-      EventSummary::Thread& row = thread(std::string(profile_.text(track.thread)), sums.labels);
+      EventSummary::Thread& row = thread(std::string(id), sums.labels);
       row.name = name;
       add_saturating(row.blocked, sums.blocked);
     } else if (track.kind == Track::Kind::kProcessor) {
@@ -103,8 +108,8 @@ class EventSummer {
     if (sums.end < sums.start) return;
     if (const std::string id = label_text(set, kThreadKey); !id.empty()) {
       EventSummary::Thread& row = thread(id, set);
-      if (sums.name != StringId::kEmpty && profile_.text(sums.name) != kUnlabelledRun)
-        row.name = with_file(profile_.text(sums.name), set);
+      const std::string_view name = labels_.name_or(sums.run, id, profile_.text(sums.name));
+      if (!name.empty() && name != kUnlabelledRun) row.name = with_file(name, set);
       add_saturating(row.running, sums.running);
     } else if (const std::string generation = label_text(set, kGenerationKey);
                !generation.empty()) {
@@ -115,6 +120,7 @@ class EventSummer {
 
   const Profile& profile_;
   TimeRange range_;
+  ThreadLabels labels_{profile_};
   Table<TrackId, Sums> tracks_;
   Table<LabelSetId, Sums> sets_;
   std::map<std::string, int64_t> elapsed_;  // by file
@@ -143,7 +149,9 @@ std::vector<EventSummary::Count> count_sparks(const Profile& profile, TimeRange 
 
 Result<EventSummary> summarize_events(const Query& query) {
   const Profile& profile = query.profile;
-  TRY_ASSIGN(const TimeRange range, parse_time_range(query.options.time_range));
+  TRY_ASSIGN(TimeRange range, parse_time_range(query.options.time_range));
+  // An interval that reaches into -window is kept whole, but its neighbours are gone.
+  range.start = std::max(range.start, profile.start_time);
   const bool is_comparison = profile.is_comparison();
   const Side side = is_comparison && query.options.swap ? Side::kBefore : Side::kAfter;
   EventSummary summary = EventSummer(profile, range, side).finish();

@@ -8,6 +8,7 @@
 
 #include "profile/model/event_names.h"
 #include "profile/query/options/durations.h"
+#include "profile/query/time/thread_labels.h"
 
 namespace profscope {
 namespace {
@@ -168,6 +169,7 @@ class LaneFinder {
       lane.kind = Lane::Kind::kProcessor;
     } else {
       lane.kind = Lane::Kind::kThread;
+      lane.thread.name = labels_.name_or(track.run, lane.thread.id, profile_.text(track.name));
       thread_lanes_[{lane.thread.run, lane.thread.id}] = lanes_.size();
     }
     lanes_.push_back(std::move(lane));
@@ -179,7 +181,9 @@ class LaneFinder {
     const auto [known, is_new] = thread_lanes_.try_emplace({thread.run, thread.id}, lanes_.size());
     if (is_new) {
       lanes_.push_back({Lane::Kind::kThread, thread});
-      const std::string_view label = profile_.text(runs.back()->name);
+      const Interval& last = *runs.back();
+      const std::string_view label =
+          labels_.name_or(profile_.tracks[last.track].run, thread.id, profile_.text(last.name));
       if (label != kUnlabelledRun) lanes_.back().thread.name = label;
     }
     Lane& lane = lanes_[known->second];
@@ -189,6 +193,7 @@ class LaneFinder {
   const Selection& selection_;
   const Profile& profile_;
   Threads threads_;
+  ThreadLabels labels_{profile_};
   std::vector<Lane> lanes_;
   std::map<ThreadKey, size_t> thread_lanes_;
 };

@@ -6,6 +6,15 @@
 
 namespace profscope {
 
+TimeSteps TimeSteps::covering(const Profile& profile, int64_t step) {
+  const int64_t start = profile.start_time / step * step;
+  return {start, step, static_cast<size_t>((profile.end_time() - start - 1) / step + 1)};
+}
+
+size_t TimeSteps::index_of_time(int64_t time) const {
+  return std::min(static_cast<size_t>(std::max<int64_t>(time - start, 0) / step), count - 1);
+}
+
 Result<Selection> select_all_times(const Query& query) {
   if (!query.profile.has_times()) return no_times_error();
   Query whole = query;
@@ -20,8 +29,9 @@ Result<Selection> select_all_times(const Query& query) {
   return selection;
 }
 
-TimeBins bin_samples(const Selection& selection, int64_t step, size_t count, Executor& executor) {
-  const TimeBins empty{step, std::vector<int64_t>(count),
+TimeBins bin_samples(const Selection& selection, TimeSteps steps, Executor& executor) {
+  const size_t count = steps.count;
+  const TimeBins empty{steps, std::vector<int64_t>(count),
                        std::vector<int64_t>(selection.is_comparison ? count : 0)};
   std::vector<TimeBins> workers(executor.workers(), empty);
   std::vector<BySide<int64_t>> untimed(workers.size());
@@ -32,7 +42,7 @@ TimeBins bin_samples(const Selection& selection, int64_t step, size_t count, Exe
         untimed[worker][sample.side] += sample.value;
         return;
       }
-      const size_t bin = std::min(static_cast<size_t>(sample.time / step), count - 1);
+      const size_t bin = steps.index_of_time(sample.time);
       (sample.side == Side::kBefore ? bins.before : bins.values)[bin] += sample.value;
     });
   });
@@ -51,14 +61,15 @@ TimeBins bin_samples(const Selection& selection, int64_t step, size_t count, Exe
   return sums;
 }
 
-TimeBins bin_running_time(const Profile& profile, int64_t step, size_t count) {
-  TimeBins bins{step, std::vector<int64_t>(count), {}};
+TimeBins bin_running_time(const Profile& profile, TimeSteps steps) {
+  const int64_t step = steps.step;
+  TimeBins bins{steps, std::vector<int64_t>(steps.count), {}};
   for (const auto& chunk : profile.events) {
     for (const Interval& interval : chunk->intervals) {
       if (interval.kind != Interval::Kind::kRunning) continue;
-      for (int64_t time = std::max<int64_t>(interval.start, 0); time < interval.end;) {
+      for (int64_t time = std::max(interval.start, profile.start_time); time < interval.end;) {
         const int64_t length = std::min(interval.end - time, step - time % step);
-        add_saturating(bins.values[static_cast<size_t>(time / step)], length);
+        add_saturating(bins.values[steps.index_of_time(time)], length);
         time += length;
       }
     }

@@ -25,8 +25,8 @@ TimeRange content_times(const Lanes& lanes, bool is_one_span) {
              std::max(found.end, lane.samples.back().end)};
   }
   if (!is_one_span || found.start > found.end) {
-    found = {0, std::max(found.end, selection.profile.end_time())};
-    if (selection.range.start < found.end && selection.range.end > 0) {
+    found = {selection.profile.start_time, std::max(found.end, selection.profile.end_time())};
+    if (selection.range.start < found.end && selection.range.end > found.start) {
       found = {std::max(found.start, selection.range.start),
                std::min(found.end, selection.range.end)};
     }
@@ -64,6 +64,27 @@ std::vector<TimelineLane> list_lanes(const Lanes& lanes, const TimelineWindow& w
     listed.push_back(std::move(shown));
   }
   return listed;
+}
+
+// How many of the outermost `frames` surely stayed on the stack during `samples`, of which only the
+// first and the last are drawn. It is 0 across a pause, and if they are too many to look at.
+template <class FramesOf>
+size_t steady_depth(std::span<const LaidSample> samples, std::span<const Frame> frames,
+                    FramesOf frames_of) {
+  constexpr size_t kMostSamples = 16;
+  if (samples.size() > kMostSamples) return 0;
+  const auto is_same = [](const Frame& a, const Frame& b) { return a.node() == b.node(); };
+  size_t depth = frames.size();
+  for (size_t next = 1; next < samples.size(); ++next) {
+    const LaidSample& sample = samples[next];
+    if (sample.start - samples[next - 1].end > (sample.end - sample.start) / 2) return 0;
+    if (sample.stack == samples.back().stack) continue;
+    const std::span<const Frame> other = frames_of(sample.stack);
+    const auto differing =
+        std::mismatch(frames.rbegin(), frames.rend(), other.rbegin(), other.rend(), is_same).first;
+    depth = std::min(depth, static_cast<size_t>(differing - frames.rbegin()));
+  }
+  return depth;
 }
 
 class LanePainter {
@@ -151,11 +172,20 @@ class LanePainter {
     FlameChart leaves;
     FlameChart chart;
     std::vector<Frame> scratch;
+    std::vector<Frame> hidden_scratch;
+    const auto leaf_of = [&](StackId stack) { return selection_.leaf(stack); };
+    const auto frames_of = [&](StackId stack) { return selection_.frames(stack, hidden_scratch); };
+    const LaidSample* previous = nullptr;
     row.for_each_item([&](const auto& pixel, bool follows_on) {
       const LaidSample& laid = *pixel.item;
-      leaves.add(selection_.leaf(laid.stack), laid.start, laid.end, follows_on);
-      if (!shown_.is_open) return;
-      chart.add(selection_.frames(laid.stack, scratch), laid.start, laid.end, follows_on);
+      const std::span<const LaidSample> since(follows_on ? previous : &laid, &laid + 1);
+      const auto add = [&](FlameChart& to, std::span<const Frame> frames, auto frames_of_hidden) {
+        to.add(frames, laid.start, laid.end, follows_on,
+               steady_depth(since, frames, frames_of_hidden));
+      };
+      add(leaves, leaf_of(laid.stack), leaf_of);
+      if (shown_.is_open) add(chart, selection_.frames(laid.stack, scratch), frames_of);
+      previous = &laid;
     });
     if (shows(0)) set_busy(row);
     add_chart(leaves, 0);
@@ -167,7 +197,10 @@ class LanePainter {
 
   void add_chart(const FlameChart& chart, size_t top) {
     for (const FlameChart::Box& box : chart.boxes()) {
-      if (shows(top + box.depth)) add_box(top + box.depth, box.start, box.end).node = box.node;
+      if (!shows(top + box.depth)) continue;
+      TimelineBox& added = add_box(top + box.depth, box.start, box.end);
+      added.node = box.node;
+      added.several = box.may_be_several;
     }
   }
 

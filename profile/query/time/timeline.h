@@ -30,7 +30,7 @@ struct TimelineBox {
   const Marker* marker = nullptr;
   const Label* span = nullptr;
   LabelSetId labels{};
-  bool several = false;  // it stands for more than one interval or marker
+  bool several = false;  // it stands for more than one interval or marker, or maybe call
 };
 
 // Its first row is an outline: the running function, or the outermost intervals. The rest shows

@@ -26,6 +26,8 @@ Profile profile_with_every_field() {
   profile.period = 10;
   profile.time_nanos = 1'700'000'000'123'456'789;
   profile.duration_nanos = 5000;
+  profile.before_duration_nanos = 2000;  // these two since version 3
+  profile.start_time = 5;
   profile.comments = {"first", std::string("nul\0\xff", 5)};
   profile.doc_url = "https://example.com/doc";
   profile.drop_frames = "drop";
@@ -125,6 +127,7 @@ TEST_CASE("a page of each version still opens") {
   const Profile latest = must(read_profile(fixture("page/version3.html")));
   check_every_field(latest);
   CHECK(latest.runs[RunId::kFirst] == Run{.is_trial = true, .operations = 2.5});
+  CHECK((latest.before_duration_nanos == 2000 && latest.start_time == 5));
 }
 
 TEST_CASE("a comparison of merged event logs keeps its sides and runs, also from version 1") {

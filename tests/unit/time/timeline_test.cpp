@@ -134,6 +134,18 @@ TEST_CASE("the timeline returns only what the pixels can show") {
   CHECK(timeline(profile, "first_row=4").empty());
 }
 
+TEST_CASE("a box across samples that are too small to draw may be several calls") {
+  std::string stacks;
+  for (int call = 0; call < 4; ++call) {
+    stacks += fmt::format("main;a 9 @{}\nmain;b 1 @{}\n", 10 * call, 10 * call + 9);
+  }
+  const auto several = [&](std::string_view width) {
+    return reply(timed(stacks), "timeline", width)["lanes"][0]["boxes"]["several"].dump();
+  };
+  CHECK(several("width=4") == "[1,0,1]");  // the running function, main, and a
+  CHECK_THAT(several("width=40"), !Catch::Contains("1"));
+}
+
 TEST_CASE("one deep stack does not push the other threads out of view") {
   std::string deep = "f";
   for (int depth = 1; depth < 100; ++depth) deep += ";f";
