@@ -15,7 +15,7 @@ import { zoomTo } from "../heap/censuses";
 import { Surface } from "../widgets/canvas";
 import { d3 } from "../widgets/d3";
 import { h } from "../widgets/dom";
-import { openMenu, type MenuItem } from "../widgets/menu";
+import { openMenu, shortcutsOf, type MenuItem } from "../widgets/menu";
 import { sparkbars } from "../widgets/sparkline";
 import { paintTimeAxis, type TimeScale } from "../widgets/time_axis";
 import { addTimeBrush } from "../widgets/time_brush";
@@ -55,7 +55,13 @@ export class SpanTable implements Component {
     empty: "No span matches.",
     columns: () => this.columns(),
     onActivate: showSpanStacks,
-    onMenu: (row, event) => openMenu(event, [menuItems(row)], row.label),
+    keys: (row) => shortcutsOf(menuItems(row)),
+    onMenu: (row, event) =>
+      openMenu(
+        event,
+        [menuItems(row)],
+        row.label === row.name ? row.name : `${row.name}, in every group`,
+      ),
     onLoad: ({ count }) => {
       this.count.textContent = formatPlural(count, "kind of span", "kinds of span");
       this.element.style.setProperty("--rows", String(Math.max(count, ROWS_OF_A_MESSAGE)));

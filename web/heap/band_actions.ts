@@ -4,7 +4,8 @@ import { withFilter } from "../core/profile";
 import { nextMatch } from "../core/search";
 import { navigate, parameter, type Changes } from "../core/state";
 import type { ViewMatches } from "../core/view";
-import type { MenuItem } from "../widgets/menu";
+import { handleKey } from "../widgets/dom";
+import { shortcutsOf, type MenuItem } from "../widgets/menu";
 import { copyText } from "../widgets/toast";
 import { censusChange, gaugeChange } from "./censuses";
 import type { BandName } from "./heap_reply";
@@ -40,6 +41,12 @@ function onlyBand(band: BandName): Changes {
 
 export function showBandStacks(band: BandName): void {
   if (band.filter) navigate(onlyBand(band), { view: "flamegraph" });
+}
+
+/** The keys of the menu act on the highlighted band, which is always among the charted ones. */
+export function onBandKey(event: KeyboardEvent, charted: BandName[]): void {
+  const band = charted.find(({ name }) => name === selectedBand());
+  if (band) handleKey(event, shortcutsOf(bandMenuItems(band)));
 }
 
 export function bandMenuItems(band: BandName): MenuItem[] {

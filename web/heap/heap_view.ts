@@ -14,7 +14,7 @@ import type { MenuItem } from "../widgets/menu";
 import { segments } from "../widgets/segments";
 import { split } from "../widgets/split";
 import { currentProfile } from "../workspace/workspace";
-import { bandMatches, selectedBand } from "./band_actions";
+import { bandMatches, onBandKey, selectedBand } from "./band_actions";
 import { BandColours } from "./band_colours";
 import { BandTable, orderChange } from "./band_table";
 import { gaugeChange, zoomTo } from "./censuses";
@@ -109,6 +109,9 @@ export class HeapView implements View {
       }),
       this.nothing,
     );
+    for (const { element } of [this.chart, this.legend, this.table]) {
+      element.addEventListener("keydown", (event) => onBandKey(event, this.reply?.bands ?? []));
+    }
     this.below.append(
       viewBar(this.panes.element, this.rowCount, this.flame.breadcrumbs),
       this.table.element,

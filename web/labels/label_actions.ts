@@ -2,7 +2,7 @@
 import type { LabelValue } from "../core/api";
 import { option, optionChange, withFilter } from "../core/profile";
 import { navigate } from "../core/state";
-import { openMenu } from "../widgets/menu";
+import { openMenu, type MenuItem } from "../widgets/menu";
 import { copyText } from "../widgets/toast";
 
 export type Grouping = "tagroot" | "tagleaf";
@@ -29,20 +29,19 @@ export function toggleGrouping(grouping: Grouping, key: string): void {
   navigate(changes, { view: isAdding ? "flamegraph" : undefined });
 }
 
+export function labelFilterItems(value: LabelValue): MenuItem[] {
+  if (!value.filter) return [];
+  return [
+    { label: "Focus: keep its samples", shortcut: "f", run: () => focusOnLabel(value) },
+    { label: "Ignore: drop its samples", shortcut: "d", run: () => ignoreLabel(value) },
+  ];
+}
+
 export function openLabelMenu(key: string, value: LabelValue, event: MouseEvent): void {
   if (!value.filter) return;
-  openMenu(
-    event,
-    [
-      [
-        { label: "Focus: keep its samples", run: () => focusOnLabel(value) },
-        { label: "Ignore: drop its samples", run: () => ignoreLabel(value) },
-      ],
-      [
-        { label: `Group by ${key}`, run: () => toggleGrouping("tagroot", key) },
-        { label: "Copy value", run: () => void copyText(value.text) },
-      ],
-    ],
-    `${key} = ${value.text}`,
-  );
+  const others = [
+    { label: `Group by ${key}`, run: () => toggleGrouping("tagroot", key) },
+    { label: "Copy value", run: () => void copyText(value.text) },
+  ];
+  openMenu(event, [labelFilterItems(value), others], `${key} = ${value.text}`);
 }

@@ -17,12 +17,13 @@ import type { Component, View } from "../core/view";
 import { categoryColour } from "../widgets/colour";
 import { button, searchField, viewBar } from "../widgets/controls";
 import { emptyMessage, fill, h, meter, withShare } from "../widgets/dom";
-import type { MenuItem } from "../widgets/menu";
+import { shortcutsOf, type MenuItem } from "../widgets/menu";
 import { VirtualTable, type Column } from "../widgets/virtual_table";
 import {
   focusOnLabel,
   groupedKeys,
   ignoreLabel,
+  labelFilterItems,
   openLabelMenu,
   toggleGrouping,
   type Grouping,
@@ -50,6 +51,7 @@ export class LabelsView implements View {
     empty: "Nothing matches.",
     columns: () => (this.reply ? valueColumns(this.reply) : []),
     onActivate: focusOnLabel,
+    keys: (value) => shortcutsOf(labelFilterItems(value)),
     onMenu: (value, event) => openLabelMenu(this.chosenKey(), value, event),
   });
   private readonly values = h(

@@ -1,4 +1,5 @@
 // Typing a filter. It is tried first, so a bad one is a message and the view stays.
+import { describeFilter, parseExactFilter } from "../core/exact_filter";
 import { optionChange, optionValues, profileMeta } from "../core/profile";
 import { query } from "../core/query";
 import { navigate } from "../core/state";
@@ -28,6 +29,8 @@ export function showFilterEditor(anchor: Element, edited?: [string, string]): vo
   );
   const kind = h("select", { ariaLabel: "Kind of filter" }, ...choices);
   const expression = textField("Regular expression");
+  // Its text is not for editing, but its kind may change, and an expression may replace it.
+  const exact = edited && parseExactFilter(edited[1]) ? edited[1] : "";
   const help = h("p", "muted");
   const problem = failurePlace();
   const explain = () => {
@@ -39,7 +42,7 @@ export function showFilterEditor(anchor: Element, edited?: [string, string]): vo
   const apply = async () => {
     const changes = {
       ...(edited && optionChange(edited[0], kept(edited[0]))),
-      [kind.value]: [...new Set([...kept(kind.value), expression.value])],
+      [kind.value]: [...new Set([...kept(kind.value), expression.value || exact])],
     };
     await query("totals", changes);
     closePopover();
@@ -48,7 +51,9 @@ export function showFilterEditor(anchor: Element, edited?: [string, string]): vo
 
   [kind.value, expression.value] = edited ?? ["f", ""];
   kind.onchange = explain;
-  expression.required = expression.autofocus = true;
+  expression.required = !exact;
+  expression.autofocus = true;
+  if (exact) [expression.value, expression.placeholder] = ["", `Exactly ${describeFilter(exact)}`];
   explain();
   const fields = form(
     "field-row",

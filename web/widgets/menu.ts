@@ -7,6 +7,13 @@ export interface MenuItem {
   run: () => void;
 }
 
+/** For `handleKey`, so that the items' keys work without their menu too. */
+export function shortcutsOf(items: MenuItem[]): Record<string, () => void> {
+  return Object.fromEntries(
+    items.flatMap(({ shortcut, run }) => (shortcut ? [[shortcut, run]] : [])),
+  );
+}
+
 /** A menu with a line between its groups. */
 export function openMenu(anchor: Anchor, groups: MenuItem[][], title = ""): void {
   if (anchor instanceof MouseEvent) anchor.preventDefault(); // the browser's own menu

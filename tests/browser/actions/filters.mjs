@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { expectBands, expectLines, parameter } from "../heap_parts.mjs";
-import { expectText } from "../support.mjs";
+import { expectText, settled } from "../support.mjs";
 import { chips, details, openTab, press, rows, searchBox, select, total } from "../workbench.mjs";
 import { choose, chooseInMenuOf, expectValue, row, setGranularity, type, visit } from "./stage.mjs";
 
@@ -44,7 +44,9 @@ test("a band's filters leave the bands of its callees alone", async () => {
   await chooseInMenuOf("main.load", "Drop this band");
   await expectBands(page, ["main.leak"]);
   await page.goBack();
-  await chooseInMenuOf("main.load", "Keep only this band");
+  await row("main.load").click();
+  await settled(page);
+  await type("f");
   await expectBands(page, ["main.load"]);
   await expectText(chips(page), "Focus band main.load");
 });
@@ -65,6 +67,13 @@ test("samples that lack a label have a row and a frame, which filter", async () 
   await press(page, "(no route)");
   await expectText(total(page), /^300ms of/);
   await expectText(chips(page), "Focus label (no route)");
+  await press(page, "Focus label (no route)");
+  await page.getByRole("combobox", { name: "Kind of filter" }).selectOption("ti");
+  await press(page, "Apply");
+  await expectText(total(page), /^1\.2s of/);
+  await row("/a").getByRole("gridcell").first().click();
+  await type("d");
+  await expectText(total(page), /^400ms of/);
 
   await visit("labelled", "top?tagroot=route,bytes&g=files&sort=cum");
   const names = ["<unknown>", "(no bytes)", "/a", "/b", "(no route)", "1MB"];
@@ -82,7 +91,8 @@ test("an unfinished span has its own stacks, apart from those that finished", as
   await chooseInMenuOf("step (unfinished)", "Its nesting");
   await expectText(total(page), /^30ms of/);
   await page.goBack();
-  await chooseInMenuOf(/^step\d/, "Its nesting");
+  await row(/^step\d/).click();
+  await type("f");
   await expectText(total(page), /^10ms of/);
 });
 
