@@ -119,5 +119,5 @@ testLiveAndSaved("an eventlog's spans, events, summary and heap size", async (op
   await openTab(page, "Events");
   await spans.filter({ hasText: "step" }).getByText("step").dblclick();
   await expectText(rows(page).first(), /step/);
-  assert.equal(parameter(page, "f"), "^step$");
+  assert.equal(parameter(page, "f"), "?functions:step");
 });
