@@ -100,7 +100,7 @@ export const VIEWS: ViewEntry[] = [
   {
     name: "trend",
     title: "Trend",
-    shortcut: "t",
+    shortcut: "T",
     help: TREND_HELP,
     available: isHistory,
     isFirst: isHistory,

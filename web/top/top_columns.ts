@@ -1,5 +1,5 @@
 import type { Costs, NodeName, NodeOrigin, Totals } from "../core/api";
-import { unscaled } from "../core/download";
+import { csv, unscaled } from "../core/download";
 import {
   abridged,
   changeClass,
@@ -20,6 +20,7 @@ import type { Column } from "../widgets/virtual_table";
 export type TopRow = NodeName & NodeOrigin & Costs & Partial<Estimate> & { other_noise?: boolean };
 
 type Measure = "flat" | "cum";
+type CsvField<Row> = [heading: string, cell: (row: Row) => string | number];
 
 const MEASURES: Measure[] = ["flat", "cum"];
 const CELL_PADDING = 12;
@@ -97,7 +98,7 @@ export function topColumns(totals: Totals): Column<TopRow>[] {
 /** The rows of a call tree have one order, so these do not sort. */
 export function treeCostColumns(totals: Totals): Column<TopRow>[] {
   if (totals.before !== undefined) {
-    return changeColumns(totals, "cum").map((column) => ({ ...column, sort: undefined }));
+    return changeColumns(totals, "cum", false).map((column) => ({ ...column, sort: undefined }));
   }
   return [
     valueColumn(TITLES.cum, totals, (row) => row.cum),
@@ -107,11 +108,12 @@ export function treeCostColumns(totals: Totals): Column<TopRow>[] {
 }
 
 export function compareColumns(totals: Totals): Column<TopRow>[] {
-  return [...changeColumns(totals, option("sort") === "cum" ? "cum" : "flat"), ...nameColumns()];
+  const measure = option("sort") === "cum" ? "cum" : "flat";
+  return [...changeColumns(totals, measure, profileMeta().run_count > 0), ...nameColumns()];
 }
 
 /** Before, after and percent are those of the measure that the rows are sorted by. */
-function changeColumns(totals: Totals, measure: Measure): Column<TopRow>[] {
+function changeColumns(totals: Totals, measure: Measure, hasIntervals: boolean): Column<TopRow>[] {
   const changeWidth = Math.max(72, valueWidth(totals));
   const larger = Math.max(totals.before ?? 0, totals.after ?? 0);
   const before = (row: TopRow, of = measure) => row[`before_${of}`] ?? 0;
@@ -147,22 +149,42 @@ function changeColumns(totals: Totals, measure: Measure): Column<TopRow>[] {
       const className = `${changeClass(after(row) - before(row))} ${noiseClass(row.noise)}`;
       return h("span", { className, title }, formatGrowth(before(row), after(row)));
     }),
-    ...(profileMeta().run_count > 0 ? [interval] : []),
+    ...(hasIntervals ? [interval] : []),
     change(measure === "flat" ? "cum" : "flat"),
   ];
 }
 
-/** For a CSV file. `costCells` has the same order. */
-export function costHeadings({ before }: Totals): string[] {
-  if (before === undefined) return MEASURES;
-  return [...MEASURES.flatMap((of) => [`before_${of}`, `after_${of}`, `change_${of}`]), "noise"];
-}
-
-export function costCells(row: TopRow, totals: Totals): (string | number)[] {
-  if (totals.before === undefined) return MEASURES.map((of) => unscaled(row[of], totals));
-  const values = MEASURES.flatMap((of) => {
-    const [before = 0, after = 0] = [row[`before_${of}`], row[`after_${of}`]];
-    return [before, after, after - before];
-  });
-  return [...values.map((value) => unscaled(value, totals)), String(row.noise)];
+/** The fields `leading`, and then the costs. Noise and intervals are of the sorted measure. */
+export function costsCsv<Row extends TopRow>(
+  rows: Row[],
+  totals: Totals,
+  leading: (keyof Row & string)[],
+): string {
+  const fields = leading.map((name): CsvField<Row> => [
+    name,
+    (row) => row[name] as string | number,
+  ]);
+  const addValue = (name: string, value: (row: Row) => number) =>
+    fields.push([name, (row) => unscaled(value(row), totals)]);
+  for (const of of MEASURES) {
+    if (totals.before === undefined) {
+      addValue(of, (row) => row[of]);
+      continue;
+    }
+    const before = (row: Row) => row[`before_${of}`] ?? 0;
+    const after = (row: Row) => row[`after_${of}`] ?? 0;
+    addValue(`before_${of}`, before);
+    addValue(`after_${of}`, after);
+    addValue(`change_${of}`, (row) => after(row) - before(row));
+  }
+  if (rows.some(({ margin }) => margin !== undefined)) {
+    fields.push(
+      ["margin", ({ margin }) => (typeof margin === "number" ? unscaled(margin, totals) : "")],
+      ["percent_low", (row) => row.percent_low ?? ""],
+      ["percent_high", (row) => row.percent_high ?? ""],
+    );
+  }
+  if (totals.before !== undefined) fields.push(["noise", (row) => String(row.noise)]);
+  const cells = (row: Row) => fields.map(([, cell]) => cell(row));
+  return csv([fields.map(([name]) => name), ...rows.map(cells)]);
 }

@@ -1,6 +1,6 @@
 // Every node, linked to the selection and the search. In a comparison, the table of changes.
 import type { Totals } from "../core/api";
-import { csv, download } from "../core/download";
+import { download } from "../core/download";
 import { engineParameters, isComparing, isOn } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
 import { currentSearch } from "../core/search";
@@ -10,7 +10,7 @@ import type { Component } from "../core/view";
 import type { MenuItem } from "../widgets/menu";
 import { VirtualTable } from "../widgets/virtual_table";
 import "./top.css";
-import { compareColumns, costCells, costHeadings, topColumns, type TopRow } from "./top_columns";
+import { compareColumns, costsCsv, topColumns, type TopRow } from "./top_columns";
 
 interface TopReply extends Totals {
   rows: TopRow[];
@@ -73,13 +73,7 @@ export class TopTable implements Component {
   downloads(): MenuItem[] {
     const { totals } = this;
     if (!totals) return [];
-    const text = async () => {
-      const rows = await this.table.allRows();
-      return csv([
-        ["name", ...costHeadings(totals)],
-        ...rows.map((row) => [row.name, ...costCells(row, totals)]),
-      ]);
-    };
+    const text = async () => costsCsv(await this.table.allRows(), totals, ["name"]);
     return [download("Table as CSV", `${tableView()}.csv`, text)];
   }
 

@@ -1,6 +1,6 @@
 // The call tree as a table. The engine lists the rows that the steps in the URL leave open.
 import type { Totals } from "../core/api";
-import { csv, download } from "../core/download";
+import { download } from "../core/download";
 import { isOn } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
 import { currentSearch } from "../core/search";
@@ -8,13 +8,7 @@ import { openNodeMenu, selectedKey, selectNode, showSource } from "../core/selec
 import { navigate, parameter, type Changes } from "../core/state";
 import type { View } from "../core/view";
 import { toggleInverted } from "../flame/flame_view";
-import {
-  costCells,
-  costHeadings,
-  nameCell,
-  treeCostColumns,
-  type TopRow,
-} from "../top/top_columns";
+import { costsCsv, nameCell, treeCostColumns, type TopRow } from "../top/top_columns";
 import { viewBar } from "../widgets/controls";
 import { d3 } from "../widgets/d3";
 import { clamp, h } from "../widgets/dom";
@@ -132,13 +126,7 @@ export class TreeView implements View {
   downloads(): MenuItem[] {
     const { reply } = this;
     if (!reply) return [];
-    const text = async () => {
-      const rows = await this.table.allRows();
-      return csv([
-        ["depth", "name", ...costHeadings(reply)],
-        ...rows.map((row) => [row.depth, row.name, ...costCells(row, reply)]),
-      ]);
-    };
+    const text = async () => costsCsv(await this.table.allRows(), reply, ["depth", "name"]);
     return [download("Open rows as CSV", "tree.csv", text)];
   }
 

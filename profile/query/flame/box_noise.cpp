@@ -18,7 +18,11 @@ class BoxWalker {
  public:
   BoxWalker(const Flame& flame, const FlameRequest& request, Executor& executor)
       : selection_(flame.selection), inverted_(request.inverted) {
-    if (!request.pivot.empty()) pivot_ = mark_key(selection_, executor, request.pivot);
+    if (!request.pivot.empty() && flame.boxes.size() > 1) {
+      // The request's own key may be from another granularity.
+      pivot_ =
+          mark_key(selection_, executor, node_key(selection_.nodes()[flame.boxes[1].node].label()));
+    }
     std::vector<size_t> ancestors;
     for (size_t at = 0; at < flame.boxes.size(); ++at) {
       ancestors.resize(flame.boxes[at].depth);
