@@ -76,6 +76,19 @@ const PROFILES = {
         times(300, (at) => `main;emit;tiny${at};inner ${1000 - at}\n`),
     ),
   ],
+  // `parse` grew. `draw` only varies, by far more than sampling would have it.
+  runs: () => {
+    for (const [folder, parse, runs] of [
+      ["main", 1000, 6],
+      ["branch", 1300, 4],
+    ]) {
+      for (let run = 0; run < runs; run++) {
+        const stacks = `main;parse ${parse + run}\nmain;draw ${400_000 + (run % 4) * 40_000}\n`;
+        sandbox.write(`${folder}/${run}.folded`, stacks);
+      }
+    }
+    return ["-runs", "-diff_base=main", "branch"];
+  },
   labelled: () => {
     const options = { cwd: path.join(ROOT, "tests/e2e") };
     return [

@@ -68,6 +68,23 @@ test("a comparison's call tree has both sides, and follows the largest change", 
   await expectText(page.getByRole("row").first(), /Before\s+After\s+Cum change/);
 });
 
+test("under -runs the call tree judges noise as the table does, whose CSV has intervals", async () => {
+  const page = await visit("runs", "top?sort=cum");
+  const noise = (lines) =>
+    ["parse", "draw"].map((name) =>
+      lines
+        .find((line) => line.includes(name))
+        .split(",")
+        .at(-1),
+    );
+  const table = await downloadedLines("Table as CSV");
+  assert.match(table[0], /"margin","percent_low","percent_high"/);
+  assert.deepEqual(noise(table), ['"false"', '"true"']);
+  await type("t");
+  await page.getByRole("treegrid").waitFor();
+  assert.deepEqual(noise(await downloadedLines("Open rows as CSV")), noise(table));
+});
+
 test("Labels folds a key's one-off values, and lists them on request", async () => {
   const page = await visit("labelled", "labels");
   await expectText(page.getByRole("navigation", { name: "Label keys" }), /route.*\bid\b/s);
