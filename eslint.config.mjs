@@ -23,7 +23,7 @@ export default typescript.config(
   },
   {
     // Tests run in Node, and hand functions to the page.
-    files: ["**/*.mjs", "server/**/*.js"],
+    files: ["**/*.mjs", "server/**/*.{js,cjs}"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 );

@@ -15,6 +15,7 @@ macro(profscope_asset_folder prefix folder pattern)
 endmacro()
 
 profscope_asset_folder(gdb ${PROJECT_SOURCE_DIR}/server/gdb *.py)
+profscope_asset_folder(record ${PROJECT_SOURCE_DIR}/server/record/hooks *)
 profscope_asset(pan_zoom.js ${PROJECT_SOURCE_DIR}/server/cli/pan_zoom.js)
 profscope_asset_folder(demo ${PROJECT_SOURCE_DIR}/server/demo *)
 include(${CMAKE_CURRENT_LIST_DIR}/web.cmake)

@@ -52,7 +52,7 @@ std::vector<FlagGroup> flag_groups(Flags& flags) {
       {"source_map", "", &flags.source_map, "FROM=TO", "Seek the source files of FROM under TO"},
     }},
     {"Fetching", {
-      {"seconds", "", &flags.seconds, "N", "How long the server should profile"},
+      {"seconds", "", &flags.seconds, "N", "How long the server, or -record, should profile"},
       {"timeout", "", &flags.timeout, "SECONDS",
        "When to give up; by default, well after the profile's duration"},
       {"tls_cert", "", &flags.tls_cert, "FILE", "The client's certificate"},
@@ -74,6 +74,11 @@ std::vector<FlagGroup> flag_groups(Flags& flags) {
       {"snapshots", "", &flags.snapshots, "", "Read each source as one instant of a series"},
       {"window", "", &flags.window, "N", "Keep only the last N censuses"},
       {"window_seconds", "", &flags.window_seconds, "N", "Follow only the last N seconds of an eventlog with no censuses"},
+    }},
+    {"Recording", {
+      {"record", "", &flags.record, "", "Run the command after -- under a profiler, and open the result"},
+      {"pid", "", &flags.pid, "N", "With -record, profile this running process"},
+      {"recorder", "", &flags.recorder, "NAME", "With -record, use perf, node, jfr, py-spy, cprofile or go"},
     }},
     {"GDB", {
       {"gdb", "", &flags.gdb, "", "Start GDB, with the profile commands, on the program after --"},

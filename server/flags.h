@@ -56,6 +56,10 @@ struct Flags {
   int64_t window = 0;
   int64_t window_seconds = 0;
 
+  bool record = false;
+  std::string recorder;
+  int64_t pid = 0;
+
   bool gdb = false;
   bool gdb_script = false;
   std::vector<std::string> region;
@@ -83,7 +87,7 @@ struct Invocation {
   Flags flags;
   Options options;
   std::vector<std::string> sources;  // without the binary, which is flags.symbols.binary
-  std::vector<std::string> program;  // what follows "--" for -gdb and -region
+  std::vector<std::string> program;  // what follows "--" for -gdb, -region and -record
 };
 
 }  // namespace profscope

@@ -20,6 +20,7 @@
 #include "server/cli/store_commands.h"
 #include "server/gdb/gdb.h"
 #include "server/load/load.h"
+#include "server/record/record.h"
 #include "server/shell/shell.h"
 #include "server/workspace/requests.h"
 
@@ -79,6 +80,9 @@ Result<int> run_program(const std::vector<std::string>& arguments) {
     TRY_ASSIGN(const std::string path, record_regions(invocation, folder.path()));
     invocation.sources = {path};
     recording.emplace(std::move(folder));
+  }
+  if (invocation.flags.record) {
+    TRY_ASSIGN(invocation.sources, record_program(invocation));
   }
   if (invocation.flags.http.empty()) return report_or_shell(job, invocation);
   TRY(serve(invocation));

@@ -247,6 +247,19 @@ Result<int> run_in_foreground(const std::vector<std::string>& arguments,
   return child.wait();
 }
 
+Result<int> run_watched(const std::vector<std::string>& arguments,
+                        const std::vector<std::string>& extra_environment,
+                        const std::function<void(int)>& watch) {
+  TRY_ASSIGN(TrackedChild child, spawn_tracked(arguments, extra_environment, {}));
+  siginfo_t ended{};
+  while (waitid(P_PID, child.pid(), &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         ended.si_pid == 0) {
+    watch(child.pid());
+    poll(nullptr, 0, 20);
+  }
+  return child.wait();
+}
+
 Status start_detached(const std::vector<std::string>& arguments) {
   // Holding none of our streams, it keeps no reader of them waiting.
   const FileDescriptor null(open("/dev/null", O_RDWR | O_CLOEXEC));

@@ -36,6 +36,11 @@ Result<Completed> run_command(const Command& command);
 Result<int> run_in_foreground(const std::vector<std::string>& arguments,
                               const std::vector<std::string>& extra_environment = {});
 
+// The same, but leaves the signals to the caller, and calls `watch(pid)` every 20 ms meanwhile.
+Result<int> run_watched(const std::vector<std::string>& arguments,
+                        const std::vector<std::string>& extra_environment,
+                        const std::function<void(int)>& watch);
+
 // Starts a viewer that may outlive this process.
 Status start_detached(const std::vector<std::string>& arguments);
 

@@ -161,10 +161,24 @@ class FlagReader {
   std::set<const Shortcut*> shortcuts_;  // in the order of their table
 };
 
+Status check_record_flags(const Invocation& invocation) {
+  const Flags& flags = invocation.flags;
+  if (flags.gdb || !flags.region.empty() || flags.demo || flags.follow || !flags.every.empty()) {
+    return fail("-record cannot be given with -gdb, -region, -demo, -follow or -every");
+  }
+  if (invocation.program.empty() == (flags.pid != 0)) return {};
+  return fail("-record needs either a command or a process: -- PROGRAM ARGUMENTS, or -pid=N");
+}
+
 Status assign_sources(CommandLine& line) {
   Invocation& invocation = line.invocation;
   Flags& flags = invocation.flags;
   std::vector<std::string>& sources = invocation.sources;
+  if (flags.record) {
+    invocation.program = std::exchange(sources, {});
+    return check_record_flags(invocation);
+  }
+  if (flags.pid != 0 || !flags.recorder.empty()) return fail("-pid and -recorder need -record");
   if (flags.gdb || !flags.region.empty()) {
     invocation.program = std::exchange(sources, {});
     if (flags.gdb || !invocation.program.empty()) return {};

@@ -18,6 +18,7 @@ constexpr UsageLine kUsageLines[] = {
     {"-http=[HOST]:[PORT] [FLAGS] [BINARY] SOURCE...", "Serve the web UI"},
     {"-REPORT [FLAGS] [BINARY] SOURCE...", "Write one report"},
     {"[FLAGS] [BINARY] SOURCE...", "Start the shell"},
+    {"-record -REPORT -- PROGRAM...", "Run a program under a profiler"},
     {"-region=REGION -REPORT -- PROGRAM...", "Measure regions under GDB"},
 };
 

@@ -61,20 +61,21 @@ std::vector<ManualSection> flag_sections() {
 }
 
 ManualSection environment_section() {
-  return {"Environment",
-          {
-              {"PPROF_TMPDIR", "", "Where fetched profiles are saved", "$HOME/pprof"},
-              {"PPROF_BINARY_PATH", "", "Where to seek binaries", "$HOME/pprof/binaries"},
-              {"PPROF_TOOLS", "", "The default of -tools"},
-              {"PROFSCOPE_TOOL_TIMEOUT", "", "How long a symbolizer may stay silent, such as 5m"},
-              {"DEBUGINFOD_URLS", "", "Servers to ask for debug files and sources"},
-              {"BROWSER", "", "The command that opens the web UI, -web and -weblist"},
-              {"HTTP_PROXY", "", "The proxy for http URLs"},
-              {"HTTPS_PROXY", "", "The proxy for https URLs"},
-              {"NO_PROXY", "", "Hosts, domains and networks to reach directly, besides loopback"},
-              {"XDG_STATE_HOME", "", "The shell's history is profscope/history in this folder",
-               "$HOME/.local/state"},
-          }};
+  return {
+      "Environment",
+      {
+          {"PPROF_TMPDIR", "", "Where fetched profiles and recordings are saved", "$HOME/pprof"},
+          {"PPROF_BINARY_PATH", "", "Where to seek binaries", "$HOME/pprof/binaries"},
+          {"PPROF_TOOLS", "", "The default of -tools"},
+          {"PROFSCOPE_TOOL_TIMEOUT", "", "How long a symbolizer may stay silent, such as 5m"},
+          {"DEBUGINFOD_URLS", "", "Servers to ask for debug files and sources"},
+          {"BROWSER", "", "The command that opens the web UI, -web and -weblist"},
+          {"HTTP_PROXY", "", "The proxy for http URLs"},
+          {"HTTPS_PROXY", "", "The proxy for https URLs"},
+          {"NO_PROXY", "", "Hosts, domains and networks to reach directly, besides loopback"},
+          {"XDG_STATE_HOME", "", "The shell's history is profscope/history in this folder",
+           "$HOME/.local/state"},
+      }};
 }
 
 std::string format_section(const ManualSection& section, std::string_view prefix) {

@@ -14,18 +14,6 @@
 namespace profscope {
 namespace {
 
-std::vector<std::string> folders_for_copies() {
-  std::vector<std::string> folders;
-  if (std::string chosen = environment_variable("PPROF_TMPDIR"); !chosen.empty()) {
-    folders.push_back(chosen);
-  }
-  if (const std::string home = environment_variable("HOME"); !home.empty()) {
-    folders.push_back(home + "/pprof");
-  }
-  folders.push_back(temporary_root());
-  return folders;
-}
-
 // "pprof.server.samples.cpu."
 std::string stem_for_copy(const Profile& profile) {
   std::string stem = "pprof.";
@@ -40,6 +28,18 @@ std::string stem_for_copy(const Profile& profile) {
 }
 
 }  // namespace
+
+std::vector<std::string> folders_for_copies() {
+  std::vector<std::string> folders;
+  if (std::string chosen = environment_variable("PPROF_TMPDIR"); !chosen.empty()) {
+    folders.push_back(chosen);
+  }
+  if (const std::string home = environment_variable("HOME"); !home.empty()) {
+    folders.push_back(home + "/pprof");
+  }
+  folders.push_back(temporary_root());
+  return folders;
+}
 
 std::string FetchedCopy::save_new(const std::string& stem, std::string_view suffix,
                                   std::string_view content) {

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "profile/model/profile.h"
 #include "server/load/profile_source.h"
 
 namespace profscope {
+
+// Where profiles are kept: the first of these that can be written to.
+std::vector<std::string> folders_for_copies();
 
 // Failing to save is reported, but never stops a load.
 class FetchedCopy {
