@@ -74,6 +74,12 @@ TEST_CASE("heaptrack's allocations have times, and its peak is exact") {
   CHECK(profile.notes.empty());
 }
 
+TEST_CASE("the lines of a command are not taken for heaptrack's records") {
+  std::string log = kHeaptrackHead + "+ 0\n" + kHeaptrackEnd;
+  log.replace(log.find("./app"), 5, "python -c\nx = 1\na = 2\nI 1000 4000");
+  CHECK(stacks(parsed(log, {.strict = true})) == "main;f 16\n");
+}
+
 TEST_CASE("a long heaptrack log has a bounded number of censuses, evenly spread") {
   std::string log = kHeaptrackHead;
   for (int tick = 1; tick <= 5000; ++tick) log += fmt::format("+ 0\nc {:x}\n", 10 * tick);
