@@ -50,6 +50,8 @@ std::vector<FlagGroup> flag_groups(Flags& flags) {
       {"ignore_build_id", "", &symbols.ignore_build_id, "",
        "Use a binary even if its build ID does not match"},
       {"source_map", "", &flags.source_map, "FROM=TO", "Seek the source files of FROM under TO"},
+      {"base_revision", "", &flags.base_revision, "REV",
+       "The git revision that -diff_base was built from, to align its lines with today's"},
     }},
     {"Fetching", {
       {"seconds", "", &flags.seconds, "N", "How long the server, or -record, should profile"},

@@ -36,6 +36,7 @@ struct Flags {
   std::string symbolize;
   SymbolOptions symbols;
   std::vector<std::string> source_map;
+  std::string base_revision;
 
   int64_t seconds = -1;
   int64_t timeout = -1;

@@ -48,7 +48,7 @@ Result<LineCosts> chosen_line_costs(const Selection& selection, const Query& que
 // By cumulative value: with inlining, a hot line may have no flat value of its own.
 int64_t hottest_line(const FunctionCosts& costs) {
   const auto heat = [](const LineCost& at) {
-    return std::pair(at.line != 0, std::abs(at.cost.cum()));
+    return std::pair(at.line != 0 && !at.is_baseline, std::abs(at.cost.cum()));
   };
   const auto hottest =
       std::max_element(costs.lines.begin(), costs.lines.end(),
@@ -72,6 +72,13 @@ class CodeJson {
     json_.column("ties", listing.source->ties);
     json_.field("problem", listing.problem);
     json_.field("warning", listing.warning);
+    if (selection_.is_comparison) {
+      constexpr std::string_view kAlignments[] = {"", "first_line", "diff", "apart"};
+      json_.field("alignment", kAlignments[static_cast<size_t>(costs.alignment)]);
+      json_.field("base_revision", listing.source->diff.revision);
+      json_.field("mismatch", costs.mismatch);
+      json_.field("edited", costs.is_edited);
+    }
     json_.array("lines", [&] {
       for (const SourceListing::Row& row : listing.rows)
         json_.object([&] { write_row(row, costs); });
@@ -112,12 +119,14 @@ class CodeJson {
 
   void write_row(const SourceListing::Row& row, const FunctionCosts& costs) {
     write_line(row.number, row.text, row.cost());
+    if (row.edit != LineEdit::kNone) json_.field("edit", line_edit_name(row.edit));
     json_.array("inlined", [&] {
       if (row.sampled == nullptr) return;
       for (const InlinedCost& inlined : row.sampled->inlined) {
         json_.object([&] {
           write_identity(inlined.function);
           json_.field("depth", inlined.depth);
+          if (inlined.is_baseline) json_.field("baseline", true);
           write_line(inlined.line, lister_.text_of(inlined, costs), inlined.cost);
         });
       }
@@ -132,7 +141,8 @@ class CodeJson {
     json_.field("function", position.function);
     json_.field("file", position.file);
     json_.field("line", position.line);
-    const std::string* source = lister_.text_at(position, listed.locations.front());
+    const std::string* source =
+        listed.is_baseline ? nullptr : lister_.text_at(position, listed.locations.front());
     json_.field("source", source != nullptr ? trim(*source) : "");
   }
 
@@ -150,6 +160,7 @@ std::vector<size_t> shown_instructions(const RoutineCosts& listed,
     std::iota(shown.begin(), shown.end(), size_t{0});
     return shown;
   }
+  if (listed.is_baseline) return shown;
   for (const FunctionCosts& costs : functions) {
     const std::vector<size_t> own = instructions_of_line(listed.routine, costs.function, line);
     shown.insert(shown.end(), own.begin(), own.end());

@@ -7,6 +7,7 @@
 #include "profile/api/run_fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
+#include "profile/query/code/line_alignment.h"
 #include "profile/query/totals/comparison.h"
 
 namespace profscope {
@@ -29,6 +30,7 @@ Status compare_view(const Query& query, const Parameters& parameters, JsonWriter
     });
     json.field("found", found == rows.end() ? -1 : found - rows.begin());
   }
+  TRY_ASSIGN(LineAlignment edits, LineAlignment::of_edits(query));
   write_rows(json, "rows", paging.page(rows), [&](const ComparisonRow& row) {
     write_node(json, selection, row.node);
     json.field("flat", row.flat.amount());
@@ -37,6 +39,8 @@ Status compare_view(const Query& query, const Parameters& parameters, JsonWriter
     json.field("after_flat", row.flat.after);
     json.field("before_cum", row.cum.before);
     json.field("after_cum", row.cum.after);
+    if (edits.has_base_revision())
+      json.field("edited", edits.is_edited(selection.nodes()[row.node].name));
     json.field("other_noise", row.other_is_noise);
     if (row.estimate) write_estimate(json, *row.estimate);
     json.field("noise", row.is_noise);

@@ -1,6 +1,5 @@
 // The node that a key stands for, and its details.
 #include <algorithm>
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,7 +10,6 @@
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/query/code/source_listing.h"
-#include "profile/query/options/code_provider.h"
 #include "profile/query/totals/followed_keys.h"
 #include "profile/query/totals/node_details.h"
 
@@ -19,27 +17,6 @@ namespace profscope {
 namespace {
 
 constexpr int64_t kDetailRows = 20;
-
-// Reads each file once.
-class LineTexts {
- public:
-  explicit LineTexts(CodeProvider* code) : code_(code) {}
-
-  const std::string* find(const NodeDetails::SampledLine& line, std::string_view function) {
-    if (code_ == nullptr) return nullptr;
-    const auto [file, is_new] = files_.try_emplace(line.file);
-    if (is_new) file->second = code_->source(line.file, line.build_id);
-    if (is_other_go_source(file->second, function, line.line, 0)) return nullptr;
-    for (const SourceLine& candidate : file->second.lines) {
-      if (candidate.number == line.line) return &candidate.text;
-    }
-    return nullptr;
-  }
-
- private:
-  CodeProvider* code_;
-  std::map<std::string_view, SourceText> files_;
-};
 
 }  // namespace
 
@@ -77,16 +54,12 @@ Status details_view(const Query& query, const Parameters& parameters, JsonWriter
   };
   json.field("caller_count", details.callers.size());
   json.field("callee_count", details.callees.size());
-  json.field("line_count", details.lines.size());
+  TRY_ASSIGN(const std::vector<QuotedLine> lines,
+             hottest_lines(selection, query, marks, &Cost::cum));
+  json.field("line_count", lines.size());
   write_rows(json, "callers", paging.page(details.callers), write_neighbour);
   write_rows(json, "callees", paging.page(details.callees), write_neighbour);
-  LineTexts texts(query.environment.code);
-  write_rows(json, "lines", paging.page(details.lines), [&](const NodeDetails::SampledLine& line) {
-    json.field("file", line.file);
-    json.field("line", line.line);
-    if (const std::string* text = texts.find(line, node.name)) json.field("text", *text);
-    write_cost(json, line.cost, selection.is_comparison);
-  });
+  write_quoted_lines(json, paging.page(lines), selection.is_comparison);
   write_label_keys(json, selection, {.paging = paging});
   return {};
 }

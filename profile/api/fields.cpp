@@ -45,4 +45,14 @@ void write_cost(JsonWriter& json, const Cost& cost, bool is_comparison) {
   json.field("after_cum", cost.after.cum.value());
 }
 
+void write_quoted_lines(JsonWriter& json, std::span<const QuotedLine> lines, bool is_comparison) {
+  write_rows(json, "lines", lines, [&](const QuotedLine& line) {
+    json.field("file", line.function.written_file);
+    json.field("line", line.number);
+    if (line.text) json.field("text", *line.text);
+    if (line.edit != LineEdit::kNone) json.field("edit", line_edit_name(line.edit));
+    write_cost(json, line.cost, is_comparison);
+  });
+}
+
 }  // namespace profscope

@@ -1,9 +1,11 @@
 // The fields that several views share.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "profile/base/json_writer.h"
+#include "profile/query/code/source_listing.h"
 #include "profile/query/names/names.h"
 #include "profile/query/select/node_keys.h"
 #include "profile/query/select/selection.h"
@@ -35,5 +37,8 @@ void write_node(JsonWriter& json, const Selection& selection, NodeId node);
 
 // flat and cum; in a comparison also before_flat, after_flat, before_cum and after_cum.
 void write_cost(JsonWriter& json, const Cost& cost, bool is_comparison);
+
+// lines: each with file, line and a cost; text and edit where it has them.
+void write_quoted_lines(JsonWriter& json, std::span<const QuotedLine> lines, bool is_comparison);
 
 }  // namespace profscope

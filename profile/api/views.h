@@ -37,6 +37,7 @@ using ViewWriter = Status(const Query& query, const Parameters& parameters, Json
   VIEW(compare)               \
   VIEW(runs)                  \
   VIEW(trend)                 \
+  VIEW(summary)               \
   VIEW(source)                \
   VIEW(disasm)                \
   VIEW(activity)              \

@@ -16,7 +16,7 @@ namespace profscope {
 inline constexpr std::string_view kPerfComment = "# recorded by perf";
 
 inline bool is_from_perf(const Profile& profile) {
-  return std::ranges::count(profile.comments, kPerfComment) > 0;
+  return std::count(profile.comments.begin(), profile.comments.end(), kPerfComment) > 0;
 }
 
 // `perf script` does not say where a file was loaded, so its mappings start at 0. Their limit is

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "profile/query/code/line_alignment.h"
 #include "profile/query/graph/graph.h"
 #include "profile/query/select/selection.h"
 #include "profile/query/totals/comparison.h"
@@ -64,8 +65,13 @@ std::vector<std::string> comparison_columns(const Comparison& comparison, const 
 }
 
 ReportTable comparison_table(const Comparison& comparison, const ChangeCells& cells_of,
-                             const Options& options) {
-  ReportTable table(comparison_columns(comparison, options));
+                             const Options& options, const Selection& selection,
+                             LineAlignment& edits) {
+  std::vector<std::string> columns = comparison_columns(comparison, options);
+  const ptrdiff_t after_edited = wants_data(options) ? 0 : 1;  // the name, for people
+  if (edits.has_base_revision())
+    columns.insert(columns.end() - after_edited, wants_data(options) ? "edited" : "");
+  ReportTable table(std::move(columns));
   for (const ComparisonRow* row : rows_worth_listing(comparison, options)) {
     std::vector<Cell> cells = cells_of.change(comparison.sorted_column(*row));
     if (row->estimate && !wants_data(options)) {
@@ -76,6 +82,10 @@ ReportTable comparison_table(const Comparison& comparison, const ChangeCells& ce
       for (Cell& cell : cells_of.interval(*row->estimate)) cells.push_back(std::move(cell));
     }
     cells.insert(wants_data(options) ? cells.begin() : cells.end(), Cell::text(row->label));
+    if (edits.has_base_revision()) {
+      const bool is_edited = edits.is_edited(selection.nodes()[row->node].name);
+      cells.insert(cells.end() - after_edited, Cell::flag(is_edited, is_edited ? "edited" : ""));
+    }
     table.add_row(std::move(cells));
   }
   return table;
@@ -141,12 +151,12 @@ Result<Report> compare_report(const Query& query, std::string_view /*argument*/)
     write_total_comparison(json, comparison, verdict, cells_of);
     cells_of.write_scale(json);
   };
-  Report report{comparison_heading(comparison, verdict, selection, options)};
-  if (wants_data(options) || !comparison.rows.empty()) {
-    report.content = comparison_table(comparison, cells_of, options)
-                         .render(options, report.content, write_totals);
-  }
-  return report;
+  const std::string heading = comparison_heading(comparison, verdict, selection, options);
+  if (!wants_data(options) && comparison.rows.empty())
+    return Report{render_heading(options, heading)};
+  TRY_ASSIGN(LineAlignment edits, LineAlignment::of_edits(query));
+  return Report{comparison_table(comparison, cells_of, options, selection, edits)
+                    .render(options, heading, write_totals)};
 }
 
 }  // namespace profscope

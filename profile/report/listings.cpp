@@ -16,15 +16,20 @@ namespace {
 
 constexpr std::string_view kRoutineRule = "ROUTINE ========================";
 
-void append_source_listing(const SourceListing& listing, const ValueFormat& format,
-                           std::string& out) {
+void append_source_listing(const SourceListing& listing, const FunctionCosts& costs,
+                           const ValueFormat& format, std::string& out) {
   if (!listing.problem.empty()) out += fmt::format(" Error: {}\n", listing.problem);
   for (const std::string& path : listing.source->ties) out += fmt::format("   match {}\n", path);
   for (const std::string& path : listing.source->tried) out += fmt::format("   tried {}\n", path);
   if (!listing.warning.empty()) out += fmt::format(" Warning: {}\n", listing.warning);
+  if (!costs.mismatch.empty()) out += fmt::format(" Warning: {}\n", costs.mismatch);
+  if (costs.is_edited) out += fmt::format(" Edited since {}\n", listing.source->diff.revision);
+  if (costs.alignment == Alignment::kApart) out += " The current profile's values:\n";
+  LineEdit last = LineEdit::kNone;
   for (const SourceListing::Row& row : listing.rows) {
-    out += fmt::format("{} {:6}:{}\n", cost_columns(row.cost(), format), row.number,
-                       row.text != nullptr ? *row.text : missing_line_text(row.number));
+    if (std::exchange(last, row.edit) != row.edit && row.edit == LineEdit::kBaselineOnly)
+      out += " The baseline's values:\n";
+    out += listing_line(row, format) + '\n';
   }
 }
 
@@ -84,7 +89,18 @@ std::string cost_summary(const Cost& cost, int64_t total, const ValueFormat& for
                      format(cost.cum()), format_percent(cost.cum(), total));
 }
 
-std::string_view missing_line_text(int64_t line) { return line == 0 ? "<no line number>" : "???"; }
+std::string listing_line(const SourceListing::Row& row, const ValueFormat& format) {
+  std::string_view text = row.number == 0 ? "<no line number>" : "???";
+  if (row.edit == LineEdit::kBaselineOnly) text = "<a line of the baseline>";
+  if (row.text != nullptr) text = *row.text;
+  Cost cost = row.cost();
+  if (is_apart(row.edit) && cost.after.cum.sum == 0) std::swap(cost.before, cost.after);
+  const std::string_view mark = row.edit == LineEdit::kAdded     ? "+"
+                                : row.edit == LineEdit::kRemoved ? "-"
+                                                                 : "";
+  return fmt::format("{} {}{:{}}:{}", cost_columns(cost, format), mark, row.number, 6 - mark.size(),
+                     text);
+}
 
 Result<Report> list_report(const Query& query, std::string_view argument) {
   TRY_ASSIGN(const Selection selection, select_samples(query));
@@ -103,7 +119,7 @@ Result<Report> list_report(const Query& query, std::string_view argument) {
     }
     out += fmt::format("{} {} in {}\n{}\n", kRoutineRule, costs.function.name, costs.function.file,
                        cost_summary(costs.cost, total, format));
-    append_source_listing(lister.list(costs), format, out);
+    append_source_listing(lister.list(costs), costs, format, out);
   }
   return Report{std::move(out)};
 }

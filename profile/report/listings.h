@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "profile/base/result.h"
-#include "profile/query/code/line_costs.h"
+#include "profile/query/code/source_listing.h"
 #include "profile/report/value_format.h"
 
 namespace profscope {
@@ -23,7 +23,7 @@ std::string cost_columns(const Cost& cost, const ValueFormat& format);
 // The line under a function's name.
 std::string cost_summary(const Cost& cost, int64_t total, const ValueFormat& format);
 
-// What stands for the text of a line that has samples but no text.
-std::string_view missing_line_text(int64_t line);
+// A row's costs, number and text. An edited line's number has the mark of a diff.
+std::string listing_line(const SourceListing::Row& row, const ValueFormat& format);
 
 }  // namespace profscope

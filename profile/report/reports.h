@@ -16,6 +16,7 @@ struct Report {
 // `argument` is the regular expression of the reports that take one.
 using ReportWriter = Result<Report>(const Query& query, std::string_view argument);
 
+ReportWriter summary_report;
 ReportWriter top_report;
 ReportWriter tree_report;
 ReportWriter peek_report;

@@ -9,6 +9,7 @@
 #include "profile/base/escape.h"
 #include "profile/base/text.h"
 #include "profile/model/units.h"
+#include "profile/report/markdown.h"
 
 namespace profscope {
 namespace {
@@ -114,6 +115,27 @@ std::string ReportTable::text() const {
   return out;
 }
 
+std::string ReportTable::markdown() const {
+  std::string head = "|";
+  std::string rule = "|";
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const auto is_numeric = [&](const auto& row) { return row[i].kind == Cell::Kind::kNumber; };
+    head += fmt::format(" {} |", markdown_text(columns_[i]));
+    rule += std::any_of(rows_.begin(), rows_.end(), is_numeric) ? "--:|" : "---|";
+  }
+  std::string out = head + '\n' + rule + '\n';
+  for (const auto& row : rows_) {
+    out += '|';
+    for (const Cell& cell : row) {
+      out +=
+          fmt::format(" {} |", cell.kind == Cell::Kind::kNumber ? markdown_text(cell.shown)
+                                                                : markdown_code_cell(cell.shown));
+    }
+    out += '\n';
+  }
+  return out;
+}
+
 std::string ReportTable::csv() const {
   std::string out;
   append_csv_row(out, header_cells(columns_));
@@ -140,7 +162,12 @@ std::string ReportTable::json(const JsonFields& fields) const {
 std::string ReportTable::render(const Options& options, std::string_view heading,
                                 const JsonFields& fields) const {
   if (options.json) return json(fields);
-  return options.csv ? csv() : std::string(heading) + text();
+  if (options.csv) return csv();
+  return render_heading(options, heading) + (options.markdown ? markdown() : text());
+}
+
+std::string render_heading(const Options& options, std::string_view heading) {
+  return options.markdown ? markdown_paragraph(heading) : std::string(heading);
 }
 
 Cell value_cell(const Selection& selection, int64_t value) {

@@ -1,4 +1,4 @@
-// One table, written as aligned text, as CSV or as JSON.
+// One table, written as aligned text, Markdown, CSV or JSON.
 #pragma once
 
 #include <cstdint>
@@ -42,10 +42,11 @@ class ReportTable {
 
   // Each has a header row. Numbers align to the right.
   std::string text() const;
+  std::string markdown() const;
   std::string csv() const;
   // {...fields, "rows": [{column: value}], "row_count": N}
   std::string json(const JsonFields& fields = {}) const;
-  // Whichever of the three -csv and -json choose. `heading` goes above aligned text only.
+  // Whichever the options choose. `heading` is plain text, which CSV and JSON leave out.
   std::string render(const Options& options, std::string_view heading = {},
                      const JsonFields& fields = {}) const;
 
@@ -53,6 +54,9 @@ class ReportTable {
   std::vector<std::string> columns_;
   std::vector<std::vector<Cell>> rows_;
 };
+
+// Plain text, as Markdown if the options ask for that.
+std::string render_heading(const Options& options, std::string_view heading);
 
 inline bool wants_data(const Options& options) { return options.csv || options.json; }
 

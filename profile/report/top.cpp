@@ -36,6 +36,20 @@ std::string top_as_text(const GraphReport& report, const Options& options) {
   return out;
 }
 
+std::string top_as_markdown(const GraphReport& report, const Options& options) {
+  ReportTable table({"flat", "flat%", "cum", "cum%", "name"});
+  for (const Vertex& vertex : report.graph.listed()) {
+    std::vector<Cell> cells;
+    for (const int64_t value : {vertex.flat.value(), vertex.cum.value()}) {
+      cells.push_back(Cell::number(value, report.format(value)));
+      cells.push_back(Cell::number(value, bare_percent(value, report.selection.totals.reference)));
+    }
+    cells.push_back(Cell::text(vertex.label));
+    table.add_row(std::move(cells));
+  }
+  return table.render(options, report.legend(options));
+}
+
 std::string top_as_data(const GraphReport& report, const Options& options) {
   ReportTable table({"name", "flat", "cum"});
   for (const Vertex& vertex : report.graph.listed()) {
@@ -50,6 +64,7 @@ std::string top_as_data(const GraphReport& report, const Options& options) {
 Result<Report> top_report(const Query& query, std::string_view /*argument*/) {
   TRY_ASSIGN(const GraphReport report, top_rows_of(query));
   const Options& options = query.options;
+  if (options.markdown) return Report{top_as_markdown(report, options)};
   return Report{wants_data(options) ? top_as_data(report, options) : top_as_text(report, options)};
 }
 

@@ -57,7 +57,8 @@ Result<Report> trend_report(const Query& asked, std::string_view /*argument*/) {
       trend->per_operation ? " per operation" : "", filter_legend(options));
   if (options.normalize) heading += "Each run is scaled to the mean total\n";
   if (trend->steps.empty() && trend->total_steps.empty() && !wants_data(options)) {
-    return Report{heading + "No cost stepped by more than the runs vary\n"};
+    return Report{
+        render_heading(options, heading + "No cost stepped by more than the runs vary\n")};
   }
   heading += fmt::format("{} values, largest step first; the run is the first with the new cost\n",
                          trend->by_cum ? "Cumulative" : "Flat");

@@ -63,6 +63,7 @@ class WeblistWriter {
                           ? costs.function.file
                           : fmt::format("{}, read from {}", costs.function.file, local));
     paragraph("problem", listing.problem + listing.warning);
+    paragraph("problem", costs.mismatch);
     for (const std::string& path : listing.source->ties) paragraph("", "match " + path);
     for (const std::string& path : listing.source->tried) paragraph("", "tried " + path);
     out_ +=
@@ -88,11 +89,10 @@ class WeblistWriter {
                 const std::string& inside) {
     const double whole = std::max(std::abs(static_cast<double>(costs.cost.cum())), 1.0);
     const double heat = std::min(std::abs(static_cast<double>(row.cost().cum())) / whole, 1.0);
-    const std::string line = fmt::format(
-        "<{0} class=\"line\"{1}>{2} {3:6}:{4}</{0}>", inside.empty() ? "div" : "summary",
-        heat == 0 ? "" : fmt::format(" style=\"--heat:{:.2f}\"", heat),
-        escape_markup(cost_columns(row.cost(), format_)), row.number,
-        escape_markup(row.text != nullptr ? *row.text : missing_line_text(row.number)));
+    const std::string line =
+        fmt::format("<{0} class=\"line\"{1}>{2}</{0}>", inside.empty() ? "div" : "summary",
+                    heat == 0 ? "" : fmt::format(" style=\"--heat:{:.2f}\"", heat),
+                    escape_markup(listing_line(row, format_)));
     out_ += inside.empty()
                 ? line + "\n"
                 : fmt::format("<details>{}<pre>{}</pre></details>\n", line, escape_markup(inside));
@@ -113,6 +113,7 @@ class WeblistWriter {
   std::string assembly_text(const SourceListing::Row& row, const FunctionCosts& costs,
                             std::span<const RoutineCosts* const> routines) const {
     std::string text;
+    if (is_of_baseline(row.edit)) return text;
     for (const RoutineCosts* listed : routines) {
       const std::vector<Instruction>& instructions = listed->routine.instructions;
       size_t next = SIZE_MAX;

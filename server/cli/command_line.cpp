@@ -216,7 +216,7 @@ Status choose_mode(CommandLine& line) {
   if (line.report == nullptr && flags.http.empty()) {
     if (!options.max_increase.empty()) {
       line.report = find_report("compare");
-    } else if (options.csv || options.json) {
+    } else if (options.csv || options.json || options.markdown) {
       line.report = find_report("top");
     } else if (flags.demo || flags.follow || !flags.every.empty()) {
       flags.http = "localhost:";

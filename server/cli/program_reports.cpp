@@ -2,10 +2,12 @@
 
 #include <utility>
 
+#include "profile/api/views.h"
 #include "profile/base/text.h"
 #include "profile/formats/compression.h"
 #include "profile/formats/pprof/writer.h"
 #include "profile/host/process.h"
+#include "profile/report/listings.h"
 #include "server/assets.h"
 #include "server/export/page.h"
 #include "server/export/proto.h"
@@ -21,7 +23,18 @@ void add_pan_and_zoom(std::string& svg) {
       end, fmt::format("<script><![CDATA[\n{}]]></script>\n", find_asset("pan_zoom.js")->content));
 }
 
+Result<Report> view_as_report(std::string_view view, const Query& query,
+                              const Parameters& parameters) {
+  TRY_ASSIGN(const std::string json, answer_view(view, query, parameters));
+  return Report{json + '\n'};
+}
+
 }  // namespace
+
+Result<Report> summary_as_text_or_json(const ReportInput& input) {
+  if (!input.query.options.json) return summary_report(input.query, input.argument);
+  return view_as_report("summary", input.query, {});
+}
 
 Result<Report> proto_report(const ReportInput& input) {
   TRY_ASSIGN(std::string bytes, encode_selection(input.query));
@@ -38,6 +51,18 @@ Result<Report> symbols_report(const ReportInput& input) {
   if (options.csv) return fail("-symbols has no CSV form; use -json");
   const auto write = options.json ? symbols_json : symbols_text;
   return Report{write(*input.loaded.profile, input.loaded.symbols)};
+}
+
+Result<Report> list_as_text_or_json(const ReportInput& input) {
+  if (!input.query.options.json) return list_report(input.query, input.argument);
+  // For its error where nothing matches, and its warnings.
+  TRY_ASSIGN(const Selection selection, select_samples(input.query));
+  TRY_ASSIGN(const auto functions, matching_line_costs(selection, input.query, input.argument));
+  // To the view, an empty expression asks for the hottest functions.
+  const Parameters parameters{
+      {{"match", input.argument.empty() ? "." : std::string(input.argument)},
+       {"limit", std::to_string(functions.size())}}};
+  return view_as_report("source", input.query, parameters);
 }
 
 Result<Report> page_report(const ReportInput& input) {

@@ -22,8 +22,10 @@ constexpr int kListing = kTakesPattern | kNeedsCode;
 
 // clang-format off
 constexpr ReportKind kReportKinds[] = {
-  {"top", "The functions that cost most", from_engine<top_report>, kPprofTable},
-  {"text", "The same as top", from_engine<top_report>, kPprofTable},
+  {"summary", "Where to look first, and how far to trust the recording", summary_as_text_or_json,
+   kNeedsCode | kJson | kMarkdown},
+  {"top", "The functions that cost most", from_engine<top_report>, kPprofTable | kMarkdown},
+  {"text", "The same as top", from_engine<top_report>, kPprofTable | kMarkdown},
   {"tree", "Each function with its callers and callees", from_engine<tree_report>, kPprofTable},
   {"peek", "The callers and callees of the matching functions", from_engine<peek_report>,
    kTakesPattern | kPprofTable},
@@ -32,13 +34,13 @@ constexpr ReportKind kReportKinds[] = {
   {"raw", "The whole profile as text", from_engine<raw_report>, kAsPprof},
   {"comments", "The profile's comments", from_engine<comments_report>},
   {"compare", "Each function before and after, with -diff_base", from_engine<compare_report>,
-   kTabular},
+   kTabular | kMarkdown | kNeedsCode},
   {"trend", "Where in a history of runs a function's cost stepped up or down",
-   from_engine<trend_report>, kTabular},
+   from_engine<trend_report>, kTabular | kMarkdown},
   {"symbols", "Which binaries were found, and where they were sought", symbols_report, kTabular},
 
-  {"list", "The source of the matching functions, line by line", from_engine<list_report>,
-   kListing},
+  {"list", "The source of the matching functions, line by line", list_as_text_or_json,
+   kListing | kJson},
   {"disasm", "The assembly of the matching functions", from_engine<disasm_report>, kListing},
   {"weblist", "Their source and assembly, in a browser", from_engine<weblist_report>, kListing,
    "html", kBrowser},

@@ -25,6 +25,8 @@ struct ReportKind {
     kNeedsCode = 2,
     kTabular = 4,  // -csv and -json apply
     kAsPprof = 8,  // it has pprof's bytes or samples, and so its rounding under -normalize
+    kJson = 16,    // -json applies, though it is no table
+    kMarkdown = 32,
   };
 
   std::string_view name;

@@ -63,10 +63,31 @@ Status check_pattern(std::string_view flag, const std::string& expression) {
   return {};
 }
 
+// In the shell, a form that was set stays set, and the reports that lack it ignore it.
+Status check_output_form(const ReportJob& job) {
+  const Options& options = job.options;
+  const ReportKind& kind = *job.kind;
+  if (options.csv && options.json) return fail("-csv and -json cannot both be given");
+  if (options.markdown && (options.csv || options.json)) {
+    return fail("-markdown and -{} cannot both be given", options.csv ? "csv" : "json");
+  }
+  if (job.in_shell) return {};
+  if (options.markdown && !kind.has(ReportKind::kMarkdown)) {
+    return fail("-markdown applies to -summary, -compare, -trend and -top, not to -{}", kind.name);
+  }
+  if ((options.csv || (options.json && !kind.has(ReportKind::kJson))) &&
+      !kind.has(ReportKind::kTabular)) {
+    return fail("-{} applies to tables such as -top, not to -{}", options.csv ? "csv" : "json",
+                kind.name);
+  }
+  return {};
+}
+
 const Profile& profile_for(const ReportJob& job, const LoadedProfile& loaded) {
   const Options& options = job.options;
   const bool is_pprofs = job.kind->has(ReportKind::kAsPprof) && !options.swap &&
-                         !(job.kind->has(ReportKind::kTabular) && (options.csv || options.json));
+                         !(job.kind->has(ReportKind::kTabular) && (options.csv || options.json)) &&
+                         !options.markdown;
   return is_pprofs && options.normalize && loaded.normalized_by_sample
              ? *loaded.normalized_by_sample
              : *loaded.profile;
@@ -88,12 +109,7 @@ Status check_job(const ReportJob& job) {
   if (!options.max_increase.empty()) TRY(parse_max_increase(options.max_increase));
   if (job.kind == nullptr) return {};
   if (job.kind->has(ReportKind::kTakesPattern)) TRY(check_pattern(job.kind->name, job.argument));
-  if (options.csv && options.json) return fail("-csv and -json cannot both be given");
-  if ((options.csv || options.json) && !job.kind->has(ReportKind::kTabular) && !job.in_shell) {
-    return fail("-{} applies to tables such as -top, not to -{}", options.csv ? "csv" : "json",
-                job.kind->name);
-  }
-  return {};
+  return check_output_form(job);
 }
 
 Result<std::string> run_report(const ReportJob& job, const LoadedProfile& loaded,
@@ -105,6 +121,9 @@ Result<std::string> run_report(const ReportJob& job, const LoadedProfile& loaded
   if (job.kind->has(ReportKind::kNeedsCode)) {
     TRY_ASSIGN(code, code_for(loaded, flags, job.options));
     query.environment.code = code.get();
+  }
+  if (!flags.base_revision.empty() && !query.profile.is_comparison()) {
+    print_message("-base_revision has no effect without -diff_base");
   }
   const Query shown{profile_for(job, loaded), query.options, query.environment};
   Result<Report> report = job.kind->write({loaded, flags, shown, job.argument});

@@ -170,7 +170,7 @@ Result<std::shared_ptr<CodeProvider>> code_for(const LoadedProfile& loaded, cons
   if (loaded.bundled_code) return loaded.bundled_code;
   TRY_ASSIGN(std::shared_ptr<CodeProvider> local,
              local_code({options.source_path, options.trim_path, flags.source_map, flags.symbols,
-                         loaded.loaded_at},
+                         loaded.loaded_at, flags.base_revision},
                         loaded.symbols));
   return with_embedded_sources(loaded.profile->embedded_sources, std::move(local));
 }

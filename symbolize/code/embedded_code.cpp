@@ -17,8 +17,15 @@ class EmbeddedCode final : public CodeProvider {
     const auto found = sources_.find(std::string(path));
     if (found == sources_.end()) return rest_->source(path, build_id);
     std::vector<SourceLine> lines = split_source_lines(found->second->text);
+    if (has_base_revision()) {
+      // Only a file of the checkout has a diff, which holds if the text is the same.
+      SourceText local = rest_->source(path, build_id);
+      if (local.lines == lines) return local;
+    }
     return {found->second->container, std::ssize(lines), std::move(lines)};
   }
+
+  bool has_base_revision() const override { return rest_->has_base_revision(); }
 
   Result<std::vector<Routine>> routines(const MappedFile& mapping,
                                         std::span<const uint64_t> addresses,

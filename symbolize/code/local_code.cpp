@@ -8,6 +8,7 @@
 
 #include "profile/base/text.h"
 #include "profile/query/options/code_provider.h"
+#include "symbolize/code/base_revision.h"
 #include "symbolize/code/disassemble.h"
 #include "symbolize/code/source_finder.h"
 #include "symbolize/object/addresses.h"
@@ -41,13 +42,17 @@ std::vector<Routine> routines_holding(std::span<const uint64_t> addresses,
 
 class LocalCode final : public CodeProvider {
  public:
-  LocalCode(SourceSearchOptions options, SymbolSearches searches)
-      : options_(std::move(options)), searches_(std::move(searches)) {}
+  LocalCode(SourceSearchOptions options, SymbolSearches searches, std::optional<BaseRevision> base)
+      : options_(std::move(options)), searches_(std::move(searches)), base_(std::move(base)) {}
 
   SourceText source(std::string_view path, std::string_view build_id) override {
     std::call_once(finder_made_, [&] { finder_.emplace(options_); });
-    return finder_->find(path, build_id);
+    SourceText text = finder_->find(path, build_id);
+    if (base_) base_->compare(path, text);
+    return text;
   }
+
+  bool has_base_revision() const override { return base_.has_value(); }
 
   Result<std::vector<Routine>> routines(const MappedFile& mapping,
                                         std::span<const uint64_t> addresses,
@@ -88,6 +93,7 @@ class LocalCode final : public CodeProvider {
 
   const SourceSearchOptions options_;
   const SymbolSearches searches_;
+  const std::optional<BaseRevision> base_;
   std::once_flag finder_made_;
   std::optional<SourceFinder> finder_;
 };
@@ -101,7 +107,13 @@ Result<std::shared_ptr<CodeProvider>> local_code(const SourceSearchOptions& opti
       return fail("-source_map: {} is not FROM=TO", quote(rule));
     }
   }
-  return std::shared_ptr<CodeProvider>(std::make_shared<LocalCode>(options, std::move(searches)));
+  std::optional<BaseRevision> base;
+  if (!options.base_revision.empty()) {
+    TRY_ASSIGN(base, BaseRevision::open(options.base_revision,
+                                        split_path_list(options.source_path + ":.")));
+  }
+  return std::shared_ptr<CodeProvider>(
+      std::make_shared<LocalCode>(options, std::move(searches), std::move(base)));
 }
 
 }  // namespace profscope

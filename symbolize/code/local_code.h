@@ -18,10 +18,11 @@ struct SourceSearchOptions {
   SymbolOptions symbols;
   // When the profile was loaded. A file that is edited later is marked as changed.
   std::chrono::system_clock::time_point loaded_at = std::chrono::system_clock::now();
+  std::string base_revision{};  // of git; empty for none
 };
 
 // Source files and machine code from this machine. Cheap to make, and safe to use from several
-// threads. Fails on a malformed option.
+// threads. Fails on a malformed option, or a revision that git does not know.
 Result<std::shared_ptr<CodeProvider>> local_code(const SourceSearchOptions& options,
                                                  SymbolSearches searches);
 

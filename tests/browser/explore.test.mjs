@@ -181,6 +181,9 @@ test("the page follows the system's theme and pixel density, and copies a full n
     assert.equal(await canvas.evaluate((it) => Math.round(it.width / it.clientWidth)), 2),
   );
 
+  await details(page)
+    .getByRole("button", { name: /Cart::add/ })
+    .click();
   await press(details(page), "Copy the full name");
   await eventually(async () =>
     assert.equal(await page.evaluate("navigator.clipboard.readText()"), name),

@@ -24,7 +24,7 @@ const indexer = (name) => path.join(INDEXER, `${name}.pb.gz`);
 testLiveAndSaved("find a hot line", async (open) => {
   const page = await open(["-demo"]);
   await expectText(total(page), "3.98s total");
-  await expectText(detailsTitle(page), "main.dot");
+  await expectText(detailsTitle(page), "Summary");
 
   // The cost of hasWord is spread over a library, until that is folded into it.
   await press(page, "Own code");

@@ -6,7 +6,8 @@ import { test } from "node:test";
 
 import { CORPUS, FIXTURES, ROOT, Sandbox, needsCorpus, seededPicker } from "./support.mjs";
 
-const VIEWS = `meta top flame search details labels compare graph peek export source activity
+const VIEWS =
+  `meta summary top flame search details labels compare graph peek export source activity
   heatmap timeline heap events`.split(/\s+/);
 const FORMATS = "top compare tags series folded flamegraph chart dot speedscope".split(" ");
 

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { drag, expectLines, parameter } from "./heap_parts.mjs";
 import { timedRequests } from "./recordings.mjs";
 import { Sandbox, eventually, expectText, settled, testLiveAndSaved } from "./support.mjs";
-import { chips, detailsTitle, downloaded, openTab, press, searchBox, total } from "./workbench.mjs";
+import { chips, details, detailsTitle, downloaded, openTab, press, searchBox, total } from "./workbench.mjs";
 
 const PROFILE = timedRequests();
 const SPAN = "18446744073709551614";
@@ -80,7 +80,8 @@ testLiveAndSaved("ranges are chosen on the strip and the heatmap", async (open, 
   await expectText(tooltip(page), /^spike\s+Cumulative\s+1s/);
 
   await press(page, "Compare with the rest");
-  await expectText(detailsTitle(page), /^(spike|serve)$/);
+  await expectText(detailsTitle(page), "Summary");
+  await expectText(details(page), /Your functions that changed.*spike/s);
   await expectText(total(page), /2\.5s → 2\.5s/);
   await heatmap(page).press("Backspace");
   await expectText(total(page), /^5s/);

@@ -10,7 +10,7 @@ export const total = (page) => page.getByRole("status", { name: "Total" });
 export const title = (page) => page.locator(".profile-title strong");
 export const notices = (page) => page.locator(".notices");
 export const details = (page) => page.getByRole("complementary", { name: "Details" });
-export const detailsTitle = (page) => details(page).locator("h2");
+export const detailsTitle = (page) => details(page).locator("h2:visible");
 export const searchBox = (page) => page.getByRole("textbox", { name: "Search" });
 export const breadcrumbs = (page) => page.getByRole("navigation", { name: "Zoom" });
 export const chips = (page) => page.locator(".chip");

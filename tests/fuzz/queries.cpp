@@ -42,6 +42,8 @@ constexpr auto kFuzzedRequests = std::to_array<std::string_view>({
     "top?f=a&h=e&own=t&collapse=t&tagroot=thread,bytes",
     "flame",
     "flame?inverted=t&g=lines",
+    "summary",
+    "summary?compare_range=t&t=:1ms",
     "search?q=a",
     "labels",
     "graph",

@@ -5,14 +5,10 @@ import {
   abridged,
   baseName,
   changeClass,
-  formatChange,
   formatComparison,
   formatCount,
-  formatValue,
   formatWithShare,
-  share,
 } from "../core/format";
-import { isComparing } from "../core/profile";
 import {
   FOCUS,
   openNodeMenu,
@@ -24,12 +20,13 @@ import {
 import type { Component } from "../core/view";
 import { focusOnLabel, openLabelMenu } from "../labels/label_actions";
 import { RunDots } from "../runs/run_dots";
-import { Highlighter } from "../source/syntax";
 import { button, iconButton } from "../widgets/controls";
-import { emptyMessage, fill, h, meter, type Child } from "../widgets/dom";
+import { emptyMessage, fill, h, type Child } from "../widgets/dom";
 import { packageSwatch } from "../widgets/swatch";
 import { copyText } from "../widgets/toast";
 import { factList } from "../widgets/tooltip";
+import { entry, lineEntry, type EntryScale, type QuotedLine } from "./entries";
+import { SummaryPanel } from "./summary_panel";
 import "./details.css";
 
 type Neighbour = NodeName & NodeOrigin & { value: number };
@@ -39,7 +36,7 @@ interface Details extends Totals, NodeName, NodeOrigin, Costs {
   file: string;
   callers: Neighbour[];
   callees: Neighbour[];
-  lines: { file: string; line: number; flat: number; cum: number; text: string | null }[];
+  lines: QuotedLine[];
   labels: LabelKey[];
   caller_count: number;
   callee_count: number;
@@ -56,12 +53,7 @@ export class DetailsPane implements Component {
   private readonly content = h("div", "scroller");
   private readonly runs = new RunDots();
   private readonly details = new Feed<Details>(this.element, (reply) => this.draw(reply));
-  /** With nothing selected, the pane is about the table's first row. */
-  private readonly first = new Feed<{ rows: NodeName[] }>(this.element, ({ rows }) => {
-    const key = rows.at(0)?.key;
-    if (key) this.load(key);
-    else fill(this.content, emptyMessage("No function is selected."));
-  });
+  private readonly summary = new SummaryPanel();
 
   private key = "";
   /** How many entries each section that was extended has, by its title. */
@@ -69,17 +61,14 @@ export class DetailsPane implements Component {
   private reply?: Details;
 
   constructor() {
-    this.element.append(this.content);
+    this.element.append(this.summary.element, this.content);
   }
 
   update(): void {
-    if (selectedKey()) {
-      this.first.cancel();
-      this.load(selectedKey());
-    } else {
-      this.first.load(isComparing() ? "compare" : "top", { ...ANY_TABLE, limit: 1 });
-    }
-    this.element.classList.toggle("details-of-first", !selectedKey());
+    this.summary.show(!selectedKey());
+    this.content.hidden = !selectedKey();
+    if (selectedKey()) this.load(selectedKey());
+    else this.details.cancel();
   }
 
   private load(key: string): void {
@@ -148,7 +137,6 @@ function overview(details: Details): HTMLElement {
   return h(
     "section",
     "stack details-overview",
-    h("p", "details-hint", details.before === undefined ? "Hottest function" : "Largest change"),
     h(
       "header",
       "",
@@ -182,21 +170,14 @@ function overview(details: Details): HTMLElement {
   );
 }
 
-/** A row with a bar as long as its share of the function's cumulative value. */
-function entry(label: Child[], value: number, details: Details, onclick: () => void): HTMLElement {
-  const isChange = details.before !== undefined;
-  const amount = (isChange ? formatChange : formatValue)(value, details);
-  const whole = isChange ? Math.max(details.before_cum ?? 0, details.after_cum ?? 0) : details.cum;
-  return h(
-    "button",
-    { className: "row-button details-entry", onclick },
-    h("span", "ellipsis", ...label),
-    meter(amount, share(value, whole), isChange ? changeClass(value) : ""),
-  );
+/** A bar is as long as its share of the function's cumulative value. */
+function scaleOf(details: Details): EntryScale {
+  const { cum, before_cum: before, after_cum: after = 0 } = details;
+  return { totals: details, whole: before === undefined ? cum : Math.max(before, after) };
 }
 
 function neighbourEntry(node: Neighbour, details: Details): HTMLElement {
-  const element = entry([packageSwatch(node), node.short], node.value, details, () =>
+  const element = entry([packageSwatch(node), node.short], node.value, scaleOf(details), () =>
     selectNode(node),
   );
   element.title = node.name;
@@ -205,20 +186,12 @@ function neighbourEntry(node: Neighbour, details: Details): HTMLElement {
 }
 
 function lineEntries(details: Details): HTMLElement[] {
-  return details.lines.map(({ file, line, cum, text }) => {
-    const place = `${baseName(file)}:${line}`;
-    const label = text
-      ? [h("span", "details-line", String(line)), new Highlighter(file).line(text.trim())]
-      : [place];
-    const element = entry(label, cum, details, () => showSource(details, line));
-    element.title = `${place}\n${text?.trim() ?? ""}`;
-    return element;
-  });
+  return details.lines.map((line) => lineEntry(line, line.cum, details, scaleOf(details)));
 }
 
 function labelEntries({ key, values }: LabelKey, details: Details): HTMLElement[] {
   return values.map((value) => {
-    const element = entry([value.text], value.value, details, () => focusOnLabel(value));
+    const element = entry([value.text], value.value, scaleOf(details), () => focusOnLabel(value));
     element.title = `Keep only the samples with ${key} = ${value.text}`;
     element.oncontextmenu = (event) => openLabelMenu(key, value, event);
     return element;

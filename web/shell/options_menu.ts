@@ -20,7 +20,15 @@ const IN_VIEWS = [
   "census",
   "base_census",
 ];
-const FOR_REPORTS = ["compact", "csv", "json", "chart", "max_increase", "fail_inconclusive"];
+const FOR_REPORTS = [
+  "compact",
+  "csv",
+  "json",
+  "markdown",
+  "chart",
+  "max_increase",
+  "fail_inconclusive",
+];
 
 const TITLES: Partial<Record<string, string>> = {
   tagroot: "Group at the root",

@@ -10,12 +10,14 @@ import { icon } from "../widgets/icons";
 import { failurePlace, reportFailure } from "../widgets/toast";
 import { addSourceFolderButton } from "../workspace/add_code";
 import { instructionRows, type DisasmReply } from "./assembly";
+import { isApart, isOfBaseline, markedNumber, type LineEdit } from "./edits";
 import { functionHeader } from "./function_list";
 import { Margin, markRow } from "./margin";
 import { Highlighter } from "./syntax";
 
 interface InlinedLine extends NodeName, Costs {
   depth: number;
+  baseline?: boolean;
   file: string;
   line: number;
   text: string | null;
@@ -24,6 +26,7 @@ interface InlinedLine extends NodeName, Costs {
 interface SourceLine extends Costs {
   line: number;
   text: string | null;
+  edit?: LineEdit;
   inlined?: InlinedLine[];
 }
 
@@ -36,12 +39,17 @@ export interface SourceFunction extends NodeName, Costs {
   ties: string[];
   problem: string;
   warning: string;
+  alignment?: "" | "first_line" | "diff" | "apart";
+  base_revision?: string;
+  mismatch?: string;
+  edited?: boolean;
   lines: SourceLine[];
 }
 
 export class Listing {
   readonly element: HTMLElement;
   private readonly margin: Margin;
+  /** By line; the baseline's lines are negative. */
   private readonly rows = new Map<number, HTMLElement>();
 
   /** `disasmChanges` choose this function in the `disasm` view. */
@@ -55,15 +63,19 @@ export class Listing {
     const assembly = button("Assembly", () =>
       navigate({ sel: source.key, match: null, line: null }, { view: "disasm" }),
     );
-    const header = functionHeader(source, totals, jump, source.has_addresses && assembly);
+    const edited =
+      source.edited && h("span", "edited-mark", `edited since ${source.base_revision}`);
+    const header = functionHeader(source, totals, edited, jump, source.has_addresses && assembly);
     const file = h(
       "span",
       { className: "code-file", title: source.file },
       source.local_file || source.file || "The profile names no file.",
+      source.alignment === "first_line" && " · aligned by the function's first line",
     );
     const code = h("div", "code", this.margin.heading(file), ...this.lineRows());
     code.style.tabSize = String(tabSize(source.lines));
-    this.element = h("section", "listing", header, explanation(source), code);
+    const mismatch = source.mismatch && h("div", "listing-problem", h("p", "", source.mismatch));
+    this.element = h("section", "listing", header, explanation(source), mismatch, code);
   }
 
   jumpTo(line: number): void {
@@ -72,22 +84,34 @@ export class Listing {
 
   private lineRows(): HTMLElement[] {
     const highlighter = new Highlighter(this.source.file);
-    return this.source.lines.map((line, index, lines) => {
-      const text =
-        line.line === 0 ? h("code", "muted", "no line number") : highlighter.line(line.text ?? "");
-      const row = this.margin.row(line, this.lineNumber(line), text);
-      const skips = index > 0 && line.line > lines[index - 1].line + 1;
-      row.classList.toggle("after-gap", skips && line.text !== null);
-      row.dataset.line = String(line.line);
-      this.rows.set(line.line, row);
+    const baselineHighlighter = new Highlighter(this.source.file);
+    let previous: SourceLine | undefined;
+    return this.source.lines.map((line) => {
+      const { edit } = line;
+      let text: HTMLElement;
+      if (line.line === 0) text = h("code", "muted", "no line number");
+      else if (edit === "baseline_only") text = h("code", "muted", "a line of the baseline");
+      else text = (edit === "removed" ? baselineHighlighter : highlighter).line(line.text ?? "");
+      const cells = [this.lineNumber(line), text];
+      const row = isApart(edit)
+        ? this.margin.rowOfOneSide(line, ...cells)
+        : this.margin.row(line, ...cells);
+      if (edit) row.dataset.edit = edit;
+      if (edit !== "removed") {
+        row.classList.toggle("after-gap", previous !== undefined && isAfterGap(line, previous));
+        previous = line;
+      }
+      const place = isOfBaseline(edit) ? -line.line : line.line;
+      row.dataset.line = String(place);
+      this.rows.set(place, row);
       return row;
     });
   }
 
   private lineNumber(line: SourceLine): HTMLElement {
-    const number = line.line > 0 && String(line.line);
+    const number = line.line > 0 && markedNumber(line.line, line.edit);
     const isSampled = [line.cum, line.before_cum, line.after_cum].some(Boolean);
-    const hasMore = Boolean(line.inlined?.length) || (isSampled && this.source.has_addresses);
+    const hasMore = Boolean(line.inlined?.length) || (isSampled && this.hasAssembly(line));
     if (!hasMore) return h("span", "line-number", number);
     let opened: HTMLElement | undefined;
     const toggle = h(
@@ -105,11 +129,15 @@ export class Listing {
     return toggle;
   }
 
+  private hasAssembly(line: SourceLine): boolean {
+    return this.source.has_addresses && !isOfBaseline(line.edit);
+  }
+
   private expansion(line: SourceLine): HTMLElement {
     const problem = failurePlace();
     const callees = (line.inlined ?? []).map((callee) => this.inlinedRow(callee));
     const element = h("div", "code-expansion", ...callees, problem);
-    if (!this.source.has_addresses) return element;
+    if (!this.hasAssembly(line)) return element;
     reportFailure(async () => {
       const reply = await query<DisasmReply>("disasm", { ...this.disasmChanges, line: line.line });
       const rows = reply.routines.flatMap(({ instructions }) =>
@@ -123,8 +151,8 @@ export class Listing {
   }
 
   private inlinedRow(callee: InlinedLine): HTMLElement {
-    const onclick = () => showSource(callee, callee.line);
-    const place = `${callee.short} · ${baseName(callee.file)}:${callee.line}`;
+    const onclick = () => showSource(callee, callee.baseline ? -callee.line : callee.line);
+    const place = `${callee.short} · ${baseName(callee.file)}:${callee.line}${callee.baseline ? " of the baseline" : ""}`;
     const code = new Highlighter(callee.file).line(callee.text?.trim() ?? "");
     code.style.paddingLeft = `${2 * callee.depth}ch`;
     return this.margin.row(
@@ -134,6 +162,11 @@ export class Listing {
       h("button", { className: "origin", title: callee.name, onclick }, place),
     );
   }
+}
+
+function isAfterGap(line: SourceLine, previous: SourceLine): boolean {
+  if (line.edit === "baseline_only") return previous.edit !== line.edit;
+  return line.text !== null && line.line > previous.line + 1;
 }
 
 /** Code that indents with both tabs and spaces, as GNU's does, counts on the traditional width. */

@@ -30,6 +30,11 @@ export class Margin {
     return h("div", "code-row", ...this.cells(costs), ...rest);
   }
 
+  /** For a line that has one side's cost only, and so no change. */
+  rowOfOneSide(costs: Costs, ...rest: Child[]): HTMLElement {
+    return this.row({ ...costs, cum: 0 }, ...rest);
+  }
+
   private cells(costs: Costs): HTMLElement[] {
     const text = (value = 0) => value !== 0 && formatValue(value, this.totals);
     const heated = (className: string, value: number, content: Child) =>

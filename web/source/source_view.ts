@@ -27,6 +27,7 @@ export class SourceView implements View {
   }
 
   downloads(): MenuItem[] {
+    const hasEdits = () => this.listings.some(({ source }) => source.lines.some((at) => at.edit));
     const rows = () =>
       this.listings.flatMap(({ source: { name, file, lines } }) =>
         lines.map((at) => [
@@ -37,9 +38,11 @@ export class SourceView implements View {
           at.cum,
           at.text ?? "",
           ...sideCells(at, this.sides),
+          ...(hasEdits() ? [at.edit ?? ""] : []),
         ]),
       );
     const header = ["function", "file", "line", "flat", "cum", "text", ...this.sides];
+    if (hasEdits()) header.push("edit");
     return [download("Lines as CSV", "source.csv", () => csv([header, ...rows()]))];
   }
 
@@ -56,7 +59,7 @@ export class SourceView implements View {
 
   private scrollToTarget(): void {
     const target = `${this.drawn} ${parameter("line")}`;
-    if (target !== this.target) this.listings.at(0)?.jumpTo(Number(parameter("line")) || -1);
+    if (target !== this.target) this.listings.at(0)?.jumpTo(Number(parameter("line")) || NaN);
     this.target = target;
   }
 }

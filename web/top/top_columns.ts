@@ -17,7 +17,10 @@ import { h, meter } from "../widgets/dom";
 import { packageSwatch } from "../widgets/swatch";
 import type { Column } from "../widgets/virtual_table";
 
-export type TopRow = NodeName & NodeOrigin & Costs & Partial<Estimate> & { other_noise?: boolean };
+export type TopRow = NodeName &
+  NodeOrigin &
+  Costs &
+  Partial<Estimate> & { other_noise?: boolean; edited?: boolean };
 
 type Measure = "flat" | "cum";
 type CsvField<Row> = [heading: string, cell: (row: Row) => string | number];
@@ -51,6 +54,7 @@ export function nameCell(row: TopRow): HTMLElement {
     { title: row.name },
     packageSwatch(row),
     row.short,
+    row.edited && h("span", "edited-mark", "edited"),
     // What the package does not tell: overloads and instances may share a short name.
     !row.name.endsWith(row.short) && h("span", "full-name", abridged(row.name)),
   );

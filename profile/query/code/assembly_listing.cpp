@@ -141,6 +141,7 @@ Result<AssemblyListing> list_assembly(const Selection& selection, const Query& q
     first_counters.push_back(table.counter_count);
     table.counter_count += 1 + listed.routine.instructions.size();
   }
+  TRY_ASSIGN(const Shared<FunctionVersions> versions, function_versions(query));
   std::map<std::string_view, LineAgreement> agreement;
   const auto charge = [&](LocationId id) {
     const Location& location = profile.locations[id];
@@ -158,6 +159,9 @@ Result<AssemblyListing> list_assembly(const Selection& selection, const Query& q
       agreement[listed.binary].compare(query.profile.lines_of(id), *instruction);
     }
     borrow_positions(profile, id, *instruction);
+    const bool is_baseline =
+        !versions->sampled_mappings.empty() && !versions->sampled_mappings[location.mapping].after;
+    listed.is_baseline = is_baseline && (listed.is_baseline || listed.locations.empty());
     listed.locations.push_back(id);
     const size_t first = first_counters[placement->index];
     const auto offset = static_cast<size_t>(instruction - instructions.data());
@@ -185,9 +189,10 @@ Result<AssemblyListing> list_assembly(const Selection& selection, const Query& q
 }
 
 bool holds_samples_of(const RoutineCosts& routine, const FunctionCosts& function) {
-  return std::any_of(function.locations.begin(), function.locations.end(), [&](LocationId id) {
-    return std::binary_search(routine.locations.begin(), routine.locations.end(), id);
-  });
+  return !routine.is_baseline &&
+         std::any_of(function.locations.begin(), function.locations.end(), [&](LocationId id) {
+           return std::binary_search(routine.locations.begin(), routine.locations.end(), id);
+         });
 }
 
 std::vector<size_t> instructions_of_line(const Routine& routine, const FunctionInFile& function,

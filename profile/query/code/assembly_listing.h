@@ -27,6 +27,7 @@ struct RoutineCosts {
   Cost cost;
   std::vector<Cost> instruction_costs;
   std::vector<LocationId> locations;  // in order
+  bool is_baseline = false;  // only the baseline ran this binary, so its lines are an older text's
 };
 
 struct AssemblyListing {
@@ -46,7 +47,7 @@ std::optional<std::vector<SampledAddress>> addresses_named(const Profile& profil
 Result<AssemblyListing> list_assembly(const Selection& selection, const Query& query,
                                       std::span<const SampledAddress> addresses);
 
-// Whether any of the function's samples lie in the routine.
+// Whether any of the function's samples lie in the routine, and its lines are the current text's.
 bool holds_samples_of(const RoutineCosts& routine, const FunctionCosts& function);
 
 // The indexes of the instructions that were compiled from that line, or from code inlined there.

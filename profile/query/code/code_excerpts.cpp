@@ -20,7 +20,9 @@
 namespace profscope {
 namespace {
 
-constexpr std::string_view kExcerptsHeading = "profscope excerpts 1\n";
+constexpr std::string_view kExcerptsHeading = "profscope excerpts 2\n";
+// Version 1 has no diffs.
+constexpr std::string_view kFirstExcerptsHeading = "profscope excerpts 1\n";
 // Assembly is kept for the hottest functions only: it is some 100 bytes an instruction.
 constexpr size_t kMaxDisassembledFunctions = 20;
 constexpr size_t kMaxSavedInstructions = 10'000;
@@ -42,6 +44,7 @@ struct SavedCode {
 
 struct ExcerptWriter {
   std::string bytes;
+  bool has_diffs = true;
 
   bool number(uint64_t value) {
     bytes += fmt::format("{},", value);
@@ -56,6 +59,7 @@ struct ExcerptWriter {
 
 struct ExcerptReader {
   std::string_view bytes;
+  bool has_diffs = true;
 
   bool number(uint64_t& value) {
     const size_t comma = bytes.find(',');
@@ -88,7 +92,9 @@ bool transfer(Stream& stream, T& value) {
     return fields(value.number, value.text);
   } else if constexpr (std::is_same_v<T, SavedSource>) {
     SourceText& text = value.text;
-    return fields(value.path, text.local_path, text.line_count, text.lines, text.tried, text.ties);
+    return fields(value.path, text.local_path, text.line_count, text.lines, text.tried,
+                  text.ties) &&
+           (!stream.has_diffs || fields(text.diff.revision, text.diff.removed, text.diff.added));
   } else if constexpr (std::is_same_v<T, SourcePosition>) {
     return fields(value.function, value.file, value.line);
   } else if constexpr (std::is_same_v<T, Instruction>) {
@@ -120,6 +126,12 @@ class SavedCodeProvider final : public CodeProvider {
     return found != code_.sources.end() && found->path == path ? found->text : SourceText();
   }
 
+  bool has_base_revision() const override {
+    return std::any_of(code_.sources.begin(), code_.sources.end(), [](const SavedSource& source) {
+      return !source.text.diff.revision.empty();
+    });
+  }
+
   Result<std::vector<Routine>> routines(const MappedFile& mapping,
                                         std::span<const uint64_t> addresses,
                                         AssemblySyntax /*syntax*/) override {
@@ -144,36 +156,60 @@ class SavedCodeProvider final : public CodeProvider {
 struct SampledFile {
   std::string_view build_id;
   std::map<StringId, ShownLines> functions;
+  std::map<StringId, ShownLines> baseline_functions;  // by the baseline's numbers
   std::set<int64_t> lines_without_start;
+
+  void add(const Function& function, int64_t line, const Placement& placement) {
+    // Even where the sides are apart: the page needs the text that showed them to disagree.
+    const std::optional<int64_t> place = placement.guess(line);
+    if (!place) return baseline_functions[function.name].add_sampled(line, function.start_line);
+    const int64_t start = placement.guess(function.start_line).value_or(0);
+    functions[function.name].add_sampled(*place, start);
+    if (start <= 0) lines_without_start.insert(*place);
+  }
 };
 
 // Filters only ever narrow these ranges.
-std::map<std::string_view, SampledFile> sampled_files(const Profile& profile) {
-  Table<LocationId, uint8_t> sampled(profile.locations.size());
-  Table<StackId, uint8_t> is_seen(profile.stacks.size());
-  for (const auto& chunk : profile.chunks) {
-    for (const StackId stack : chunk->stacks.to_vector()) {
-      if (std::exchange(is_seen[stack], 1) != 0) continue;
-      for (const LocationId id : profile.stacks[stack]) sampled[id] = 1;
-    }
-  }
+Result<std::map<std::string_view, SampledFile>> sampled_files(const Query& query) {
+  const Profile& profile = query.profile;
+  TRY_ASSIGN(LineAlignment alignment, LineAlignment::of(query));
+  std::vector<FunctionId> functions;
+  for (const FunctionId id : profile.functions.ids()) functions.push_back(id);
+  TRY(alignment.align(query, functions));
+
+  const Table<LocationId, BySide<bool>> sampled = sampled_locations(profile);
   std::map<std::string_view, SampledFile> files;
   for (const LocationId id : profile.locations.ids()) {
-    if (sampled[id] == 0) continue;
+    if (!sampled[id].before && !sampled[id].after) continue;
     for (const Line& line : profile.lines_of(id)) {
       const Function& function = profile.functions[line.function];
       if (function.file == StringId::kEmpty || function.name == StringId::kEmpty) continue;
-      SampledFile& file = files[profile.text(function.file)];
+      const FunctionVersions::Record* version = alignment.versions().find(line.function);
+      SampledFile& file = files[profile.text(version != nullptr ? version->file : function.file)];
       file.build_id = MappedFile::of(profile, profile.locations[id].mapping).build_id;
-      file.functions[function.name].add_sampled(line.line, function.start_line);
-      if (function.start_line <= 0) file.lines_without_start.insert(line.line);
+      if (sampled[id].after) file.add(function, line.line, {});
+      if (sampled[id].before) file.add(function, line.line, alignment.placement(line.function));
     }
   }
   return files;
 }
 
+// The page needs every removed line's number, but the text only of those that it can show.
+void blank_unshown_removals(SampledFile file, SourceDiff& diff) {
+  for (const auto& [name, shown] : file.baseline_functions) file.functions.try_emplace(name);
+  std::set<const SourceLine*> kept;
+  for (const auto& [name, shown] : file.functions) {
+    for (const SourceLine* line : shown_removals(diff, shown, file.baseline_functions[name]))
+      kept.insert(line);
+  }
+  for (SourceLine& line : diff.removed) {
+    if (!kept.contains(&line)) line.text.clear();
+  }
+}
+
 Status save_sources(const Query& query, SavedCode& code) {
-  for (const auto& [path, file] : sampled_files(query.profile)) {
+  TRY_ASSIGN(const auto files, sampled_files(query));
+  for (const auto& [path, file] : files) {
     if (query.environment.cancelled()) return cancelled_error();
     SourceText text = query.environment.code->source(path, file.build_id);
     if (text.has_changed) text = {};  // a page could not warn of it
@@ -186,6 +222,7 @@ Status save_sources(const Query& query, SavedCode& code) {
       if (const SourceLine* heading = go_heading_above(text, number)) kept.insert(heading->number);
     }
     std::erase_if(text.lines, [&](const SourceLine& line) { return !kept.contains(line.number); });
+    blank_unshown_removals(file, text.diff);
     // The places come from environment variables, such as GOMODCACHE.
     if (!text.tried.empty()) text.tried = {"places that a saved page does not record"};
     code.sources.push_back({std::string(path), std::move(text)});
@@ -223,7 +260,8 @@ Result<CodeExcerpts> collect_excerpts(const Query& query) {
   }
   std::set<std::string> files;
   for (const SavedSource& source : code.sources) {
-    if (!source.text.lines.empty()) files.insert(source.text.local_path);
+    if (!source.text.lines.empty() || !source.text.diff.removed.empty())
+      files.insert(source.text.local_path);
   }
   ExcerptWriter writer{std::string(kExcerptsHeading)};
   transfer(writer, code);
@@ -234,7 +272,8 @@ Result<std::shared_ptr<CodeProvider>> open_excerpts(std::string_view encoded) {
   SavedCode code;
   ExcerptReader reader{encoded};
   if (!encoded.empty()) {
-    if (!consume_prefix(reader.bytes, kExcerptsHeading)) {
+    reader.has_diffs = consume_prefix(reader.bytes, kExcerptsHeading);
+    if (!reader.has_diffs && !consume_prefix(reader.bytes, kFirstExcerptsHeading)) {
       return fail("the saved source text is of an unknown version; use a newer profscope");
     }
     if (!transfer(reader, code) || !reader.bytes.empty()) {

@@ -21,13 +21,17 @@ enum class ListedId : uint32_t {};
 // Merges the function records that a listing shows as one.
 class FunctionsInFiles {
  public:
-  FunctionsInFiles(const Selection& selection, const Options& options)
+  FunctionsInFiles(const Selection& selection, const Options& options,
+                   const FunctionVersions& versions)
       : selection_(selection), inlines_(!options.noinlines) {
     const Profile& profile = selection.profile;
     Table<StringId, StringId> shown_files(profile.strings.size(), kNone<StringId>);
     HashIndex<ListedId> index;
     index.reserve(profile.functions.size());
-    for (const Function& function : profile.functions) {
+    for (const FunctionId record : profile.functions.ids()) {
+      Function function = profile.functions[record];
+      if (const FunctionVersions::Record* version = versions.find(record))
+        function.file = version->file;
       StringId& file = shown_files[function.file];
       if (file == kNone<StringId>) {
         const std::string trimmed = trim_source_path(profile.text(function.file), options);
@@ -62,6 +66,12 @@ class FunctionsInFiles {
     return inlines_ || lines.empty() ? lines : lines.last(1);
   }
 
+  // Whether the choice leaves in that line of lines_at(id).
+  bool counts(const FunctionChoice& choice, LocationId id, size_t index) const {
+    return choice.nodes == nullptr ||
+           (*choice.nodes)[selection_.node_table->frames[id][index].node()] != 0;
+  }
+
  private:
   struct Row {
     StringId name;
@@ -80,27 +90,30 @@ class FunctionsInFiles {
 Result<std::vector<ListedId>> rank_functions(const Selection& selection, const Query& query,
                                              const FunctionsInFiles& functions,
                                              const FunctionChoice& choice) {
+  const bool by_flat = !choice.accepts && choice.nodes == nullptr;
+  Table<ListedId, uint8_t> is_accepted(functions.size());
+  for (const ListedId id : functions.ids()) {
+    is_accepted[id] =
+        functions.has_name(id) && (!choice.accepts || choice.accepts(functions.describe(id)));
+  }
   ChargeTable table;
   std::vector<ListedId> ranked;
   Table<ListedId, CounterId> counters(functions.size(), kNone<CounterId>);
-  for (const ListedId id : functions.ids()) {
-    if (!functions.has_name(id) || (choice.accepts && !choice.accepts(functions.describe(id)))) {
-      continue;
-    }
-    counters[id] = table.add_counter();
-    ranked.push_back(id);
-  }
   for (const LocationId location : selection.profile.locations.ids()) {
     const std::span<const Line> lines = functions.lines_at(location);
-    for (const Line& line : choice.accepts || lines.empty() ? lines : lines.first(1)) {
-      const CounterId counter = counters[functions.of(line)];
-      if (counter != kNone<CounterId>) table.charges.items.push_back({counter, &line == &lines[0]});
+    for (size_t index = 0; index < lines.size() && (index == 0 || !by_flat); ++index) {
+      const ListedId id = functions.of(lines[index]);
+      if (is_accepted[id] == 0 || !functions.counts(choice, location, index)) continue;
+      if (counters[id] == kNone<CounterId>) {
+        counters[id] = table.add_counter();
+        ranked.push_back(id);
+      }
+      table.charges.items.push_back({counters[id], index == 0});
     }
     table.charges.close_row();
   }
-  TRY_ASSIGN(const auto costs,
-             add_up_costs(selection, table, query.environment,
-                          choice.accepts ? Reach::kWholeStack : Reach::kInnermost));
+  TRY_ASSIGN(const auto costs, add_up_costs(selection, table, query.environment,
+                                            by_flat ? Reach::kInnermost : Reach::kWholeStack));
   std::erase_if(ranked, [&](ListedId id) { return costs[counters[id]].is_zero(); });
   const auto shown = static_cast<ptrdiff_t>(std::min(ranked.size(), choice.limit));
   std::partial_sort(
@@ -114,32 +127,70 @@ Result<std::vector<ListedId>> rank_functions(const Selection& selection, const Q
 }
 
 // A tree of counters: functions, under each its lines, and under those the lines inlined there.
+// A location may be on different lines for the two sides, so a line has a counter for each.
 class LineCounters {
  public:
   LineCounters(const Selection& selection, const FunctionsInFiles& functions,
-               std::span<const ListedId> chosen)
+               std::span<const ListedId> chosen, const FunctionChoice& choice,
+               NodeTotal Cost::*baseline)
       : profile_(selection.profile),
         functions_(functions),
+        baseline_(baseline),
         roots_(functions.size(), kNone<CounterId>) {
     for (const ListedId id : chosen) {
       roots_[id] = table_.add_counter();
       results_.add({.function = functions.describe(id)});
     }
-    for (const LocationId location : profile_.locations.ids()) add_location(location);
+    for (const LocationId location : profile_.locations.ids()) {
+      const std::span<const Line> lines = functions_.lines_at(location);
+      for (size_t index = 0; index < lines.size(); ++index) {
+        if (roots_[functions_.of(lines[index])] == kNone<CounterId>) continue;
+        if (functions_.counts(choice, location, index))
+          frames_.push_back({location, lines.first(index + 1)});
+      }
+    }
   }
 
-  const ChargeTable& table() const { return table_; }
+  // The records of the chosen functions, and of those inlined into them.
+  std::vector<FunctionId> records() const {
+    std::vector<FunctionId> found;
+    for (const ListedFrame& frame : frames_) {
+      for (const Line& line : frame.lines) found.push_back(line.function);
+    }
+    return found;
+  }
+
+  const ChargeTable& make_table(LineAlignment& alignment) {
+    auto frame = frames_.begin();
+    for (const LocationId location : profile_.locations.ids()) {
+      for (; frame != frames_.end() && frame->location == location; ++frame) {
+        const CounterId root = roots_[functions_.of(frame->lines.back())];
+        describe(results_[root], *frame, alignment);
+        table_.charges.items.push_back({root, frame->lines.size() == 1});
+        const FunctionVersions::Record* version =
+            alignment.versions().find(frame->lines.back().function);
+        for (const Side side : kSides) {
+          const bool is_sampled =
+              version != nullptr ? version->is_sampled[side] : side == Side::kAfter;
+          if (is_sampled) charge_lines(root, frame->lines, side, alignment);
+        }
+      }
+      table_.charges.close_row();
+    }
+    return table_;
+  }
 
   std::vector<FunctionCosts> collect(const Table<CounterId, Cost>& costs) {
     std::vector<FunctionCosts> collected;
     for (const CounterId root : results_.ids()) {
       FunctionCosts& result = results_[root];
       result.cost = costs[root];
-      for_each_child(root, costs, [&](const Key& key, const Child& child) {
-        result.shown.add_sampled(key.line, child.start_line);
-        result.start_line = child.start_line;
-        result.lines.push_back({key.line, costs[child.counter], {}});
-        collect_inlined(child.counter, 1, costs, result.lines.back().inlined);
+      for_each_child(root, costs, [&](const Key& key, const Child& child, const Cost& cost) {
+        (key.is_baseline ? result.shown_of_baseline : result.shown)
+            .add_sampled(key.line, child.start_line);
+        if (!key.is_baseline) result.start_line = child.start_line;
+        result.lines.push_back({key.line, cost, {}, key.is_baseline});
+        collect_inlined(child.counters.after, 1, costs, result.lines.back().inlined);
       });
       collected.push_back(std::move(result));
     }
@@ -147,68 +198,93 @@ class LineCounters {
   }
 
  private:
+  // A chosen function's line in a location, after the lines that were inlined there.
+  struct ListedFrame {
+    LocationId location;
+    std::span<const Line> lines;
+  };
   struct Key {
     CounterId parent;
+    bool is_baseline;
     ListedId function;
     int64_t line;
     bool operator<(const Key& other) const {
-      return std::tie(parent, function, line) < std::tie(other.parent, other.function, other.line);
+      return std::tie(parent, is_baseline, function, line) <
+             std::tie(other.parent, other.is_baseline, other.function, other.line);
     }
   };
   struct Child {
-    CounterId counter;
-    int64_t start_line;
+    BySide<CounterId> counters;  // by the side of the recording
+    int64_t start_line = 0;
   };
 
-  void add_location(LocationId location) {
-    const std::span<const Line> lines = functions_.lines_at(location);
-    for (size_t outer = 0; outer < lines.size(); ++outer) {
-      CounterId counter = roots_[functions_.of(lines[outer])];
-      if (counter == kNone<CounterId>) continue;
-      results_[counter].locations.push_back(location);
-      table_.charges.items.push_back({counter, outer == 0});
-      for (size_t depth = 0; depth <= std::min(outer, kMaxInlinedDepth); ++depth) {
-        counter = child_of(counter, lines[outer - depth]);
-        table_.charges.items.push_back({counter, depth == outer});
-      }
-    }
-    table_.charges.close_row();
+  static void describe(FunctionCosts& result, const ListedFrame& frame, LineAlignment& alignment) {
+    const FunctionId record = frame.lines.back().function;
+    const Placement& placement = alignment.placement(record);
+    result.locations.push_back(frame.location);
+    result.is_edited = result.is_edited || alignment.is_edited(record);
+    if (placement.mismatch.size() > result.mismatch.size()) result.mismatch = placement.mismatch;
+    result.alignment = std::max(result.alignment, placement.alignment);
   }
 
-  CounterId child_of(CounterId parent, const Line& line) {
+  void charge_lines(CounterId parent, std::span<const Line> lines, Side side,
+                    const LineAlignment& alignment) {
+    for (size_t depth = 0; depth < std::min(lines.size(), kMaxInlinedDepth + 1); ++depth) {
+      const Line& line = lines[lines.size() - 1 - depth];
+      const Child& child = child_of(
+          parent, line, side == Side::kBefore ? alignment.placement(line.function) : Placement());
+      table_.charges.items.push_back({child.counters[side], depth + 1 == lines.size()});
+      parent = child.counters.after;
+    }
+  }
+
+  const Child& child_of(CounterId parent, const Line& line, const Placement& placement) {
+    const std::optional<int64_t> place = placement.place(line.line);
+    const int64_t start = profile_.functions[line.function].start_line;
     const auto [entry, is_new] =
-        children_.try_emplace({parent, functions_.of(line), std::max<int64_t>(line.line, 0)});
-    if (is_new)
-      entry->second = {table_.add_counter(), profile_.functions[line.function].start_line};
-    return entry->second.counter;
+        children_.try_emplace({parent, !place, functions_.of(line), place.value_or(line.line)});
+    if (is_new) {
+      entry->second = {{table_.add_counter(), table_.add_counter()},
+                       place ? placement.place(start).value_or(0) : start};
+    }
+    return entry->second;
   }
 
   template <class Visit>
   void for_each_child(CounterId parent, const Table<CounterId, Cost>& costs, Visit visit) const {
-    for (auto at = children_.lower_bound({parent, ListedId{0}, 0});
+    for (auto at = children_.lower_bound({parent, false, ListedId{0}, 0});
          at != children_.end() && at->first.parent == parent; ++at) {
-      if (!costs[at->second.counter].is_zero()) visit(at->first, at->second);
+      Cost cost = costs[at->second.counters.after];
+      if (baseline_ != nullptr) cost.*baseline_ = costs[at->second.counters.before].*baseline_;
+      if (!cost.is_zero()) visit(at->first, at->second, cost);
     }
   }
 
   // It recurses no deeper than kMaxInlinedDepth.
   void collect_inlined(CounterId parent, int depth, const Table<CounterId, Cost>& costs,
                        std::vector<InlinedCost>& out) const {
-    for_each_child(parent, costs, [&](const Key& key, const Child& child) {
-      out.push_back({functions_.describe(key.function), key.line, depth, costs[child.counter]});
-      collect_inlined(child.counter, depth + 1, costs, out);
+    for_each_child(parent, costs, [&](const Key& key, const Child& child, const Cost& cost) {
+      out.push_back({functions_.describe(key.function), key.line, depth, cost, key.is_baseline});
+      collect_inlined(child.counters.after, depth + 1, costs, out);
     });
   }
 
   const Profile& profile_;
   const FunctionsInFiles& functions_;
+  NodeTotal Cost::*baseline_;  // null unless two recordings are compared
   Table<ListedId, CounterId> roots_;
   Table<CounterId, FunctionCosts> results_;  // the roots are the first counters
+  std::vector<ListedFrame> frames_;          // by location
   std::map<Key, Child> children_;
   ChargeTable table_;
 };
 
 }  // namespace
+
+NodeTotal Cost::*baseline_part(const Query& query) {
+  if (!query.profile.is_comparison()) return nullptr;
+  return query.options.swap ? &Cost::after : &Cost::before;
+}
 
 void ShownLines::add_sampled(int64_t line, int64_t function_start_line) {
   if (line <= 0) return;
@@ -239,12 +315,16 @@ Result<FunctionChoice> functions_matching(const Query& query, std::string_view e
 
 Result<LineCosts> line_costs(const Selection& selection, const Query& query,
                              const FunctionChoice& choice) {
-  const FunctionsInFiles functions(selection, query.options);
+  TRY_ASSIGN(LineAlignment alignment, LineAlignment::of(query));
+  const FunctionsInFiles functions(selection, query.options, alignment.versions());
   TRY_ASSIGN(const std::vector<ListedId> ranked,
              rank_functions(selection, query, functions, choice));
   LineCounters counters(selection, functions,
-                        {ranked.data(), std::min(ranked.size(), choice.limit)});
-  TRY_ASSIGN(const auto costs, add_up_costs(selection, counters.table(), query.environment));
+                        {ranked.data(), std::min(ranked.size(), choice.limit)}, choice,
+                        baseline_part(query));
+  TRY(alignment.align(query, counters.records()));
+  TRY_ASSIGN(const auto costs,
+             add_up_costs(selection, counters.make_table(alignment), query.environment));
   return LineCosts{counters.collect(costs), ranked.size()};
 }
 

@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "profile/base/result.h"
+#include "profile/query/code/line_alignment.h"
 #include "profile/query/options/query.h"
+#include "profile/query/select/node_keys.h"
 #include "profile/query/select/selection.h"
 #include "profile/query/totals/costs.h"
 
@@ -28,12 +30,15 @@ struct InlinedCost {
   int64_t line = 0;
   int depth = 1;  // 1 for a direct callee
   Cost cost;
+  bool is_baseline = false;  // as in LineCost
 };
 
 struct LineCost {
   int64_t line = 0;  // 0 if unknown
   Cost cost;
   std::vector<InlinedCost> inlined;  // a tree, in preorder
+  // The line is one of the baseline's text, with no counterpart in the current one.
+  bool is_baseline = false;
 };
 
 // The lines that a listing shows: the sampled ones and those around them. Overloads share a name
@@ -57,16 +62,27 @@ class ShownLines {
 struct FunctionCosts {
   FunctionInFile function;
   Cost cost;
-  std::vector<LineCost> lines;  // the sampled ones, in order; their flat values add up to `cost`'s
+  // The sampled ones in order, the baseline's last. Their flat values add up to `cost`'s.
+  std::vector<LineCost> lines;
   ShownLines shown;
+  ShownLines shown_of_baseline;
   int64_t start_line = 0;  // 0 if unknown
   std::vector<LocationId> locations;
+
+  Alignment alignment = Alignment::kNone;
+  std::string mismatch{};  // as in Placement
+  bool is_edited = false;
 };
 
+// The part of a cost that is the baseline's, under -swap too. Null unless two recordings are
+// compared.
+NodeTotal Cost::*baseline_part(const Query& query);
+
 struct FunctionChoice {
-  // If it is not set, the functions that have flat values are chosen.
+  // If neither this nor `nodes` is set, the functions that have flat values are chosen.
   std::function<bool(const FunctionInFile&)> accepts{};
   size_t limit = SIZE_MAX;
+  const NodeMarks* nodes = nullptr;  // only the frames of these count
 };
 
 // Those whose name the regular expression matches.

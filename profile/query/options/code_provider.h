@@ -15,6 +15,14 @@ namespace profscope {
 struct SourceLine {
   int64_t number = 0;
   std::string text;
+  bool operator==(const SourceLine&) const = default;
+};
+
+// How a file differs from its text in -base_revision. Each list is in order.
+struct SourceDiff {
+  std::string revision;             // as the user named it; empty if there is no diff
+  std::vector<SourceLine> removed;  // by their numbers in the revision
+  std::vector<int64_t> added;
 };
 
 struct SourceText {
@@ -24,6 +32,7 @@ struct SourceText {
   std::vector<std::string> tried;  // after a miss: each place, and what was wrong with it
   std::vector<std::string> ties;   // files that match equally well, of which none was used
   bool has_changed = false;        // since the profile was loaded
+  SourceDiff diff{};
 };
 
 // A mapping, with its text in place of string IDs.
@@ -75,6 +84,8 @@ class CodeProvider {
 
   // `path` is as the profile names it. `build_id`, if known, is of a binary built from it.
   virtual SourceText source(std::string_view path, std::string_view build_id) = 0;
+  // Whether any source may have a diff.
+  virtual bool has_base_revision() const { return false; }
 
   // The routines that hold any of the profile's `addresses`, each once, in address order.
   virtual Result<std::vector<Routine>> routines(const MappedFile& mapping,

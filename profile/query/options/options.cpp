@@ -74,6 +74,7 @@ std::vector<Option> option_table(Options& options) {
        "How to draw bands"},
       {"csv", "csv", &o.csv, "", "Write a table as CSV, with unscaled values"},
       {"json", "json", &o.json, "", "Write a table as JSON, with unscaled values"},
+      {"markdown", "markdown", &o.markdown, "", "Write a report as Markdown, for a pull request"},
       {"chart", "chart", &o.chart, "", "Draw the heap, or with -spans the spans, over time as SVG"},
   };
 }

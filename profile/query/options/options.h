@@ -74,6 +74,7 @@ struct Options {
   std::string chart_style = "area";
   bool csv = false;
   bool json = false;
+  bool markdown = false;
   bool chart = false;
 };
 

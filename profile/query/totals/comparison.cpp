@@ -131,6 +131,26 @@ Result<Comparison> make_comparison(const Query& query, const Selection& selectio
 
 }  // namespace
 
+Result<BySide<double>> count_samples(Query query) {
+  const std::vector<SampleType>& types = query.profile.sample_types;
+  TRY_ASSIGN(const size_t index, find_sample_type(query.profile, query.options.sample_index));
+  if (measures_memory(types[index])) return BySide<double>();
+  if (const auto count = std::find_if(types.begin(), types.end(), counts_samples);
+      count != types.end()) {
+    query.options.sample_index = std::to_string(count - types.begin());
+  }
+  query.options.mean = false;
+  query.environment.warn = [](const std::string&) {};
+  TRY_ASSIGN(const Selection selection,
+             select_samples(query, {.nodes = false, .run_means = false}));
+  TRY_ASSIGN(BySide<double> counts, value_of_one_tick(query, selection));
+  for (const Side side : kSides) {
+    const auto value = static_cast<double>(selection.totals.magnitudes[side]);
+    if (counts[side] > 0) counts[side] = value / counts[side];
+  }
+  return counts;
+}
+
 bool measures_memory(const SampleType& type) {
   return type.is_gauge || unit_ratio(type.unit, "bytes") || type.type.ends_with("objects");
 }

@@ -72,6 +72,9 @@ struct Comparison : TotalComparison {
   }
 };
 
+// How many samples the filters keep on each side, over all its runs; zeros if that is not known.
+Result<BySide<double>> count_samples(Query query);
+
 // In a comparison of memory, what did not change is left out.
 bool measures_memory(const SampleType& type);
 

@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 #include <span>
 #include <utility>
-
-#include "profile/query/options/code_provider.h"
 
 namespace profscope {
 namespace {
@@ -67,37 +64,17 @@ void find_neighbours(const Selection& selection, const NodeMarks& marks,
 
 Status find_costs(const Selection& selection, const NodeMarks& marks,
                   const Environment& environment, NodeDetails& details) {
-  const Profile& profile = selection.profile;
   ChargeTable table;
   const CounterId whole = table.add_counter();
-  std::map<std::pair<std::string_view, int64_t>, CounterId> line_counters;
   for (const LocationId location : selection.node_table->frames.ids()) {
     const std::span<const Frame> frames = selection.node_table->frames[location];
-    const std::span<const Line> lines = profile.lines_of(location);
     for (size_t i = 0; i < frames.size(); ++i) {
-      if (marks[frames[i].node()] == 0) continue;
-      table.charges.items.push_back({whole, i == 0});
-      if (lines.empty()) continue;
-      const Line& line = lines.last(frames.size())[i];  // under noinlines, only the outermost
-      if (line.line == 0) continue;
-      const std::string_view file = profile.text(profile.functions[line.function].file);
-      const auto [entry, is_new] = line_counters.try_emplace({file, line.line});
-      if (is_new) {
-        entry->second = table.add_counter();
-        const MappingId mapping = profile.locations[location].mapping;
-        details.lines.push_back({file, line.line, MappedFile::of(profile, mapping).build_id});
-      }
-      table.charges.items.push_back({entry->second, i == 0});
+      if (marks[frames[i].node()] != 0) table.charges.items.push_back({whole, i == 0});
     }
     table.charges.close_row();
   }
   TRY_ASSIGN(const auto costs, add_up_costs(selection, table, environment));
   details.cost = costs[whole];
-  for (auto& line : details.lines) line.cost = costs[line_counters[{line.file, line.line}]];
-  std::erase_if(details.lines, [](const auto& line) { return line.cost.is_zero(); });
-  std::stable_sort(details.lines.begin(), details.lines.end(), [](const auto& a, const auto& b) {
-    return std::abs(a.cost.cum()) > std::abs(b.cost.cum());
-  });
   return {};
 }
 

@@ -1,8 +1,7 @@
-// Everything about one node: its costs, its neighbours and its lines.
+// One node: its costs and its neighbours.
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 #include <vector>
 
 #include "profile/base/result.h"
@@ -19,17 +18,10 @@ struct NodeDetails {
     NodeId node{};
     int64_t value = 0;  // a sample counts once, however often the call recurs in it
   };
-  struct SampledLine {
-    std::string_view file;
-    int64_t line = 0;
-    std::string_view build_id;  // of a binary that has the line
-    Cost cost{};
-  };
 
   Cost cost;
   std::vector<Neighbour> callers;
   std::vector<Neighbour> callees;
-  std::vector<SampledLine> lines;
 };
 
 // The marked nodes count as one.
