@@ -41,7 +41,7 @@ Result<std::optional<BenchmarkOutput>> parse_benchmark_output(std::string_view t
   }
   std::map<std::string_view, BenchmarkSums> benchmarks;
   std::string_view name;  // what a benchmark prints may part its name from its result
-  for (const std::string_view line : split(text, '\n')) {
+  for (const std::string_view line : split(text, contains(text, "\n") ? '\n' : '\r')) {
     const std::vector<std::string_view> fields = split_fields(line);
     if (fields.empty()) continue;
     if (fields[0] == "FAIL" || line.starts_with("--- FAIL")) return fail("the benchmark failed");

@@ -150,7 +150,7 @@ class PerOperation(RunsCase):
 
     def test_a_fixed_count_keeps_the_profiles_own_values(self):
         self.write_side("main", 1000, ["BenchmarkParse-2 1000 3000000 ns/op"] * 2)
-        self.write_side("branch", 1100, ["BenchmarkParse-2 1000 1100000 ns/op"] * 2)
+        self.write_side("branch", 1100, ["goos: linux\rBenchmarkParse-2 1000 1100000 ns/op"] * 2)
         self.assertEqual(self.means(*SIDES), (1e6, 1.1e6))
 
     def test_runs_cannot_share_one_output(self):
