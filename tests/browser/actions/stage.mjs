@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, afterEach } from "node:test";
 
+import { EVENTLOG_END, EVENTLOG_HEAD, HP_HEAD, eventlogBlock } from "../recordings.mjs";
 import { FIXTURES, ROOT, Sandbox, eventually, settled } from "../support.mjs";
 import { INDEXER, downloaded, press, rows } from "../workbench.mjs";
 
@@ -20,35 +21,12 @@ from pprof_bytes import pprof
 samples = [("serve", 10**6, {"route": "/a" if at % 3 else "/b", "id": f"r{at}"}) for at in range(1200)]
 sys.stdout.buffer.write(pprof(*samples, ("idle", 3 * 10**8, {"bytes": 1 << 20})))`;
 
-/** A GHC eventlog of one capability. An event is [time in ms, tag, payload]. */
-function eventlog(events) {
-  const number = (value, size) => Buffer.from(value.toString(16).padStart(2 * size, "0"), "hex");
-  const bytes = (...parts) => Buffer.concat(parts.flat().map((part) => Buffer.from(part)));
-  const tags = { run: [1, 4], stop: [2, 10], block: [18, 14], message: [19], label: [44] };
-  const payloads = {
-    run: (thread) => number(thread, 4),
-    stop: (thread) => bytes(number(thread, 4), number(7, 2), number(0, 4)), // on an MVar
-    message: (text) => bytes(text),
-    label: (thread, text) => bytes(number(thread, 4), text),
-    block: (size) => bytes(number(size, 4), number(0, 10)),
-  };
-  const event = ([time, name, ...fields]) => {
-    const [[tag, size], payload] = [tags[name], payloads[name](...fields)];
-    const length = size ? "" : number(payload.length, 2);
-    return bytes(number(tag, 2), number(time * 1e6, 8), length, payload);
-  };
-  const types = Object.values(tags).map(([tag, size = 0xffff]) =>
-    bytes("etb\0", number(tag, 2), number(size, 2), number(0, 8), "ete\0"),
-  );
-  const block = bytes(events.map(event));
-  const marker = event([0, "block", 24 + block.length]);
-  return bytes("hdrbhetb", types, "hetehdredatb", marker, block, number(0xffff, 2));
-}
+const eventlog = (events) =>
+  Buffer.concat([EVENTLOG_HEAD, eventlogBlock(0, ...events), EVENTLOG_END]);
 
 function hpFile(...censuses) {
   const census = (bands, at) => `BEGIN_SAMPLE ${at}.0\n${bands}\nEND_SAMPLE ${at}.0\n`;
-  const head = 'JOB "toy"\nDATE "today"\nSAMPLE_UNIT "seconds"\nVALUE_UNIT "bytes"\n';
-  return head + censuses.map(census).join("");
+  return HP_HEAD + censuses.map(census).join("");
 }
 
 /** A Go heap in which `load` allocates, and calls `leak`, which does too. */
@@ -62,6 +40,8 @@ function heapSnapshot(leaked) {
     `${record(leaked, ["0x11", "0x31"], "main.leak", "main.load")}\n`
   );
 }
+
+const ON_AN_MVAR = 7;
 
 const PROFILES = {
   demo: () => ["-demo"],
@@ -115,11 +95,11 @@ const PROFILES = {
         [0, "message", "START step"],
         [10, "message", "STOP step"],
         [20, "message", "START step"],
-        [30, "stop", 7],
+        [30, "stop", 7, ON_AN_MVAR],
         [30, "run", 8],
-        [40, "stop", 8],
+        [40, "stop", 8, ON_AN_MVAR],
         [40, "run", 7],
-        [50, "stop", 7],
+        [50, "stop", 7, ON_AN_MVAR],
       ]),
     ),
   ],
