@@ -199,7 +199,7 @@ class Recipe(Case):
             text=True,
         )
         self.assertEqual(done.returncode, 3, done.stderr)
-        report = (self.folder / "repo/change.txt").read_text()
+        report = (self.folder / "repo/change.md").read_text()
         self.assertIn("Means per operation of 10 runs before and 10 after", report)
-        self.assertRegex(report, r"% +example.com/app/parser.checksum")
+        self.assertRegex(report, r"% \| +\| `example.com/app/parser.checksum`")
         self.assertIn("profscope saved page", (self.folder / "repo/change.html").read_text())
