@@ -39,9 +39,7 @@ std::string note_on_coverage(const StoredTotals& totals, Window window) {
                        std::min(last.time + totals.step, window.until)};
   constexpr int64_t kUploadDelay = 60'000;
   if (window.length() - covered.length() <= std::max(window.length() / 10, kUploadDelay)) return "";
-  return fmt::format("the data covers only {} of the window's {}, {}",
-                     format_length(covered.length()), format_length(window.length()),
-                     format_window(covered));
+  return "there is data only " + format_window(covered);
 }
 
 // Parca sends no period, and Pyroscope a guess, but the noise of a comparison is judged by it.

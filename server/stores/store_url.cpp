@@ -108,7 +108,9 @@ Result<StoreUrl> StoreUrl::parse(std::string_view text, int64_t now) {
 }
 
 std::string StoreUrl::title() const {
-  std::string text = selector.matchers.empty() ? selector.type : selector.text();
+  const std::vector<std::string_view> id = split(selector.type, ':');
+  std::string text(id.size() >= 5 ? id[1] : selector.type);  // of a full ID, the sample type
+  if (!selector.matchers.empty()) text += selector.braces();
   if (!from.empty()) text += " from " + from;
   if (!until.empty()) text += " until " + until;
   return text;
