@@ -41,7 +41,7 @@ Status check_matcher(Store& store, const std::string& type, Window window, const
   const RE2 pattern(matcher.relation == "=" ? RE2::QuoteMeta(matcher.value) : matcher.value,
                     RE2::Quiet);
   const auto matches = [&](const std::string& value) { return RE2::FullMatch(value, pattern); };
-  if (std::ranges::any_of(values, matches)) return {};
+  if (values.empty() || std::ranges::any_of(values, matches)) return {};
   return fail("nothing has {}. The values of {} are:{}", matcher.text(), matcher.label,
               indented_list(values));
 }

@@ -64,8 +64,9 @@ Result<Profile> read_replies(std::vector<std::string> replies, ReadOptions optio
   options.format = "pprof";
   std::vector<Profile> pieces;
   for (const std::string& reply : replies) {
-    if (reply.empty()) continue;
-    Result<Profile> piece = read_profile(reply, options);
+    Input input(memory_source(reply), options.limits);
+    if (input.at_end() && input.status()) continue;
+    Result<Profile> piece = read_profile(input, options);
     if (!piece) return fail("the store's reply: {}", piece.error().message);
     if (piece->sample_count() > 0) pieces.push_back(*std::move(piece));
   }
@@ -86,7 +87,6 @@ class PartFetcher {
     }
     TRY_ASSIGN(const StoredType type, find_type(store_, url_));
     selector_.type = type.id;
-    if (!url_.by.empty()) TRY(check_label(store_, type.id, url_.window, url_.by));
     TRY_ASSIGN(const StoredTotals survey,
                store_.totals(selector_, url_.window, kSurveySteps, url_.by));
     if (survey.points.empty()) return explain_no_data(store_, selector_, url_.window);
@@ -116,6 +116,10 @@ class PartFetcher {
   Status plan(const StoredTotals& survey) {
     std::set<std::string> groups;
     for (const StoredTotal& point : survey.points) groups.insert(point.group);
+    if (!url_.by.empty() && groups.rbegin()->empty()) {
+      TRY(check_label(store_, selector_.type, url_.window, url_.by));
+      return fail("by: none of the matching profiles has the label {}", quote(url_.by));
+    }
     const int64_t steps = url_.step > 0 ? url_.window.length() / url_.step : 1;
     TRY(store_.check_request_count(steps * std::ssize(groups)));
     for (const Window& window : steps_of(url_)) {

@@ -48,7 +48,7 @@ class StoreProtocol {
   virtual Result<std::vector<std::string>> labels(const Selector& selector, Window window,
                                                   const std::string& label) = 0;
   virtual Result<std::vector<StoredTotal>> totals(const TotalsRequest& request) = 0;
-  // The sum of the matching profiles as profile.proto, perhaps compressed; or "" for none.
+  // The sum of the matching profiles as profile.proto, perhaps compressed. It may be empty.
   virtual Result<std::string> merge(const Selector& selector, Window window) = 0;
   // Corrects what this store is known to get wrong in a merged profile, and notes what it left out.
   virtual void mend(Profile& merged) const = 0;

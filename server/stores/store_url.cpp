@@ -49,10 +49,11 @@ Result<UrlParameters> read_url_parameters(std::string_view text) {
 
 Status read_address(std::string_view address, StoreUrl& url) {
   static const RE2 form(
-      R"((?i)(pyroscope|parca)(?:\+(https?|https\+insecure))?://(.*@)?([^/@]+?)(:\d+)?(/[^@]*?)?/*)");
+      R"((?i)(pyroscope|parca)(?:\+(https?|https\+insecure))?://(.*@)?(\[[^/]*\]|[^/@:]*)(:\d+)?(/[^@]*?)?/*)");
   std::string kind, scheme, user, host, port, prefix;
   if (!RE2::FullMatch({address.data(), address.size()}, form, &kind, &scheme, &user, &host, &port,
-                      &prefix)) {
+                      &prefix) ||
+      (host.empty() && port.empty())) {
     return fail(
         "expected pyroscope://HOST:PORT or parca://HOST:PORT, with +https before :// for TLS");
   }

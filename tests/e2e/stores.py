@@ -16,6 +16,7 @@ import sys
 import tempfile
 import threading
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 from servers import Server
@@ -30,6 +31,23 @@ OVERRIDES = f"""overrides:
     max_flamegraph_nodes_max: 16
 """
 STARTUP_SECONDS = 300
+
+
+class Clock:
+    """Pyroscope finds only profiles from within a day of their arrival. So the tests' times count
+    from `noon`: the start of this hour, or of the hour in which the replies were recorded."""
+
+    noon = 0
+
+    @classmethod
+    def at(cls, time_of_day, hours_later=0):
+        hour, minute = map(int, time_of_day.split(":"))
+        seconds = cls.noon + (hour - 12 + hours_later) * 3600 + minute * 60
+        return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def window(start="10:00", end="11:00", hours_later=0):
+    return f"from={Clock.at(start, hours_later)}&until={Clock.at(end, hours_later)}"
 
 
 def free_ports(count):
@@ -64,10 +82,7 @@ def pyroscope_arguments(folder, port, grpc, gossip, raft):
         f"-symbolizer.debuginfod-url=http://{LOOPBACK}:{port}",
         "-auth.multitenancy-enabled=true",
         "-runtime-config.file=overrides.yaml",
-        # The tests' profiles have fixed times.
         "-validation.reject-older-than=0",
-        "-querier.max-query-lookback=0",
-        "-retention-period=0",
         "-metastore.min-ready-duration=0",
         "-segment-writer.min-ready-duration=0",
         "-log.level=warn",
@@ -131,11 +146,12 @@ class Recording:
         self.replies = {}
 
     def load(self):
-        self.replies = json.loads(gzip.decompress(self.path.read_bytes()))
+        saved = json.loads(gzip.decompress(self.path.read_bytes()))
+        Clock.noon, self.replies = saved["noon"], saved["replies"]
         return self
 
     def save(self):
-        text = json.dumps(self.replies, indent=1, sort_keys=True)
+        text = json.dumps({"noon": Clock.noon, "replies": self.replies}, indent=1, sort_keys=True)
         self.path.parent.mkdir(exist_ok=True)
         self.path.write_bytes(gzip.compress(text.encode(), mtime=0))
 
@@ -178,6 +194,7 @@ def store_ports(kind):
         with responding(recording.load().replay) as port:
             yield port, None
         return
+    Clock.noon = int(time.time()) // 3600 * 3600
     with running(kind) as real:
         if not os.environ.get("RECORD_STORES"):
             yield real, real
@@ -189,5 +206,5 @@ def store_ports(kind):
 
 if __name__ == "__main__":
     with responding(Recording(sys.argv[1]).load().replay) as replayed:
-        print(f"{sys.argv[1]}://{LOOPBACK}:{replayed}?tenant={TENANT}", flush=True)
+        print(f"{sys.argv[1]}://{LOOPBACK}:{replayed}?tenant={TENANT}&{window()}", flush=True)
         sys.stdin.read()

@@ -176,6 +176,7 @@ class Requests(ServerCase):
             with self.subTest(parameters):
                 self.assertIn(said, self.error("-top", f"parca://{store.address}?{parameters}"))
         self.assertIn("+https", self.error("-top", f"parca+ftp://{store.address}?query=cpu"))
+        self.assertIn("HOST:PORT", self.error("-top", f"parca://{store.address}:?query=cpu"))
         self.assertEqual(store.requests, [])
 
 
