@@ -122,6 +122,7 @@ export class DetailsPane implements Component {
         this.section(`By ${label.key}`, labelEntries(label, details), label.count),
       ),
     );
+    this.runs.show(details.key); // a query that began before it was in the page is cancelled
     if (hadFocus) buttons().at(Math.max(0, place))?.focus();
   }
 }
