@@ -1,6 +1,7 @@
 """The web UI in Chromium: the first flame graph beside pprof's, and how it answers the hand."""
 
 import json
+import statistics
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from servers import serving
 DRIVER = Path(__file__).with_name("ui_driver.mjs")
 # What each page has once its flame graph is drawn.
 OUR_FLAME, PPROF_FLAME = ".breadcrumbs button", "#stack-chart .boxbg"
+# Select, zoom, invert, fold and filter in the flame graph; then the table, the timeline and back.
+KEYS = "ArrowDown ArrowDown ArrowDown Enter 0 i i o o r r f 2 ArrowDown 6 + 7 ArrowRight 1"
 
 
 def drive(*arguments: str) -> Any:
@@ -37,3 +40,14 @@ def run(bench: Bench) -> None:
             f"{seen[action]['wall']:.1f} ms; {seen[action]['cpu']:.1f} ms of CPU time",
         )
     bench.note("Queries cancelled while typing", f"{seen['cancelled']} of {seen['queries']}")
+
+    with serving([bench.profscope], bench.long_recording()) as url:
+        runs = "1" if bench.quick else "5"
+        presses = drive("keys", f"{url}/ui/flamegraph", OUR_FLAME, KEYS, runs)
+    slowest = max(presses, key=lambda press: press["wall"])
+    median = {part: statistics.median(press[part] for press in presses) for part in ("wall", "cpu")}
+    for which, press in ("median", median), (f"slowest ({slowest['key']})", slowest):
+        bench.note(
+            f"A key to its frame, less the wait for the server, long recording: {which}",
+            f"{press['wall']:.0f} ms; {press['cpu']:.0f} ms of the main thread's CPU time",
+        )

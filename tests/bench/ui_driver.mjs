@@ -8,6 +8,7 @@ const FAST_KEY_MS = 40;
 const browser = await launchChromium();
 
 const idle = (page) => page.locator('body[aria-busy="false"]').waitFor();
+const median = (values) => [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)];
 
 /** A page with an empty cache. Its `drawn` is the time of the first frame that has `selector`. */
 async function openPage(url, selector) {
@@ -31,7 +32,7 @@ async function load(url, selector, runs) {
     times.push(seconds);
     await page.close();
   }
-  return times.sort((a, b) => a - b)[Math.floor(times.length / 2)];
+  return median(times);
 }
 
 /** In milliseconds, from a trace, which unlike the Long Tasks API also has the short ones. */
@@ -72,9 +73,68 @@ async function interact(url, selector) {
   return { hovering, typing, queries, cancelled };
 }
 
+/**
+ * Runs in the page. The milliseconds from the next key to the first frame after all its work, less
+ * those in which a request was waiting for the server.
+ */
+function timeNextKey() {
+  const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const measure = async (start) => {
+    do await frame();
+    while (document.body.ariaBusy === "true");
+    const whole = performance.now() - start;
+    let [server, reached] = [0, start];
+    for (const { name, startTime, responseEnd } of performance.getEntriesByType("resource")) {
+      if (name.includes("/workspace?") || responseEnd <= reached) continue;
+      server += responseEnd - Math.max(reached, startTime);
+      reached = responseEnd;
+    }
+    return whole - server;
+  };
+  performance.clearResourceTimings();
+  globalThis.timing = new Promise((resolve) => {
+    addEventListener("keydown", (event) => resolve(measure(event.timeStamp)), {
+      capture: true,
+      once: true,
+    });
+  });
+}
+
+/** For each key of `sequence`, its median times over `runs` rounds. */
+async function keys(url, selector, sequence, runs) {
+  const rounds = [];
+  for (let run = 0; run < Number(runs); run++) {
+    const { page } = await openPage(url, selector);
+    const session = await page.context().newCDPSession(page);
+    await session.send("Performance.enable");
+    const cpuTime = async () => {
+      const { metrics } = await session.send("Performance.getMetrics");
+      return 1000 * metrics.find(({ name }) => name === "ThreadTime").value;
+    };
+    const timings = [];
+    for (const key of sequence.split(" ")) {
+      await idle(page);
+      await page.evaluate(timeNextKey);
+      const cpuBefore = await cpuTime();
+      await page.keyboard.press(key);
+      timings.push({
+        key,
+        wall: await page.evaluate("timing"),
+        cpu: (await cpuTime()) - cpuBefore,
+      });
+    }
+    rounds.push(timings);
+    await page.close();
+  }
+  return rounds[0].map(({ key }, at) => {
+    const medianOf = (part) => median(rounds.map((round) => round[at][part]));
+    return { key, wall: medianOf("wall"), cpu: medianOf("cpu") };
+  });
+}
+
 const [measure, ...rest] = process.argv.slice(2);
 try {
-  console.log(JSON.stringify(await { load, interact }[measure](...rest)));
+  console.log(JSON.stringify(await { load, interact, keys }[measure](...rest)));
 } finally {
   await browser.close();
 }

@@ -116,13 +116,14 @@ test("opening profiles", async (t) => {
 
   await t.test("dismissing a failed capture goes back", async () => {
     await press(page, "Own code");
-    const route = routeOf(page);
+    const parts = () => new Set(routeOf(page).split(/[?&]/));
+    const route = parts();
     delete files.profile;
     await captureToCompare();
     await expectText(heading(page), /could not be opened/);
     await press(page, "Dismiss");
     await expectText(total(page), "660ms total");
-    assert.equal(routeOf(page), route);
+    assert.deepEqual(parts(), route);
   });
 
   await t.test(

@@ -21,6 +21,15 @@ export function heapText(inUse, allocated) {
   return `heap profile: ${counts} heapprofile\n${counts} 0x1234\n`;
 }
 
+/** Writes eight runs, in the last four of which `store` costs more. Returns the arguments that open them. */
+export function writeHistory(sandbox) {
+  for (let run = 1; run <= 8; run++) {
+    const store = (run > 4 ? 900 : 500) + (run % 3);
+    sandbox.write(`nightly/${run}.folded`, `main;parse ${300 + (run % 2)}\nmain;store ${store}\n`);
+  }
+  return ["-runs", "nightly"];
+}
+
 /** 121 calls of `brief`, each 400 µs long and 100 µs apart, and then 6 s of `long`. */
 export function briefCalls() {
   const calls = Array.from({ length: 121 }, () => [[0, 1], [0, 1], [0]]).flat();

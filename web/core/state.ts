@@ -44,8 +44,11 @@ export function allParameters(): URLSearchParams {
 export function withChanges(base: URLSearchParams, changes: Changes): URLSearchParams {
   const result = new URLSearchParams(base);
   for (const [name, change] of Object.entries(changes)) {
+    const values = change === null ? [] : [change].flat().map(String);
+    // Moving it to the end would make a step for Back out of no change.
+    if (JSON.stringify(values) === JSON.stringify(result.getAll(name))) continue;
     result.delete(name);
-    for (const value of change === null ? [] : [change].flat()) result.append(name, String(value));
+    for (const value of values) result.append(name, value);
   }
   return result;
 }
