@@ -101,8 +101,14 @@ std::optional<GoPosition> parse_go_position(std::string_view line) {
   // A terminal or a logger may have turned the tab into spaces.
   size_t indent = line.rfind('\t');
   if (indent == std::string_view::npos) indent = line.starts_with(' ') ? 0 : line.rfind("  ");
-  if (indent == std::string_view::npos) return std::nullopt;
-  position.file = trim(line.substr(indent));
+  if (indent != std::string_view::npos) {
+    position.file = trim(line.substr(indent));
+    return position;
+  }
+  // A paste may have lost it, and syslog writes it as #011. Then the file's name must tell.
+  if (!line.ends_with(".go") && !line.ends_with(".s")) return std::nullopt;
+  position.file = line.starts_with('/') ? line : take_last_word(line);
+  consume_prefix(position.file, "#011");
   return position;
 }
 
@@ -129,10 +135,13 @@ class GoroutineDumpReader {
     if (const std::string_view heading = find_goroutine_heading(line); !heading.empty()) {
       return add_heading(heading);
     }
+    if (is_spacing(line)) return {};
     if (!in_goroutine_) {
       keep_cause(trim(line));
     } else if (trim(line).empty() || contains(line, "[originating from goroutine ")) {
       if (!stack_.empty()) finish_goroutine();
+    } else if (contains(line, " frames elided...")) {
+      follows_gap_ = true;
     } else if (const auto position = call_ ? parse_go_position(line) : std::nullopt) {
       add_call(*call_, *position);
       call_.reset();
@@ -144,9 +153,22 @@ class GoroutineDumpReader {
     return check_stack_depth(stack_.size() + inlined_.size(), limits_);
   }
 
+  // Some pastes and logs put blank lines after every line. Those after the heading show how many.
+  bool is_spacing(std::string_view line) {
+    if (!trim(line).empty()) {
+      last_text_line_ = lines_.line_number();
+      return false;
+    }
+    const int64_t blanks = lines_.line_number() - last_text_line_;
+    if (last_text_line_ == heading_line_) spacing_ = blanks;
+    return blanks <= spacing_;
+  }
+
   Status add_heading(std::string_view text) {
     finish_goroutine();
     ++goroutine_count_;
+    heading_line_ = last_text_line_ = lines_.line_number();
+    spacing_ = 0;
     const std::optional<GoroutineHeading> heading = parse_goroutine_heading(text);
     if (!heading) return skip_goroutine("a heading like \"goroutine 7 [sleep]:\"", text);
     start_goroutine(*heading);
@@ -168,6 +190,7 @@ class GoroutineDumpReader {
 
   void start_goroutine(const GoroutineHeading& heading) {
     in_goroutine_ = true;
+    follows_gap_ = false;
     call_.reset();
     labels_ = {builder_.number_label("goroutine_id", heading.id)};
     for (const GoLabel& label : heading.labels) {
@@ -189,6 +212,11 @@ class GoroutineDumpReader {
       if (!call.function.empty()) labels_.push_back(builder_.text_label("creator", call.function));
       return finish_goroutine();
     }
+    // Go leaves out the middle of a deep stack. The frames on its two sides do not call each other.
+    if (std::exchange(follows_gap_, false)) {
+      finish_location();
+      stack_.push_back(builder_.frame("[frames elided]"));
+    }
     inlined_.push_back({builder_.function(call.function, position.file), position.line});
     if (!call.is_inlined) finish_location();
   }
@@ -201,6 +229,12 @@ class GoroutineDumpReader {
   void finish_goroutine() {
     if (!std::exchange(in_goroutine_, false)) return;
     finish_location();
+    if (stack_.empty() && call_ && !call_->is_creator) {
+      return skipped_.add(
+          fail("line {}: no call of this goroutine is followed by a position like "
+               "\"/src/main.go:28 +0x215\"",
+               heading_line_));
+    }
     // As for one that is "running on other thread".
     if (stack_.empty()) stack_.push_back(builder_.frame("[stack unavailable]"));
     builder_.add_sample(stack_, std::array<int64_t, 1>{1}, builder_.labels(labels_));
@@ -212,7 +246,11 @@ class GoroutineDumpReader {
   SkippedRecords skipped_;
   ProfileBuilder builder_;
   int64_t goroutine_count_ = 0;
+  int64_t heading_line_ = 0;
+  int64_t last_text_line_ = 0;
+  int64_t spacing_ = 0;
   bool in_goroutine_ = false;
+  bool follows_gap_ = false;
   std::optional<GoCall> call_;  // a frame once its position follows
   std::vector<Line> inlined_;
   std::vector<LocationId> stack_;

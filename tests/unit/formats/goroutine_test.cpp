@@ -44,6 +44,7 @@ TEST_CASE("a goroutine that is not understood is skipped with a warning") {
   const std::string good = "goroutine 1 [sleep]:\nmain.main()\n\t/a.go:1 +0x1\n";
   for (const char* bad : {"goroutine 2 [sleep] <new>:\nmain.f()\n\t/a.go:2 +0x1\n",
                           "app: goroutine 2 [sleep] {a: \"}:\nmain.f()\n\t/a.go:2 +0x1\n",
+                          "goroutine 2 [sleep]:\nmain.f()\nat a.go, line 2\n",
                           "goroutine 2 (sleep):\nmain.f()\n\t/a.go:2 +0x1\n",
                           "goroutine 2 [sleep]:\nmain.f()\n\t/a.go\n"}) {
     const Profile profile = parsed(good + bad);
@@ -61,6 +62,31 @@ TEST_CASE("a dump with no final newline keeps its last goroutine") {
     CHECK(rows_of(parsed(fmt::format("goroutine 2 [sleep]:\nmain.f()\n\t/a.go:1 +0x1{}", end))) ==
           "main.f@/a.go:1 1 goroutine_id=2 state=sleep\n");
   }
+}
+
+TEST_CASE("a dump keeps its stacks when a paste or a logger changes its tabs and line spacing") {
+  for (const char* indent : {"\t", "", "app: ", "app: #011", "\xc2\xa0 "}) {
+    for (const char* end : {"\n", "\n\n"}) {
+      const std::string text = fmt::format(
+          "goroutine 2 [sleep]:{1}main.f(){1}{0}/a.go:1 +0x1{1}main.g(){1}{0}/b.s:2{1}{1}"
+          "runtime stack:{1}runtime.throw(){1}{0}/c.go:3{1}",
+          indent, end);
+      CHECK(rows_of(parsed(text)) == "main.g@/b.s:2;main.f@/a.go:1 1 goroutine_id=2 state=sleep\n");
+    }
+  }
+}
+
+TEST_CASE("the frames on the two sides of elided ones do not call each other") {
+  CHECK(rows_of(parsed("goroutine 2 [sleep]:\nmain.f(...)\n\t/a.go:1\n...101 frames elided...\n"
+                       "main.g()\n\t/a.go:2 +0x1\n")) ==
+        "main.g@/a.go:2;[frames elided];main.f@/a.go:1 1 goroutine_id=2 state=sleep\n");
+}
+
+TEST_CASE("a debug=1 profile with fewer goroutines than its heading gives gets a warning") {
+  CHECK(parsed("goroutine profile: total 3\n2 @ 0x11\n1 @ 0x21\n").notes.empty());
+  const Profile cut = parsed("goroutine profile: total 3\n2 @ 0x11\n");
+  REQUIRE(cut.notes.size() == 1);
+  CHECK_THAT(cut.notes[0], Catch::Contains("a total of 3, but the samples add up to 2"));
 }
 
 TEST_CASE("the comments of debug=1 give frames and labels") {
