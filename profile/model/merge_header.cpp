@@ -54,6 +54,20 @@ void append_new(std::vector<std::string>& known, const std::vector<std::string>&
   }
 }
 
+// Otherwise two recordings of different events would be compared by their counts of samples, with
+// no word of it.
+void note_lost_default_type(Profile& merged, const Profile& added) {
+  const auto lacks = [](const Profile& profile, const std::string& type) {
+    return !type.empty() && std::ranges::count(profile.sample_types, type, &SampleType::type) == 0;
+  };
+  for (const std::string& type : {merged.default_sample_type, added.default_sample_type}) {
+    if (!lacks(merged, type) && !lacks(added, type)) continue;
+    append_new(merged.notes, {fmt::format("not every profile has the sample type {}, so it is "
+                                          "left out; only the types that all have are kept",
+                                          quote(type))});
+  }
+}
+
 std::vector<Census> merge_censuses(const std::vector<Census>& a, const std::vector<Census>& b) {
   std::vector<Census> merged;
   std::set_union(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(merged),
@@ -95,6 +109,8 @@ Status merge_header(Profile& merged, const Profile& added, bool is_first) {
   if (is_first) {
     merged.drop_frames = added.drop_frames;
     merged.keep_frames = added.keep_frames;
+  } else {
+    note_lost_default_type(merged, added);
   }
   TRY(merge_period(merged, added));
   if (merged.time_nanos == 0 || (added.time_nanos != 0 && added.time_nanos < merged.time_nanos)) {
