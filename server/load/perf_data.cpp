@@ -1,6 +1,12 @@
 #include "server/load/perf_data.h"
 
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <set>
@@ -12,6 +18,7 @@
 #include "profile/host/files.h"
 #include "profile/host/process.h"
 #include "profile/model/perf_marks.h"
+#include "symbolize/resolve/binary_job.h"
 #include "symbolize/resolve/kernel_names.h"
 #include "symbolize/resolve/locate.h"
 #include "symbolize/support/paths.h"
@@ -22,6 +29,24 @@ namespace {
 bool is_plain_perf_data(const std::string& path) {
   const Result<MappedBytes> file = MappedBytes::open(path);
   return path != "-" && file && is_perf_data(file->bytes());
+}
+
+// Inodes of different devices cannot be compared: an overlay shows another device than the one that
+// the kernel maps from.
+bool has_other_inode(const std::string& path, const PerfInode& recorded) {
+  struct stat now {};
+  if (stat(path.c_str(), &now) != 0 || !S_ISREG(now.st_mode) ||
+      now.st_dev != makedev(recorded.device_major, recorded.device_minor)) {
+    return false;
+  }
+  if (now.st_ino != recorded.number) return true;
+  if (recorded.generation == 0) return false;  // as for a process that ran before perf
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  uint64_t generation = 0;
+  const bool is_known = ioctl(file, FS_IOC_GETVERSION, &generation) == 0;
+  close(file);
+  return is_known && generation != recorded.generation;
 }
 
 // perf spreads a warning over several lines.
@@ -93,6 +118,12 @@ std::string LocalPerfHost::kernel_build_id(std::string_view host_name, std::stri
   return is_here ? running_kernel_build_id() : "";
 }
 
+void LocalPerfHost::expect_inode(std::string_view path, const PerfInode& inode) {
+  // A sysroot holds copies.
+  if (options_.sysroot.empty() && has_other_inode(std::string(path), inode))
+    replaced_.emplace(path);
+}
+
 Result<PerfScriptOutput> LocalPerfHost::run_perf_script(std::string_view recording) {
   constexpr std::string_view kAdvice =
       "run `perf script` where it was recorded and open the output";
@@ -109,24 +140,32 @@ Result<PerfScriptOutput> LocalPerfHost::run_perf_script(std::string_view recordi
   return perf_script_of(copy);
 }
 
-void LocalPerfHost::warn_of_newer_binaries(Profile& profile) const {
-  if (!is_from_perf(profile) || !is_plain_perf_data(path_)) return;
+void LocalPerfHost::warn_of_changed_binaries(Profile& profile) const {
+  if (!is_from_perf(profile)) return;
   std::error_code error;
   const auto recorded = std::filesystem::last_write_time(path_, error);
-  if (error) return;
-  std::set<std::string> paths;
+  const bool has_date = !error && std::filesystem::is_regular_file(path_, error);
+  std::string given;  // the mapped file that the first argument stands for
+  for (const BinaryJob& job : plan_jobs(profile, options_)) {
+    if (!job.argument.empty()) given = job.search.file;
+  }
+  std::set<std::string> changed;
   for (const Mapping& mapping : profile.mappings) {
     const std::string_view file = profile.text(mapping.file);
-    if (mapping.build_id == StringId::kEmpty && file.starts_with('/') && !file.ends_with(".map")) {
-      paths.insert(join_path(options_.sysroot, file));
+    if (mapping.build_id != StringId::kEmpty || mapping.has_functions || !file.starts_with('/') ||
+        file.ends_with(".map")) {
+      continue;
     }
-  }
-  for (const std::string& path : paths) {
+    const std::string path = join_path(options_.sysroot, file);
+    if (file == given && real_path(options_.binary) != real_path(path)) continue;
     // A missing file has the earliest time.
-    if (std::filesystem::last_write_time(path, error) <= recorded) continue;
+    const bool is_newer = has_date && std::filesystem::last_write_time(path, error) > recorded;
+    if (is_newer || replaced_.contains(std::string(file))) changed.insert(path);
+  }
+  for (const std::string& path : changed) {
     profile.notes.push_back(
-        fmt::format("{} is newer than the recording, which has no build ID for it, so its names "
-                    "may be wrong; record with --buildid-mmap",
+        fmt::format("{} has changed since the recording, which has no build ID for it, so its "
+                    "names may be wrong; record with --buildid-mmap",
                     printable(path)));
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 #include <string>
 
 #include "profile/formats/perf/host.h"
@@ -25,15 +26,18 @@ class LocalPerfHost final : public PerfHost {
   std::vector<std::span<char>> binary_files(std::string_view path,
                                             std::string_view build_id) override;
   std::string kernel_build_id(std::string_view host_name, std::string_view release) override;
+  void expect_inode(std::string_view path, const PerfInode& inode) override;
   Result<PerfScriptOutput> run_perf_script(std::string_view recording) override;
 
-  // perf records no build IDs with -z or into a pipe. Then only its date can give a rebuild away.
-  void warn_of_newer_binaries(Profile& profile) const;
+  // perf records no build IDs with -z or into a pipe. Then only a binary's inode or its
+  // date can give a rebuild away.
+  void warn_of_changed_binaries(Profile& profile) const;
 
  private:
   std::string path_;
   const SymbolOptions& options_;
   std::list<MappedBytes> files_;
+  std::set<std::string> replaced_;  // paths with another inode than the recorded one
 };
 
 }  // namespace profscope

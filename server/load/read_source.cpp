@@ -152,7 +152,7 @@ Result<SourceProfile> read_source(const Source& source, const Flags& flags,
   options.perf_host = &perf_host;
   Result<SourceProfile> read = read_input(input, options);
   if (!read) return fail("{}: {}", name_in_messages(source), read.error().message);
-  perf_host.warn_of_newer_binaries(read->profile);
+  perf_host.warn_of_changed_binaries(read->profile);
   return read;
 }
 

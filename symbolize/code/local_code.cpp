@@ -79,6 +79,11 @@ class LocalCode final : public CodeProvider {
       for (const std::string& path : {search.code_path, search.debug_path}) {
         if (!path.empty()) wanted.given.push_back(path);
       }
+      // Without a build ID, it was refused on evidence that is not at hand here.
+      const auto refused = std::ranges::find_if(search.attempts, &BinarySearch::Attempt::refused);
+      if (search.build_id.empty() && wanted.given.empty() && refused != search.attempts.end()) {
+        return fail("{}: {}", printable(refused->path), refused->outcome);
+      }
     }
     std::vector<BinarySearch::Attempt> attempts;
     LocatedBinary binary = locate_binary(wanted, options_.symbols, attempts);

@@ -88,7 +88,7 @@ std::vector<BinaryJob> plan_jobs(const Profile& profile, const SymbolOptions& op
   return jobs;
 }
 
-void report_on_job(BinaryJob& job, Profile& profile) {
+void report_on_job(BinaryJob& job, bool is_forced, Profile& profile) {
   if (!job.argument.empty()) report_on_argument(job, profile);
   const BinarySearch& search = job.search;
   const auto is_rebuilt = [&](const auto& at) { return at.refused && at.path == search.file; };
@@ -97,6 +97,12 @@ void report_on_job(BinaryJob& job, Profile& profile) {
     add_note(profile, fmt::format("{} has another build ID by now, so perf's copy of the recorded "
                                   "build is used; its source files may have changed too",
                                   printable(search.file)));
+  }
+  const auto rebuilt = std::ranges::find_if(search.attempts, is_rebuilt);
+  // The names that came with the profile stay, so no warning of missing symbols would say this.
+  if (is_forced && job.argument.empty() && search.debug_path.empty() &&
+      rebuilt != search.attempts.end() && profile.mappings[job.mappings.front()].has_functions) {
+    add_note(profile, fmt::format("{} was not used: {}", printable(search.file), rebuilt->outcome));
   }
   if (!job.search.doubt.empty()) {
     add_note(profile, fmt::format("{} may not be the build that was profiled: {}",

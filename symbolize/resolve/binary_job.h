@@ -25,6 +25,6 @@ struct BinaryJob {
 std::vector<BinaryJob> plan_jobs(const Profile& profile, const SymbolOptions& options);
 
 // Adds notes to the profile, once the job has run.
-void report_on_job(BinaryJob& job, Profile& profile);
+void report_on_job(BinaryJob& job, bool is_forced, Profile& profile);
 
 }  // namespace profscope

@@ -13,6 +13,7 @@
 #include "symbolize/resolve/kernel_names.h"
 #include "symbolize/resolve/locate.h"
 #include "symbolize/resolve/perf_addresses.h"
+#include "symbolize/resolve/perf_names.h"
 #include "symbolize/resolve/plt_stubs.h"
 #include "symbolize/resolve/resolve.h"
 #include "symbolize/support/location_names.h"
@@ -102,6 +103,7 @@ class BinaryNamer {
     BinaryWanted wanted{MappedFile::of(profile_, busiest), sampled, callers, {}, needed};
     if (!job.argument.empty()) wanted.given = {job.argument};
     const LocatedBinary binary = locate_binary(wanted, options_, job.search.attempts);
+    if (is_perf && binary.debug && refuse_by_names(binary, busiest, job)) return;
     if (needed || !job.argument.empty()) job.search.doubt = binary.doubt;
     if (binary.code) job.search.code_path = binary.code->path;
     if (!binary.debug) return;
@@ -111,6 +113,17 @@ class BinaryNamer {
   }
 
  private:
+  bool refuse_by_names(const LocatedBinary& binary, MappingId mapping, BinaryJob& job) const {
+    if (!job.search.build_id.empty() || options_.ignore_build_id) return false;
+    const Status verdict = check_perf_names(profile_, mapping, locations_[mapping], binary);
+    if (verdict) return false;
+    for (BinarySearch::Attempt& attempt : job.search.attempts) {
+      if (attempt.path != binary.layout()->path && attempt.path != binary.debug->path) continue;
+      attempt = {attempt.path, verdict.error().message, true};
+    }
+    return true;
+  }
+
   // perf has already tried the files of the machine that it ran on, so here only a given one helps.
   bool needs_name(const BinaryJob& job, LocationId id) const {
     const bool is_given =
@@ -235,7 +248,7 @@ Result<SymbolSearches> symbolize(Profile& profile, const SymbolOptions& options,
   }
   SymbolSearches searches;
   for (BinaryJob& job : jobs) {
-    report_on_job(job, profile);
+    report_on_job(job, options.force, profile);
     searches.push_back(std::move(job.search));
   }
   return searches;

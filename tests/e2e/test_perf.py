@@ -166,6 +166,16 @@ class Events(PerfCase):
         ours = self.own_costs("-sample_index=page-faults:u", "perf.data")
         self.assertEqual(ours.total(), sum(map(int, faults)))
 
+    def test_recordings_of_different_events_are_not_compared_in_silence(self):
+        before, after = (
+            self.write(event, f"app 1 1.0: 9 {event}:\n\t10 f (/app)\n\n")
+            for event in ("cycles", "cpu-clock")
+        )
+        said = self.warnings("-diff_base", before, after)
+        self.assertIn('not every profile has the sample type "cycles', said)
+        self.assertIn('not every profile has the sample type "cpu-clock', said)
+        self.assertEqual(self.warnings("-diff_base", before, before), "")
+
     def test_a_group_that_is_read_at_each_sample(self):
         self.record("faults hot", "-g", event="{cpu-clock,page-faults}:uS")
         text = self.script("-G", "-F", "period,event")
@@ -240,7 +250,28 @@ class Names(PerfCase):
         self.assertEqual(self.warnings(), "")
         later = (self.folder / "perf.data").stat().st_mtime + 5
         os.utime(self.folder / "app", (later, later))
-        self.assertIn("app is newer than the recording", self.warnings())
+        self.assertIn("app has changed since the recording", self.warnings())
+        self.assertIn("app has changed since the recording", self.warnings("app", "perf.data"))
+        shutil.copy(self.folder / "app", self.folder / "kept")
+        self.assertNotIn("has changed", self.warnings("kept", "perf.data"))
+
+    def test_with_no_build_id_a_replaced_binary_gets_a_warning_whatever_the_dates(self):
+        self.record("hot", "-z")
+        device = re.search(
+            r" (\w+):(\w+) \d+ \d+\]: r-xp .*/app", self.script("--show-mmap-events")
+        )
+        if os.makedev(int(device[1], 16), int(device[2], 16)) != self.folder.stat().st_dev:
+            self.skipTest("this file system does not show the inodes that the kernel maps")
+        self.assertEqual(self.warnings(), "")
+        self.build(edit="KEPT void added() { spin(1); }")
+        self.write("packed", gzip.compress((self.folder / "perf.data").read_bytes()))
+        self.assertIn("app has changed since the recording", self.warnings("packed"))
+
+    def test_the_main_binary_is_the_one_with_most_samples(self):
+        busy = "app 1 1.0: 1 cycles:\n\t10 f (/lib/libc.so.6)\n\t20 main (/app)\n\n" * 9
+        frames = "".join(f"\t{at}0 f{at} (/bin/sh)\n" for at in range(1, 6))
+        text = self.write("text", f"sh 2 0.5: 1 cycles:\n{frames}\n{busy}")
+        self.assertIn("File: app\n", self.output("-top", text))
 
     def test_build_ids_in_the_mappings(self):
         self.record("hot", "-z", "--buildid-mmap")
@@ -367,6 +398,20 @@ class Stacks(PerfCase):
         self.assertIn("could not be unwound", self.warnings())
         self.assertRegex(self.heaviest_stack("moved", "perf.data"), "^_start;.*;main;hot$")
 
+    def test_lost_mappings_are_not_blamed_on_frame_pointers(self):
+        self.record("hot", "-g")
+        content = bytearray((self.folder / "perf.data").read_bytes())
+        at, size = struct.unpack_from("QQ", content, 40)
+        end = at + size
+        while at < end:
+            kind, _, length = struct.unpack_from("IHH", content, at)
+            if kind == 10:  # PERF_RECORD_MMAP2 becomes PERF_RECORD_THROTTLE
+                content[at] = 5
+            at += length
+        said = self.warnings(self.write("lost", bytes(content)))
+        self.assertIn("100% of the call stacks are in code that the recording has no mapping", said)
+        self.assertNotIn("frame pointers", said)
+
     def test_broken_chains_get_their_share_and_advice(self):
         self.record("deep", "-g")
         self.assertRegex(self.warnings(), r"(9\d|100)% of the call stacks were cut at the kernel's")
@@ -389,6 +434,20 @@ class Text(PerfCase):
             return frame.format(address=at + shift, offset=at, symbol=found[2], file=found[3])
 
         return self.write("text", re.sub(r"\t +(\w+) (\S+) \((.*/app)\)", reprint, self.script()))
+
+    def test_a_rebuilt_binary_is_refused_by_the_names_that_perf_gave(self):
+        self.record("hot cold", "-g")
+        text, expected = self.write("text", self.script()), self.counted_by_perf()
+        self.assertEqual(self.warnings("-symbolize=force", text), "")
+        self.build(edit="KEPT void added() { spin(1); spin(2); }")
+        for arguments in ([], ["app"]):
+            self.assert_as_perf("-symbolize=force", *arguments, text, expected=expected)
+            said = self.warnings("-symbolize=force", *arguments, text)
+            self.assertRegex(said, "app was not used.*outside the functions that perf named")
+            assembly = self.run_profscope("-disasm=^hot$", *arguments, text, status=None)
+            self.assertIn("outside the functions that perf named", assembly.stderr)
+            self.assertNotIn("ROUTINE", assembly.stdout)
+        self.assertNotIn("not used", self.warnings("-symbolize=force", "-ignore_build_id", text))
 
     def test_dsoff_gives_offsets(self):
         self.record("hot", "-g")

@@ -28,6 +28,7 @@ class PerfDataReader {
  public:
   PerfDataReader(const PerfFile& file, const ReadOptions& options)
       : file_(file),
+        host_(options.perf_host),
         skipped_(options, "records"),
         memory_(file, options.limits, builder_),
         unwinder_(file.architecture, options.perf_host, memory_, builder_.profile()) {}
@@ -49,6 +50,7 @@ class PerfDataReader {
       if (!is_sample) TRY(memory_.status());
     }
     add_batch();
+    if (host_ != nullptr) memory_.report_inodes(*host_);
     Profile profile = std::move(builder_).finish();
     profile.notes = file_.notes;
     TRY(skipped_.report(static_cast<int64_t>(file_.entries.size()), profile));
@@ -224,6 +226,7 @@ class PerfDataReader {
   }
 
   const PerfFile& file_;
+  PerfHost* host_;
   SkippedRecords skipped_;
   ProfileBuilder builder_;
   PerfMemory memory_;

@@ -39,9 +39,13 @@ bool PerfMemory::add_mapping(const PerfRecord& record) {
   in.u32();  // the thread
   Code code{.start = in.u64(), .size = in.u64(), .offset = in.u64()};
   if (record.type == PerfRecord::kMmap2) {
-    const uint32_t id_size = in.u32() & 0xff;
-    const std::string_view id = in.bytes(20);
-    if (record.has_flag(kHasBuildId)) code.build_id = perf_build_id(id.substr(0, id_size));
+    PerfFields identity(in.words(3));
+    if (record.has_flag(kHasBuildId)) {
+      const uint32_t size = identity.u32() & 0xff;
+      code.build_id = perf_build_id(identity.rest().substr(0, size));
+    } else {
+      code.inode = {identity.u32(), identity.u32(), identity.u64(), identity.u64()};
+    }
     in.words(1);  // protection and flags
   }
   if (in.at_end()) return false;
@@ -94,6 +98,13 @@ Status PerfMemory::status() const {
   if (std::cmp_less_equal(copied_regions_, limits_.max_input_size / kBytesPerRegion)) return {};
   return over_limit("the size of the processes' mappings", "max_input_size",
                     limits_.max_input_size);
+}
+
+void PerfMemory::report_inodes(PerfHost& host) const {
+  for (const Code& code : code_) {
+    if (code.mapping == kNone<MappingId> || !code.build_id.empty()) continue;
+    if (code.inode.number != 0) host.expect_inode(code.path, code.inode);
+  }
 }
 
 size_t PerfMemory::intern(Code code) {

@@ -13,6 +13,7 @@
 
 #include "profile/base/limits.h"
 #include "profile/formats/perf/data_file.h"
+#include "profile/formats/perf/host.h"
 #include "profile/model/builder.h"
 
 namespace profscope {
@@ -48,6 +49,7 @@ class PerfMemory {
   void fork(int32_t parent, int32_t child) { processes_[child] = process(parent); }
   void exec(int32_t pid);
   Status status() const;
+  void report_inodes(PerfHost& host) const;
 
   const Process& process(int32_t pid) { return processes_[pid]; }
   const Process& kernel() const { return kernel_; }
@@ -72,6 +74,7 @@ class PerfMemory {
     uint64_t start = 0;
     uint64_t size = UINT64_MAX;
     uint64_t offset = 0;
+    PerfInode inode{};
     std::string_view function;  // if the recording names it
     MappingId mapping = kNone<MappingId>;
     PerfPlace::Kind kind = PerfPlace::Kind::kOther;

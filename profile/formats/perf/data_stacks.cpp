@@ -34,6 +34,7 @@ class ChainJudge {
     last_good_ = kind;
   }
   bool has_frames() const { return frames_ > 0; }
+  bool begins_in_code() const { return good_frames_ > 0; }
   bool is_broken() const {
     return good_frames_ < 2 || (has_strayed_ && last_good_ != PerfPlace::Kind::kCLibrary);
   }
@@ -140,6 +141,7 @@ std::optional<PerfStackEnd> PerfStacks::add_chain(const PerfSample& sample,
     ++length;
   }
   if (!judge.has_frames()) return std::nullopt;
+  if (!judge.begins_in_code()) return PerfStackEnd::kNoMapping;
   if (judge.is_broken()) return PerfStackEnd::kNoFramePointer;
   return length == event.longest_chain ? PerfStackEnd::kLongestChain : PerfStackEnd::kWhole;
 }
@@ -155,6 +157,8 @@ std::vector<std::string> PerfStacks::warnings() const {
       "dwarf,65528",
       "could not be unwound to their end; that needs the build of each binary that was recorded "
       "(see -symbols), with its .eh_frame or .debug_frame",
+      "are in code that the recording has no mapping for, as when perf loses records; record with "
+      "a larger buffer (-m)",
   });
   // A few break in any recording, as while the program is loaded.
   constexpr int64_t kFewest = 10;

@@ -23,6 +23,7 @@ enum class PerfStackEnd : uint8_t {
   kLongestChain,
   kEndOfStackCopy,
   kNoUnwindRule,
+  kNoMapping,
   kCount,
 };
 

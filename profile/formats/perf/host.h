@@ -1,6 +1,7 @@
 // What reading a perf.data needs from the machine that it is read on.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,15 @@ namespace profscope {
 struct PerfScriptOutput {
   std::string text;
   std::string warnings;
+};
+
+// Which file the kernel mapped. A number is used again after its file is deleted, with another
+// generation.
+struct PerfInode {
+  uint32_t device_major = 0;
+  uint32_t device_minor = 0;
+  uint64_t number = 0;
+  uint64_t generation = 0;
 };
 
 // The bytes that a host returns live as long as it does.
@@ -30,6 +40,9 @@ class PerfHost {
 
   // For a recording that lists no build IDs: that of the running kernel, if it is the one named.
   virtual std::string kernel_build_id(std::string_view host_name, std::string_view release) = 0;
+
+  // Is told of each sampled file that has no build ID to be recognized by.
+  virtual void expect_inode(std::string_view path, const PerfInode& inode) = 0;
 
   // For a recording that only perf can decode.
   virtual Result<PerfScriptOutput> run_perf_script(std::string_view recording) = 0;

@@ -11,17 +11,31 @@
 namespace profscope {
 namespace {
 
+// The program is the one that most samples ran in, also by way of its libraries.
 void put_perf_program_first(Profile& profile) {
-  const auto is_program = [&](const Mapping& mapping) {
+  Table<MappingId, uint8_t> is_program;
+  for (const Mapping& mapping : profile.mappings) {
     const std::string_view file = profile.text(mapping.file);
-    return file.starts_with('/') && !file.starts_with("//") && !file.ends_with(".map") &&
-           !file.ends_with(".ko") && !contains(file, "vmlinux") && !is_shared_library_name(file);
-  };
-  Table<MappingId, size_t> counts(profile.mappings.size());
-  for (const Location& location : profile.locations) {
-    if (location.mapping != kNone<MappingId>) ++counts[location.mapping];
+    is_program.add(file.starts_with('/') && !file.starts_with("//") && !file.ends_with(".map") &&
+                   !file.ends_with(".ko") && !contains(file, "vmlinux") &&
+                   !is_shared_library_name(file));
   }
-  for (const MappingId id : counts.ids()) counts[id] *= is_program(profile.mappings[id]) ? 1 : 0;
+  // Each program starts ahead of the libraries, in case the samples that are looked at miss it.
+  Table<MappingId, size_t> counts;
+  for (const uint8_t count : is_program) counts.add(count);
+  constexpr uint32_t kRowsPerChunk = 256;
+  for (const auto& chunk : profile.chunks) {
+    const auto stacks = chunk->stacks.reader();
+    const auto step = static_cast<uint32_t>(chunk->size() / kRowsPerChunk + 1);
+    for (uint32_t row = 0; row < chunk->size(); row += step) {
+      for (const LocationId id : profile.stacks[stacks[row]]) {
+        const MappingId mapping = profile.locations[id].mapping;
+        if (mapping == kNone<MappingId> || is_program[mapping] == 0) continue;
+        counts[mapping] += step;
+        break;
+      }
+    }
+  }
   const auto most = std::max_element(counts.begin(), counts.end());
   if (most == counts.end()) return;
   const MappingId first{};
