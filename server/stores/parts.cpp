@@ -60,7 +60,7 @@ int64_t period_of(const Profile& profile) {
 }
 
 // The sum of the replies, which has no samples if they have none.
-Result<Profile> read_replies(std::vector<std::string> replies, ReadOptions options) {
+Result<Profile> read_replies(std::span<const std::string> replies, ReadOptions options) {
   options.format = "pprof";
   std::vector<Profile> pieces;
   for (const std::string& reply : replies) {
@@ -141,7 +141,7 @@ class PartFetcher {
     TRY_ASSIGN(auto replies, store_.merges(wanted_));
     std::vector<Status> outcomes(replies.size());
     options.executor->for_each(replies.size(), [&](size_t index, size_t) {
-      outcomes[index] = read_part(index, std::move(replies[index]), options);
+      outcomes[index] = read_part(index, std::exchange(replies[index], {}), options);
     });
     for (const Status& outcome : outcomes) TRY(outcome);
     for (StorePart& part : result_.parts) {
@@ -150,10 +150,10 @@ class PartFetcher {
     return {};
   }
 
-  Status read_part(size_t index, std::vector<std::string> replies, const ReadOptions& options) {
+  Status read_part(size_t index, std::span<const std::string> replies, const ReadOptions& options) {
     StorePart& part = result_.parts[index];
     Profile& profile = part.profile;
-    TRY_ASSIGN(profile, read_replies(std::move(replies), options));
+    TRY_ASSIGN(profile, read_replies(replies, options));
     if (profile.sample_count() == 0) return {};
     store_.protocol().mend(profile);
     profile.period = period_of(profile);
