@@ -29,9 +29,10 @@ void StringTable::reserve(size_t count) {
 std::string_view StringTable::Rows::store(std::string_view text) {
   if (text.empty()) return "";
   if (text.size() > room.size) {
-    // Blocks grow with the table, so that a small profile stays small.
-    const size_t usual = size_t{4096} << std::min<size_t>(blocks.size(), 6);
-    room.size = std::max(usual, text.size());
+    // Blocks start small again in each copy: every version of a live profile adds one that stays.
+    constexpr size_t kFirstBlock = 64, kLargestBlock = size_t{256} << 10;
+    const size_t usual = room.next == nullptr ? kFirstBlock : 2 * blocks.back()->size();
+    room.size = std::max(std::min(usual, kLargestBlock), text.size());
     room.next = blocks.emplace_back(std::make_shared<std::string>(room.size, '\0'))->data();
   }
   const std::string_view stored(room.next, text.size());
