@@ -187,8 +187,9 @@ class FrameNarrower {
 
   // Unlike hide, this drops no sample.
   void keep_own_code() {
-    constexpr uint8_t kUnknown = 2;
-    Table<FunctionId, uint8_t> is_library(profile_.functions.size(), kUnknown);
+    // Two binaries may share a function's row, so an answer holds only for the one it was for.
+    Table<FunctionId, std::optional<std::pair<MappingId, bool>>> is_library(
+        profile_.functions.size());
     for (const LocationId id : profile_.locations.ids()) {
       if (frames_.hidden[id] != 0) continue;
       const MappingId mapping = profile_.locations[id].mapping;
@@ -196,12 +197,12 @@ class FrameNarrower {
           mapping == kNone<MappingId> ? "" : profile_.text(profile_.mappings[mapping].file);
       const auto is_own = [&](const Line& line) {
         const Function& function = profile_.functions[line.function];
-        uint8_t& known = is_library[line.function];
-        if (known == kUnknown) {
-          known =
-              is_library_code(profile_.text(function.name), profile_.text(function.file), object);
+        auto& known = is_library[line.function];
+        if (!known || known->first != mapping) {
+          known.emplace(mapping, is_library_code(profile_.text(function.name),
+                                                 profile_.text(function.file), object));
         }
-        return known == 0;
+        return !known->second;
       };
       const bool own =
           profile_.lines_of(id).empty() ? !is_library_code("", "", object) : keep_lines(id, is_own);

@@ -8,6 +8,16 @@
 #include "profile/query/select/selection.h"
 
 namespace profscope {
+namespace {
+
+// The selection has the factor of its own sample type, and each of the others needs another.
+Normalization normalization_of_type(const Selection& selection, size_t type) {
+  if (!selection.normalized_by) return {};
+  return normalization_of(
+      sum_by_stack(selection.profile, *selection.normalized_by, type, false, {}).total);
+}
+
+}  // namespace
 
 Profile to_profile(const Selection& selection) {
   const Profile& source = selection.profile;
@@ -25,7 +35,10 @@ Profile to_profile(const Selection& selection) {
   Table<StackId, StackId> stacks(source.stacks.size(), kNone<StackId>);
   std::vector<LocationId> visible;
   std::vector<int64_t> values;
-  SignedValues signed_values(selection.normalization);
+  std::vector<SignedValues> columns;
+  while (columns.size() < source.sample_types.size()) {
+    columns.emplace_back(normalization_of_type(selection, columns.size()));
+  }
   selection.for_each_sample([&](const SelectedSample& sample) {
     StackId& stack = stacks[sample.stack];
     if (stack == kNone<StackId>) {
@@ -36,10 +49,9 @@ Profile to_profile(const Selection& selection) {
       stack = builder.profile().stacks.add(visible);
     }
     sample.chunk->read_values(sample.row, values);
-    if (sample.side == Side::kBefore) {
-      for (int64_t& value : values) value = -value;
+    for (size_t type = 0; type < values.size(); ++type) {
+      values[type] = columns[type].next(sample.side, values[type]);
     }
-    values[selection.type_index] = signed_values.next(sample.side, sample.value);
     LabelSetId labels = selection.shown_labels[sample.labels];
     if (sample.side != source.side_of(sample.run)) {
       labels = with_base_label(builder.profile(), labels, sample.side);

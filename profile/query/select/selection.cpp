@@ -116,9 +116,8 @@ class Selector {
     const bool was_normalized = query_.profile.normalized && !result_.type().is_gauge;
     if (was_normalized && !options_.compare_range) warn_of_rounding();
     if (options_.normalize && sides.is_comparison && !was_normalized) {
-      result_.normalization = {
-          ratio_or_one(whole_.before.magnitude, whole_.after.magnitude),
-          std::abs(ratio_or_one(whole_.before.weight.divisor, whole_.after.weight.divisor))};
+      result_.normalization = normalization_of(whole_);
+      result_.normalized_by = result_.samples;
       result_.key.add("normalized");
     }
     return sum_slices(query_, sides.in_range);
@@ -219,6 +218,11 @@ class Selector {
 };
 
 }  // namespace
+
+Normalization normalization_of(const BySide<SideTotal>& totals) {
+  return {ratio_or_one(totals.before.magnitude, totals.after.magnitude),
+          std::abs(ratio_or_one(totals.before.weight.divisor, totals.after.weight.divisor))};
+}
 
 BySide<SideTotal> total_of_stacks(const Selection& selection, const Environment& environment) {
   if (selection.cuts->empty()) return selection.sums->total;

@@ -60,6 +60,7 @@ struct Selection {
   // Each label set after tagshow and taghide.
   ShownLabels shown_labels;
   Normalization normalization;
+  std::optional<SampleFilter> normalized_by;  // the samples whose totals that makes equal
   SelectionTotals totals;
   CacheKey key;      // of all the above, for the steps that build on it
   size_t bytes = 0;  // of the parts that it keeps alive
@@ -113,6 +114,9 @@ struct SelectionNeeds {
 };
 
 Result<Selection> select_samples(const Query& query, const SelectionNeeds& needs = {});
+
+// What gives the "after" side the total of the other.
+Normalization normalization_of(const BySide<SideTotal>& totals);
 
 // Of the stacks that it keeps, as recorded.
 BySide<SideTotal> total_of_stacks(const Selection& selection, const Environment& environment);

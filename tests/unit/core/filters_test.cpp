@@ -1,3 +1,7 @@
+#include <array>
+#include <vector>
+
+#include "profile/model/builder.h"
 #include "profile/query/select/selection.h"
 #include "tests/unit/support/support.h"
 
@@ -53,6 +57,37 @@ TEST_CASE("own_code folds libraries into their caller, and loses no sample") {
       "runtime.main;main.load;os.ReadFile 3\n"
       "runtime.gcBgMarkWorker 2");
   CHECK(stacks(profile, "own_code=t") == "[library code] 2\nmain.load 3\nmain.load;main.less 5\n");
+}
+
+TEST_CASE("own_code tells namesakes apart by their binaries, whichever comes first") {
+  const bool library_first = GENERATE(true, false);
+  ProfileBuilder builder;
+  builder.add_sample_type({"samples", "count"});
+  const Line line{builder.function("checksum")};
+  for (const bool is_library : {library_first, !library_first}) {
+    const StringId file = builder.string(is_library ? "/usr/lib/libz.so.1" : "/home/ann/app");
+    const std::array stack{builder.location(builder.add_mapping({.file = file}), 0, {&line, 1}),
+                           builder.frame("main")};
+    builder.add_sample(stack, std::array<int64_t, 1>{is_library ? 1 : 5});
+  }
+  CHECK(stacks(std::move(builder).finish(), "own_code=t") == "main 1\nmain;checksum 5\n");
+}
+
+TEST_CASE("a normalized selection, as a profile, has each sample type scaled by its own factor") {
+  ProfileBuilder builder;
+  builder.profile().sample_types = {{"samples", "count"}, {"cpu", "ns"}};
+  const auto add = [&](std::string_view name, int64_t samples, int64_t cpu, int64_t time) {
+    builder.add_sample(std::array{builder.frame(name)}, std::array{samples, cpu}, {}, time);
+  };
+  add("parse", 1, 30, 1);
+  add("draw", 1, 10, 2);
+  add("parse", 6, 40, 3);
+  const Profile profile = std::move(builder).finish();
+  const Query query = query_of(profile, "t=:3ns&compare_range=t&norm=t&f=parse");
+  const Profile saved = to_profile(must(select_samples(query)));
+  REQUIRE(saved.chunks.size() == 1);
+  CHECK(saved.chunks[0]->values[0].to_vector() == std::vector<int64_t>{3, -6});
+  CHECK(saved.chunks[0]->values[1].to_vector() == std::vector<int64_t>{30, -40});
 }
 
 TEST_CASE("repeated filters all apply, up to a stated limit") {
