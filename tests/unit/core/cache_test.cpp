@@ -102,6 +102,8 @@ TEST_CASE("no option gets the answer that was cached without it") {
 TEST_CASE("paging, sorting, searching and a change of view do not select again") {
   const Profile profile = from_stacks("main;parse 30 @1\nmain;write 10 @2");
   CountingCache cache(profile);
+  // What it learns of the whole profile's functions is no selection, and is made only once.
+  cache.steps_for(profile, "details", "key=" + node_key("parse"));
   CHECK(cache.steps_for(profile, "top", "f=main") > 0);
   const std::string details = "details?key=" + node_key("parse");
   for (const std::string_view request :
