@@ -25,6 +25,9 @@ constexpr UsageLine kUsageLines[] = {
 constexpr std::string_view kAboutSources =
     "A SOURCE is a file, - for standard input, a URL or HOST:PORT/PATH. Its format is told from\n"
     "its content, and several are merged. BINARY is the profiled program or its debug file.\n"
+    "The formats are pprof, perf, JFR, OpenTelemetry, V8, trace events, speedscope, folded "
+    "stacks,\n"
+    "pstats, callgrind, massif, heaptrack, jemalloc, goroutine dumps, GHC and saved pages.\n"
     "A store is pyroscope://HOST:PORT or parca://HOST:PORT, with +https before :// for TLS. "
     "Alone,\n"
     "it lists what it holds. For a profile, add ?query=TYPE{LABEL=\"VALUE\"} and any of\n"

@@ -195,13 +195,20 @@ class NodeTest(RecordCase):
         self.check_ctrl_c("--", "node", self.write("app.js", NODE))
 
     def test_a_programs_own_handler_decides(self):
-        script = "const leave = () => { console.log('bye'); process.exit() };"
-        script += "process.on('SIGINT', () => setTimeout(leave, 600));"
-        script += "setTimeout(() => {}, 60000); console.log('ready')"
-        process = self.start(PROFSCOPE, "-record", "-top", "--", "node", "-e", script)
-        self.wait_for(process.stdout, "ready")
-        os.killpg(process.pid, signal.SIGINT)
-        self.assertRegex(process.communicate(timeout=50)[0], r"\Abye\nType: cpu")
+        leave = "() => setTimeout(() => { console.log('bye'); process.exit() }, 600)"
+        # As the package signal-exit does.
+        raise_again = """function handler() {
+          if (process.listenerCount('SIGINT') > 1) return;
+          console.log('bye');
+          process.off('SIGINT', handler).kill(process.pid, 'SIGINT');
+        }"""
+        for method, handler in ("on", leave), ("once", leave), ("on", raise_again):
+            script = f"process.{method}('SIGINT', {handler});"
+            script += "setTimeout(() => {}, 60000); console.log('ready')"
+            process = self.start(PROFSCOPE, "-record", "-top", "--", "node", "-e", script)
+            self.wait_for(process.stdout, "ready")
+            os.killpg(process.pid, signal.SIGINT)
+            self.assertRegex(process.communicate(timeout=50)[0], r"\Abye\nType: cpu", script)
 
 
 class PythonTest(RecordCase):
@@ -216,6 +223,14 @@ class PythonTest(RecordCase):
         self.write("site/sitecustomize.py", "print('customized')")
         command = ["-record", "-recorder=cprofile", "-top", "--", sys.executable, "-c", "len('')"]
         self.assertRegex(self.output(*command, env={"PYTHONPATH": "site"}), r"\Acustomized\n")
+
+    def test_a_forked_child_counts_only_its_own_calls(self):
+        script = "import os\ndef early(): pass\ndef late(): pass\n"
+        script += "early(); child = os.fork(); late(); child and os.wait()"
+        flags = ["-record", "-recorder=cprofile", "-top", "-sample_index=calls", "-nodefraction=0"]
+        report = self.output(*flags, "--", sys.executable, "-c", script)
+        self.assertRegex(report, r"(?m)^ +1 .* early$")
+        self.assertRegex(report, r"(?m)^ +2 .* late$")
 
     def test_sigint_to_profscope_alone(self):
         command = [sys.executable, self.write("app.py", PYTHON)]

@@ -95,8 +95,7 @@ function whyNoEvents(): string {
   const what = parameter("kind") || "marker or message";
   const when = timeRange() ? " in this time range" : "";
   if (eventSearchTerms().q) return `No ${what}${when} matches the search.`;
-  if (when || parameter("kind")) return `There is no ${what}${when}.`;
-  return `No ${what}. A Haskell program logs them with traceMarker and traceEvent.`;
+  return `There is no ${what}${when}.`;
 }
 
 function describeCount(count: number): string {

@@ -10,6 +10,10 @@ import { openAll, openFiles, openUrl, type ProfileChoice } from "./opening";
 import { canChange } from "./workspace";
 import "./workspace.css";
 
+const FORMATS =
+  "pprof, perf, JFR, OpenTelemetry, V8, trace events, speedscope, folded stacks, pstats, " +
+  "callgrind, massif, heaptrack, jemalloc, GHC or a saved page";
+
 /** Runs one attempt to open something at a time, and shows it with a way to cancel. */
 class Attempts {
   private running?: AbortController;
@@ -76,7 +80,7 @@ export function openForm(onOpened?: () => void): HTMLElement {
       "drop-zone",
       icon("logo"),
       h("strong", "", "Drop profiles here"),
-      h("p", "muted", "pprof, perf, folded stacks, V8, speedscope, jemalloc, GHC or a saved page"),
+      h("p", "muted", FORMATS),
       button("Choose files…", () => picker.click()),
       picker,
     ),

@@ -52,8 +52,7 @@ class MarshalParser {
   Result<MarshalId> reference(const std::vector<MarshalId>& known) {
     const size_t offset = at_ - 1;
     TRY_ASSIGN(const uint64_t index, little_endian(4));
-    // No profile shares a dict, by which a small file could stand for a huge one.
-    if (index < known.size() && values_[known[index]].kind != Kind::kDict) return known[index];
+    if (index < known.size()) return known[index];
     return fail("byte {}: reference {} names no earlier value", offset, index);
   }
 

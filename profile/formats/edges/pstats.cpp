@@ -3,6 +3,7 @@
 // in which `callers` has the same keys and the same four numbers, but the two counts swapped.
 #include <cmath>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -108,6 +109,10 @@ class PstatsReader {
     if (!is_tuple(row, 5) || values_[values_[row].items[4]].kind != Kind::kDict) {
       return unexpected(row, "two counts, two times and the callers");
     }
+    // By references to one dict, a small file could stand for a huge one.
+    if (!dicts_of_callers_.insert(values_[row].items[4]).second) {
+      return unexpected(key, "a function that does not share its dict of callers");
+    }
     TRY_ASSIGN(const Costs costs, costs_in(row, 1));
     add_edge({callee.own, kNone<CallNode>, callee.place}, costs.own_time, costs.calls);
     const std::vector<MarshalId>& callers = values_[values_[row].items[4]].items;
@@ -155,6 +160,7 @@ class PstatsReader {
   ProfileBuilder builder_;
   MarshalValues values_;
   std::map<FunctionId, PythonFunction> functions_;
+  std::set<MarshalId> dicts_of_callers_;
   CallGraph graph_;
 };
 

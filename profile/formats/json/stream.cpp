@@ -1,8 +1,6 @@
 #include "profile/formats/json/stream.h"
 
 #include <algorithm>
-#include <cmath>
-#include <iterator>
 #include <string>
 #include <utility>
 
@@ -11,109 +9,40 @@
 namespace profscope::json {
 namespace {
 
-// The bytes of an input, for the library's parser.
-class Bytes {
+// Builds values, and gives the items of a route's list to that route.
+class Router final : public Listener {
  public:
-  struct Iterator {
-    using iterator_category = std::input_iterator_tag;
-    using value_type = char;
-    using difference_type = std::ptrdiff_t;
-    using pointer = const char*;
-    using reference = char;
-
-    Bytes* bytes;
-
-    char operator*() const { return *bytes->next_; }
-    Iterator& operator++() {
-      ++bytes->next_;
-      return *this;
-    }
-    // The parser compares only with the end.
-    bool operator==(const Iterator&) const {
-      return bytes->next_ == bytes->end_ && !bytes->read_piece();
-    }
-  };
-
-  Bytes(Input& input, const Limits& limits) : input_(input), limits_(limits) {}
-
-  uint64_t offset() const { return input_.offset() + piece_size_ - (end_ - next_); }
-  bool has_ended() const { return has_ended_; }
-
-  // The parser keeps all that it has read since the last string or number.
-  void end_token(size_t length = 0) {
-    check_token(length);
-    token_length_ = 0;
-  }
-
- private:
-  bool read_piece() {
-    constexpr size_t kPieceSize = size_t{64} << 10;
-    check_token(token_length_ - std::min(token_length_, kPieceSize));
-    input_.skip(piece_size_);
-    const std::string_view piece = input_.peek(1).substr(0, kPieceSize);
-    next_ = piece.data();
-    end_ = next_ + piece.size();
-    piece_size_ = piece.size();
-    token_length_ += piece.size();
-    has_ended_ = piece.empty();
-    return !has_ended_;
-  }
-
-  void check_token(size_t length) const {
-    if (std::cmp_less_equal(length, limits_.max_string_length)) return;
-    throw BadDocument(over_limit(fmt::format("byte {}: the length of a string", offset() - length),
-                                 "max_string_length", limits_.max_string_length));
-  }
-
-  Input& input_;
-  const Limits& limits_;
-  const char* next_ = nullptr;
-  const char* end_ = nullptr;
-  size_t piece_size_ = 0;
-  size_t token_length_ = 0;  // counted in whole pieces
-  bool has_ended_ = false;
-};
-
-// The library's message without its own name for the error, and without the input that it echoes.
-Error syntax_error(const Value::exception& error) {
-  std::string_view message = error.what();
-  message = message.substr(0, message.find("; last read"));
-  message = trim(message.substr(message.find(']') + 1));
-  consume_prefix(message, "parse error at ");
-  return {std::string(message.substr(0, 200))};
-}
-
-// Takes the parser's events, as nlohmann::json_sax describes them, and builds values.
-class Router {
- public:
-  Router(Bytes& bytes, const Limits& limits, const std::vector<Route>& routes)
-      : bytes_(bytes), limits_(limits), routes_(routes) {}
+  Router(const Input& input, const std::vector<Route>& routes) : input_(input), routes_(routes) {}
 
   Value take_document() { return std::move(document_); }
 
-  bool null() { return add(nullptr); }
-  bool boolean(bool value) { return add(value); }
-  bool number_integer(int64_t value) { return add_token(value); }
-  bool number_unsigned(uint64_t value) { return add_token(value); }
-  bool number_float(double value, const std::string& text) {
-    // A double would lose the last digits of a time since the epoch. as_number reads them all.
-    const bool is_too_precise = text.size() > 16 && std::abs(value) > 1e9;
-    return is_too_precise ? add_token(text) : add_token(value);
+  void open(bool is_list) override {
+    const Route* const route = passed_over_ == 0 ? find_route(is_list) : nullptr;
+    if (passed_over_ > 0 || (route != nullptr && !route->visit)) {
+      ++passed_over_;
+    } else {
+      open_.push_back({Value(is_list ? Value::value_t::array : Value::value_t::object), route});
+    }
   }
-  bool string(std::string& text) { return add_token(text, text.size()); }
-  bool binary(Value::binary_t&) { return false; }
-  bool key(std::string& text) {
-    bytes_.end_token(text.size());
-    if (passed_over_ == 0) open_.back().key = text;
-    return true;
+
+  void close() override {
+    if (passed_over_ > 0) {
+      --passed_over_;
+      return;
+    }
+    Open& last = open_.back();
+    // No JSON text gives a binary value, so one can stand for a list that a route took.
+    Value value = last.route != nullptr ? Value::binary({}, last.count) : std::move(last.value);
+    open_.pop_back();
+    add(std::move(value));
   }
-  bool start_object(size_t) { return open(Value::value_t::object); }
-  bool start_array(size_t) { return open(Value::value_t::array); }
-  bool end_object() { return close(); }
-  bool end_array() { return close(); }
-  bool parse_error(size_t, const std::string&, const Value::exception& error) {
-    if (bytes_.has_ended()) throw CutOff(fail("cut off at {}", syntax_error(error).message));
-    throw BadDocument(syntax_error(error));
+
+  void key(const std::string& name) override {
+    if (passed_over_ == 0) open_.back().key = name;
+  }
+
+  void scalar(Value&& value) override {
+    if (passed_over_ == 0) add(std::move(value));
   }
 
  private:
@@ -125,41 +54,7 @@ class Router {
     size_t count = 0;   // of a list: its items so far
   };
 
-  bool open(Value::value_t type) {
-    if (std::cmp_greater_equal(open_.size() + passed_over_, limits_.max_json_depth)) {
-      throw BadDocument(
-          over_limit(fmt::format("byte {}: the nesting of the JSON", bytes_.offset() - 1),
-                     "max_json_depth", limits_.max_json_depth));
-    }
-    const bool is_list = type == Value::value_t::array;
-    const Route* const route = passed_over_ == 0 ? find_route(is_list) : nullptr;
-    if (passed_over_ > 0 || (route != nullptr && !route->visit)) {
-      ++passed_over_;
-    } else {
-      open_.push_back({Value(type), route});
-    }
-    return true;
-  }
-
-  bool close() {
-    if (passed_over_ > 0) {
-      --passed_over_;
-      return true;
-    }
-    Open& last = open_.back();
-    // No JSON text gives a binary value, so one can stand for a list that a route took.
-    Value value = last.route != nullptr ? Value::binary({}, last.count) : std::move(last.value);
-    open_.pop_back();
-    return add(std::move(value));
-  }
-
-  bool add_token(Value&& value, size_t length = 0) {
-    bytes_.end_token(length);
-    return add(std::move(value));
-  }
-
-  bool add(Value&& value) {
-    if (passed_over_ > 0) return true;
+  void add(Value&& value) {
     if (open_.empty()) {
       document_ = std::move(value);
     } else if (Open& parent = open_.back(); parent.value.is_object()) {
@@ -169,7 +64,6 @@ class Router {
                               : parent.value.push_back(std::move(value));
       ++parent.count;
     }
-    return true;
   }
 
   void visit(const Route& route, const Value& item) const {
@@ -209,7 +103,7 @@ class Router {
   std::string place() const {
     constexpr size_t kMostLevels = 8;
     const size_t first = open_.size() - std::min(open_.size(), kMostLevels);
-    std::string text = first > 0 ? fmt::format("byte {}: ", bytes_.offset()) : "";
+    std::string text = first > 0 ? fmt::format("byte {}: ", input_.offset()) : "";
     for (size_t level = first; level < open_.size(); ++level) {
       if (!open_[level].value.is_array()) continue;
       text += fmt::format("{}[{}]: ", level > 0 ? open_[level - 1].key : "", open_[level].count);
@@ -217,8 +111,7 @@ class Router {
     return text;
   }
 
-  Bytes& bytes_;
-  const Limits& limits_;
+  const Input& input_;
   const std::vector<Route>& routes_;
   std::vector<Open> open_;
   size_t passed_over_ = 0;  // how deep the parser is in something that nobody wants
@@ -228,9 +121,8 @@ class Router {
 }  // namespace
 
 Value stream(Input& input, const Limits& limits, const std::vector<Route>& routes) {
-  Bytes bytes(input, limits);
-  Router router(bytes, limits, routes);
-  Value::sax_parse(Bytes::Iterator{&bytes}, Bytes::Iterator{&bytes}, &router);
+  Router router(input, routes);
+  parse(input, limits, router);
   return router.take_document();
 }
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "profile/formats/json/document.h"
+#include "profile/formats/json/parser.h"
 
 namespace profscope::json {
 
@@ -24,12 +24,8 @@ struct Route {
   bool is_tree = false;
 };
 
-// The input ended inside the document. All whole items before that were visited.
-struct CutOff : BadDocument {
-  using BadDocument::BadDocument;
-};
-
 // Returns what no route took. An error of a visit gets its place: "profiles[0]: samples[12]: ".
+// If it throws CutOff, all whole items before the cut were visited.
 Value stream(Input& input, const Limits& limits, const std::vector<Route>& routes = {});
 
 // How many items a route took from this member; nothing if it is absent. Throws if it is no list.

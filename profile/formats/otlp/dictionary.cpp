@@ -25,12 +25,15 @@ std::string in_hex(std::string_view bytes) {
   return hex;
 }
 
-void replace_labels(std::span<const Label> added, std::vector<Label>& labels) {
-  // Each sample copies those of its resource, so a small file could otherwise ask for terabytes.
+// Each sample copies the labels of its resource, and each member of a map the map's key. So a small
+// file could otherwise ask for terabytes.
+void check_label_count(size_t count) {
   constexpr size_t kMostLabels = 1024;
-  if (labels.size() + added.size() > kMostLabels) {
-    malformed("a sample has more than {} labels", kMostLabels);
-  }
+  if (count > kMostLabels) malformed("a sample has more than {} labels", kMostLabels);
+}
+
+void replace_labels(std::span<const Label> added, std::vector<Label>& labels) {
+  check_label_count(labels.size() + added.size());
   for (const Label& label : added) {
     std::erase_if(labels, [&](const Label& known) { return known.key == label.key; });
   }
@@ -138,6 +141,7 @@ void Dictionary::add_link(Numbers index, std::vector<Label>& labels) {
 void Dictionary::add_value(std::string_view key, const proto::AnyValue& value,
                            std::string_view unit, std::vector<Label>& labels) {
   if (key.empty()) return;
+  check_label_count(labels.size());
   const auto add_text = [&](std::string_view content) {
     if (!content.empty()) labels.push_back(builder_.text_label(key, content));
   };

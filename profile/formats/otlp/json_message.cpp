@@ -3,8 +3,6 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
-#include <iterator>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <protozero/pbf_writer.hpp>
 #include <string_view>
@@ -13,6 +11,7 @@
 
 #include "profile/base/text.h"
 #include "profile/formats/base64.h"
+#include "profile/formats/json/parser.h"
 
 namespace profscope::otlp {
 namespace {
@@ -119,150 +118,125 @@ std::optional<std::string> decode_id(std::string_view text) {
   return bytes;
 }
 
-// The bytes of an Input, for the parser. All iterators at the end are equal.
-struct InputBytes {
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;
-  using reference = char;
-
-  Input* input = nullptr;
-
-  char operator*() const { return input->peek(1).front(); }
-  InputBytes& operator++() {
-    input->skip(1);
-    return *this;
-  }
-  bool operator==(const InputBytes& other) const { return at_end() == other.at_end(); }
-  bool at_end() const { return input == nullptr || input->at_end(); }
-};
-
-// Takes the parser's events. A list needs no action: in protobuf, a repeated field just repeats.
-class Transcoder final : public nlohmann::json::json_sax_t {
+// A list needs no action: in protobuf, a repeated field just repeats.
+class Transcoder final : public json::Listener {
  public:
-  explicit Transcoder(const Limits& limits) : limits_(limits) {}
+  explicit Transcoder(const Input& input) : input_(input) {}
 
-  Result<std::string> finish(bool is_parsed) && {
-    if (!is_parsed) return std::move(problem_);
-    return std::move(message_);
-  }
+  std::string take_message() { return std::move(message_); }
 
-  bool null() override { return true; }
-  bool boolean(bool flag) override { return add_integer(flag ? 1 : 0); }
-  bool number_integer(int64_t number) override {
-    return is(Wire::kDouble) ? add_real(static_cast<double>(number)) : add_integer(number);
-  }
-  bool number_unsigned(uint64_t number) override {
-    return is(Wire::kDouble) ? add_real(static_cast<double>(number)) : add_integer(number);
-  }
-  bool number_float(double number, const std::string&) override {
-    const bool is_exact_integer = std::abs(number) < 0x1p53 && number == std::trunc(number);
-    return is_exact_integer ? number_integer(static_cast<int64_t>(number)) : add_real(number);
-  }
-  bool binary(binary_t&) override { return false; }
-
-  bool string(std::string& text) override {
-    if (std::cmp_greater(text.size(), limits_.max_string_length)) {
-      return refuse(
-          over_limit("the length of a string", "max_string_length", limits_.max_string_length));
+  void open(bool is_list) override {
+    if (is_list ? field() == &kDocument : field() != nullptr && field()->wire != Wire::kMessage) {
+      throw_wrong_value();
     }
-    if (is(Wire::kText)) return add_bytes(text);
-    if (is(Wire::kId)) return add_bytes(decode_id(text));
-    if (is(Wire::kBase64)) return add_bytes(decode_base64(text));
-    if (is(Wire::kDouble)) {
-      char* end = nullptr;
-      const double number = std::strtod(text.c_str(), &end);  // also "NaN" and "Infinity"
-      return *end == '\0' && !text.empty() ? add_real(number) : wrong_value();
+    if (is_list) {
+      ++open_.back().lists;
+    } else {
+      open_.push_back({.type = field() == nullptr ? "" : field()->message});
     }
-    if (const std::optional<int64_t> number = parse_int(text)) return add_integer(*number);
-    if (const std::optional<uint64_t> number = parse_uint(text)) return add_integer(*number);
-    return field() == nullptr || wrong_value();
   }
 
-  bool start_object(size_t) override {
-    if (field() != nullptr && !is(Wire::kMessage)) return wrong_value();
-    open_.push_back({.type = field() == nullptr ? "" : field()->message});
-    return descend();
-  }
-  bool key(std::string& name) override {
-    open_.back().field = find_json_field(open_.back().type, std::move(name));
-    return true;
-  }
-  bool end_object() override {
-    --depth_;
+  void close() override {
+    if (open_.back().lists > 0) {
+      --open_.back().lists;
+      return;
+    }
     std::string bytes = std::move(open_.back().bytes);
     open_.pop_back();
-    if (open_.size() > 1) return add_bytes(std::move(bytes));
-    message_ = std::move(bytes);
-    return true;
-  }
-  bool start_array(size_t) override { return open_.size() == 1 ? wrong_value() : descend(); }
-  bool end_array() override {
-    --depth_;
-    return true;
+    if (field() == &kDocument) {
+      message_ = std::move(bytes);
+    } else if (field() != nullptr) {
+      add_bytes(std::move(bytes));
+    }
   }
 
-  bool parse_error(size_t, const std::string&, const nlohmann::json::exception& error) override {
-    std::string_view cause = error.what();
-    cause = cause.substr(0, cause.find("; last read"));
-    return refuse({std::string(trim(cause.substr(cause.find(':') + 1, 200)))});
+  void key(const std::string& name) override {
+    open_.back().field = find_json_field(open_.back().type, name);
+  }
+
+  void scalar(json::Value&& value) override {
+    if (field() == nullptr || value.is_null()) return;
+    const uint32_t number = field()->number;
+    switch (field()->wire) {
+      case Wire::kVarint:
+        return writer().add_uint64(number, integer(value));
+      case Wire::kFixed:
+        return writer().add_fixed64(number, integer(value));
+      case Wire::kDouble:
+        return writer().add_double(number, real(value));
+      case Wire::kText:
+        return add_bytes(text(value));
+      case Wire::kBase64:
+        return add_bytes(decode_base64(text(value)));
+      case Wire::kId:
+        return add_bytes(decode_id(text(value)));
+      case Wire::kMessage:
+        throw_wrong_value();
+    }
   }
 
  private:
   struct Object {
     std::string_view type;             // empty if it is not read
     const JsonField* field = nullptr;  // of the last key
+    size_t lists = 0;                  // how many are open under that key
     std::string bytes{};
   };
 
   const JsonField* field() const { return open_.back().field; }
-  bool is(Wire wire) const { return field() != nullptr && field()->wire == wire; }
   protozero::pbf_writer writer() { return protozero::pbf_writer(open_.back().bytes); }
 
-  bool add_integer(uint64_t number) {
-    if (is(Wire::kVarint)) writer().add_uint64(field()->number, number);
-    if (is(Wire::kFixed)) writer().add_fixed64(field()->number, number);
-    return field() == nullptr || is(Wire::kVarint) || is(Wire::kFixed) || wrong_value();
-  }
-  bool add_real(double number) {
-    if (is(Wire::kDouble)) writer().add_double(field()->number, number);
-    return field() == nullptr || is(Wire::kDouble) || wrong_value();
-  }
-  bool add_bytes(const std::optional<std::string>& bytes) {
-    if (field() == nullptr) return true;
-    if (!bytes || bytes->size() > INT32_MAX) return wrong_value();
+  void add_bytes(const std::optional<std::string>& bytes) {
+    if (!bytes || bytes->size() > INT32_MAX) throw_wrong_value();
     writer().add_bytes(field()->number, *bytes);
-    return true;
   }
 
-  bool descend() {
-    return ++depth_ <= limits_.max_json_depth ||
-           refuse(over_limit("the nesting of the JSON", "max_json_depth", limits_.max_json_depth));
-  }
-  bool wrong_value() { return refuse(fail("the wrong kind of value for {}", field()->name)); }
-  bool refuse(Error problem) {
-    problem_ = std::move(problem);
-    return false;
+  const std::string& text(const json::Value& value) const {
+    if (!value.is_string()) throw_wrong_value();
+    return value.get_ref<const std::string&>();
   }
 
-  const Limits& limits_;
+  // One of 64 bits is usually in quotes, and some writers give it a point.
+  uint64_t integer(const json::Value& value) const {
+    if (value.is_boolean()) return value.get<bool>() ? 1 : 0;
+    if (value.is_number_integer()) return value.get<uint64_t>();
+    if (value.is_string()) {
+      if (const std::optional<int64_t> number = parse_int(text(value))) return *number;
+      if (const std::optional<uint64_t> number = parse_uint(text(value))) return *number;
+    }
+    const double number = real(value);
+    const bool is_exact = std::abs(number) < 0x1p53 && number == std::trunc(number);
+    if (!is_exact) throw_wrong_value();
+    return static_cast<int64_t>(number);
+  }
+
+  double real(const json::Value& value) const {
+    if (value.is_number()) return value.get<double>();
+    const std::string& digits = text(value);  // or "NaN", or "Infinity"
+    char* end = nullptr;
+    const double number = std::strtod(digits.c_str(), &end);
+    if (*end != '\0' || digits.empty()) throw_wrong_value();
+    return number;
+  }
+
+  [[noreturn]] void throw_wrong_value() const {
+    throw json::BadDocument(
+        fail("byte {}: the wrong kind of value for {}", input_.offset(), field()->name));
+  }
+
+  const Input& input_;
   std::vector<Object> open_ = {{"", &kDocument}};
-  int64_t depth_ = 0;
   std::string message_;
-  Error problem_;
 };
 
 }  // namespace
 
 Result<std::string> protobuf_from_json(Input& input, const Limits& limits) {
-  Transcoder transcoder(limits);
-  const bool is_parsed = nlohmann::json::sax_parse(InputBytes{&input}, InputBytes(), &transcoder,
-                                                   nlohmann::json::input_format_t::json,
-                                                   /*strict=*/false);
-  Result<std::string> message = std::move(transcoder).finish(is_parsed);
-  if (!message) return fail("byte {}: {}", input.offset(), message.error().message);
-  return message;
+  return json::attempt([&] {
+    Transcoder transcoder(input);
+    json::parse(input, limits, transcoder, json::Then::kAnything);
+    return transcoder.take_message();
+  });
 }
 
 }  // namespace profscope::otlp

@@ -132,8 +132,8 @@ class FileReader {
     while (skip_to_next_document(input)) {
       ++count_;
       const Result<std::string> converted = protobuf_from_json(input, limits_);
-      if (!converted) return input.at_end() ? cut_off(converted.error()) : converted.error();
-      const Status added = add(*converted, Layout::k1_10);
+      if (!converted && input.at_end()) return cut_off(converted.error());
+      const Status added = converted ? add(*converted, Layout::k1_10) : converted.error();
       if (!added) return fail("message {}: {}", count_, added.error().message);
     }
     return {};

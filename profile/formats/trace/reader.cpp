@@ -179,7 +179,8 @@ class TraceReader {
                                : trace_id(event, "id");
     const AsyncEdge edge{time_of(event),
                          hash_fields(hash_text(json::text(event, "cat")), hash_text(id)),
-                         builder_.string(trace_event_name(event)), is_end};
+                         builder_.string(trace_event_name(event)),
+                         builder_.string(trace_argument_text(event, kDetailKey)), is_end};
     threads_.async_edges[thread_at(event, edge.time).pid].push_back(edge);
   }
 

@@ -47,6 +47,7 @@ struct AsyncSpan {
   int64_t end = 0;
   uint64_t operation = 0;
   StringId name{};
+  StringId detail{};
 };
 
 // An end with no beginning is left out.
@@ -59,7 +60,7 @@ std::vector<AsyncSpan> pair_async_edges(std::deque<AsyncEdge> edges, int64_t end
     const std::pair key(edge.operation, edge.name);
     if (!edge.is_end) {
       open.emplace(key, spans.size());
-      spans.push_back({edge.time, end_of_trace, edge.operation, edge.name});
+      spans.push_back({edge.time, end_of_trace, edge.operation, edge.name, edge.detail});
     } else if (auto last = open.upper_bound(key); last != open.begin() && (--last)->first == key) {
       spans[last->second].end = edge.time;
       open.erase(last);
@@ -187,6 +188,9 @@ void TraceSpanWriter::add_async(std::deque<AsyncEdge> edges, std::string_view tr
     }
     ends.push_back(span.end);
     intervals.push_back({span.start - extent_.start, span.end - extent_.start, track, span.name});
+    if (span.detail == StringId::kEmpty) continue;
+    intervals.back().labels =
+        builder_.labels(std::vector{Label::of_text(builder_.string(kDetailKey), span.detail)});
   }
   // Of two intervals with the same times, the later is taken for the outer.
   for (auto at = intervals.rbegin(); at != intervals.rend(); ++at) builder_.add_interval(*at);

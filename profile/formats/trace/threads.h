@@ -35,6 +35,7 @@ struct AsyncEdge {
   int64_t time = 0;
   uint64_t operation = 0;  // a hash of what identifies it
   StringId name{};
+  StringId detail{};
   bool is_end = false;
 };
 

@@ -24,6 +24,8 @@ def start_profile(folder: str) -> None:
         profile.dump_stats(os.path.join(folder, f"{os.getpid()}.pstats"))
 
     atexit.register(write)
+    # A forked child would count again all that its parent has done so far.
+    os.register_at_fork(after_in_child=profile.clear)
     profile.enable()
 
 

@@ -174,6 +174,10 @@ TEST_CASE("a damaged pstats file is refused with the place") {
         "byte 14: expected two counts, two times and the callers");
   CHECK(refusal(key + "r\7\0\0\0"s + "0") == "byte 14: reference 7 names no earlier value");
   CHECK_THAT(refusal(key + std::string(100, '{')), Contains("nest deeper"));
+  const std::string one = "i\1\0\0\0"s;
+  const std::string referable_row = "\xA9\5" + one + one + one + one + "{0";
+  CHECK_THAT(refusal(key + referable_row + key.substr(1) + "r\0\0\0\0"s + "0"),
+             Contains("does not share its dict of callers"));
 }
 
 }  // namespace profscope

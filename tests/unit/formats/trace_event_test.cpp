@@ -143,6 +143,16 @@ TEST_CASE("async spans are on tracks of their own, and in no stack") {
         "async 1: get 1000-6000\n");
 }
 
+TEST_CASE("an async span keeps its detail, which is where clang 19 names a header") {
+  const Profile profile =
+      parsed(trace_of({trace_event('b', "Source", 0, R"("id": 0, "args": {"detail": "a.h"})"),
+                       trace_event('e', "Source", 4, R"("id": 0)")}));
+  const auto labels = profile.label_sets[profile.events.at(0)->intervals.at(0).labels];
+  REQUIRE(labels.size() == 1);
+  CHECK(profile.text(labels[0].key) == "detail");
+  CHECK(profile.text(labels[0].text) == "a.h");
+}
+
 TEST_CASE("instants become markers, and counters readings") {
   const Profile profile = parsed(trace_of(
       {trace_event('i', "ready", 1), trace_event('C', "heap", 3, R"("args": {"bytes": 64})")}));
