@@ -9,7 +9,7 @@ import unittest
 
 from profile_proto import message
 from protobuf import field, varint
-from support import CORPUS, FIXTURES
+from support import CORPUS, FIXTURES, PROFSCOPE
 from test_formats import FormatCase
 
 OTLP = FIXTURES / "otlp"
@@ -170,6 +170,15 @@ class Layouts(FormatCase):
         heap = one_sample(field(4, 9), kind=b"inuse_space")
         said = self.run_profscope("-top", self.write("file", framed(heap, heap))).stderr
         self.assertIn('"inuse_space" adds up the snapshots of 2 messages', said)
+
+    def test_a_map_that_stands_for_gigabytes_of_keys_is_refused_early(self):
+        members = [{"key": str(n), "value": {"intValue": 1}} for n in range(50_000)]
+        attribute = {"key": "k" * 50_000, "value": {"kvlistValue": {"values": members}}}
+        document = json.loads(shop("1.10.json"))
+        document["resourceProfiles"][0]["resource"] = {"attributes": [attribute]}
+        path = self.write("file", json.dumps(document))
+        done = self.tool("prlimit", f"--data={10**9}", PROFSCOPE, "-top", path, status=2)
+        self.assertIn("more than 1024 labels", done.stderr)
 
     def test_a_cut_keeps_the_whole_messages(self):
         for first in framed(shop("1.9.otlp")), shop("1.9.json"):
