@@ -15,13 +15,17 @@ namespace {
 
 constexpr int64_t kLeastChartSteps = 60;
 
+// What comes between a URL and one more parameter.
+char parameter_separator(std::string_view url) { return contains(url, "?") ? '&' : '?'; }
+
 // The page knows the command line's store only without its credentials, so they are put back.
 std::string store_url_of(const RouteCall& call) {
   const std::string given = store_to_browse(call.workspace.invocation());
   const std::string_view url = trim(call.parameters.text("url"));
   std::string_view rest = url;
+  // Only parameters may follow. Before the question mark, "&@HOST" would name another server.
   const bool is_given = !given.empty() && consume_prefix(rest, without_credentials(given)) &&
-                        (rest.starts_with('?') || rest.starts_with('&'));
+                        rest.starts_with(parameter_separator(given));
   return is_given ? given + std::string(rest) : std::string(url);
 }
 
@@ -99,7 +103,7 @@ Answer store_open_route(const RouteCall& call) {
   if (const std::string_view from = call.parameters.text("base_from"); !from.empty()) {
     const Parameters window{
         {{"from", std::string(from)}, {"until", std::string(call.parameters.text("base_until"))}}};
-    request.flags.diff_base = {url + (contains(url, "?") ? '&' : '?') + window.encode()};
+    request.flags.diff_base = {url + parameter_separator(url) + window.encode()};
   }
   JsonWriter json;
   json.object([&] { json.field("id", call.workspace.open(std::move(request))); });
