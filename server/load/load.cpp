@@ -154,8 +154,10 @@ Result<LoadedProfile> load_profile(const LoadRequest& request, const LoadObserve
   TRY_ASSIGN(SymbolSearches searches, name_addresses(profile, servers, naming, observer));
   if (copies_result && profile.lines.size() != lines_before) copy.save(profile);
   if (observer.cancelled()) return cancelled_error();
+  // The parts of a store's answer are not sources that could be opened alone.
+  const size_t source_count = all.front()->is_stored() ? 1 : merged->count;
   LoadedProfile loaded{nullptr, name_of_result(opened, request), std::move(searches),
-                       std::move(merged->bundled_code), merged->count};
+                       std::move(merged->bundled_code), source_count};
   if (request.normalize && !flags.diff_base.empty() && !profile.normalized && !flags.runs) {
     TRY_ASSIGN(Profile rounded, normalize_each_sample(profile));
     TRY_ASSIGN(loaded.normalized_by_sample, without_dropped_frames(std::move(rounded), flags));

@@ -87,7 +87,7 @@ class SourceRun {
 
   void merge(const Profile& profile, const std::string& name) {
     if (const Status added = merger_->add(profile); !added) {
-      status_ = fail("cannot merge {}: {}", name, added.error().message);
+      status_ = fail("{} {}: {}", kCannotMerge, name, added.error().message);
     }
   }
 

@@ -12,6 +12,9 @@
 
 namespace profscope {
 
+// Begins the error for sources that could be read, but do not add up.
+inline constexpr std::string_view kCannotMerge = "cannot merge";
+
 struct MergedSources {
   Profile profile;  // its notes name the sources that failed
   std::vector<MappingOrigin> origins{};

@@ -197,8 +197,9 @@ Status scale_to_length(Profile& part, int64_t own_length, int64_t length) {
     chunk.values[0] = chunk.values[0].map([&](int64_t value, size_t) {
       const double exact = static_cast<double>(value) * factor + carry;
       fits = fits && std::abs(exact) < 0x1p63;
-      carry = exact - std::round(exact);
-      return fits ? static_cast<int64_t>(std::round(exact)) : value;
+      const double rounded = std::floor(exact + 0.5);  // round() would make -1 of a carry of -0.5
+      carry = exact - rounded;
+      return fits ? static_cast<int64_t>(rounded) : value;
     });
   });
   if (!fits) return fail("scaling to {} makes a value overflow 64 bits", format_length(length));

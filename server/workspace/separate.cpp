@@ -14,6 +14,7 @@
 #include "profile/host/files.h"
 #include "server/fetch/fetch.h"
 #include "server/load/folders.h"
+#include "server/load/merge_sources.h"
 #include "server/load/read_source.h"
 #include "server/stores/store_url.h"
 
@@ -24,16 +25,22 @@ bool may_separate(const Flags& flags) {
   return flags.base.empty() && flags.diff_base.empty() && !flags.snapshots;
 }
 
-// "heap" for host:6060/debug/pprof/heap?gc=1. Empty if the source is no such address.
+// "heap" for host:6060/debug/pprof/heap?gc=1. Empty if the source is no such address, as for a file
+// that is served from a folder named pprof.
 std::string pprof_endpoint(const Source& source, const Flags& flags) {
   const std::string url = source.content ? "" : profile_url(source.location, flags).value_or("");
   const std::string_view path = std::string_view(url).substr(0, url.find('?'));
-  return std::string(contains(path, "/pprof/") ? base_name(path) : "");
+  const std::string_view name = base_name(path);
+  const bool is_endpoint = path.ends_with(fmt::format("/pprof/{}", name)) && !contains(name, ".");
+  return std::string(is_endpoint ? name : "");
 }
 
 // Sources of one kind are merged. Empty if it cannot be read. It is no upload, which comes alone.
 std::string kind_of_source(const Source& source, const Flags& flags, const LoadObserver& observer) {
-  if (is_store_url(source.location)) return source.location;
+  if (is_store_url(source.location)) {
+    const Result<StoreUrl> url = StoreUrl::parse(source.location);
+    return url ? "?" + url->selector.type : "";
+  }
   if (source_url(source.location)) return "/" + pprof_endpoint(source, flags);
   // A folder's first file stands for the others.
   const Result<std::vector<std::string>> paths = profiles_at(source.location);
@@ -43,7 +50,8 @@ std::string kind_of_source(const Source& source, const Flags& flags, const LoadO
   std::string kind = read->profile.default_sample_type + " " + read->profile.period_type.type;
   for (const SampleType& type : read->profile.sample_types) kind += " " + type.type;
   // Go's block and mutex profiles differ in nothing but the names that people give them.
-  return contains(base_name(source.location), "block") ? kind + " block" : kind;
+  const bool is_block = kind.ends_with(" delay") && contains(base_name(source.location), "block");
+  return is_block ? kind + " block" : kind;
 }
 
 // A source of no kind stays with the first, whose load then says what is wrong with it.
@@ -94,6 +102,7 @@ std::vector<LoadRequest> separate_by_address(const LoadRequest& request) {
 }
 
 Result<std::vector<LoadRequest>> separate_by_content(const LoadRequest& request,
+                                                     const Error& failure,
                                                      const LoadObserver& observer) {
   const auto is_spent = [](const Source& source) {
     std::error_code ignored;
@@ -105,6 +114,7 @@ Result<std::vector<LoadRequest>> separate_by_content(const LoadRequest& request,
     return std::vector<LoadRequest>();
   }
   if (request.sources.size() == 1) return separate_saved_page(request);
+  if (!failure.message.starts_with(kCannotMerge)) return std::vector<LoadRequest>();
   for (const Source& source : request.sources) {
     if (observer.cancelled()) return cancelled_error();
     kinds.push_back(kind_of_source(source, request.flags, observer));

@@ -14,8 +14,9 @@ namespace profscope {
 // Before anything is fetched: by the names in /debug/pprof/NAME addresses.
 std::vector<LoadRequest> separate_by_address(const LoadRequest& request);
 
-// After a load has failed. It reads the files again.
+// After a load has ended in `failure`. It reads the files again.
 Result<std::vector<LoadRequest>> separate_by_content(const LoadRequest& request,
+                                                     const Error& failure,
                                                      const LoadObserver& observer);
 
 }  // namespace profscope

@@ -33,7 +33,8 @@ size_t count_summed_snapshots(const LoadedProfile& loaded) {
   const bool is_heap = std::ranges::any_of(profile.sample_types, [](const SampleType& type) {
     return type.type.starts_with("inuse_") || type.type == "space";
   });
-  return is_heap && loaded.source_count > 1 && profile.censuses.empty() ? loaded.source_count : 0;
+  const bool is_sum = loaded.source_count > 1 && profile.censuses.empty() && !profile.has_trials();
+  return is_heap && is_sum ? loaded.source_count : 0;
 }
 
 std::string workspace_json(std::span<const ProfileStatus> profiles, std::string_view server,

@@ -10,6 +10,7 @@
 #include "profile/base/text.h"
 #include "profile/host/memory.h"
 #include "server/live/live.h"
+#include "server/load/folders.h"
 #include "server/workspace/debug_files.h"
 #include "server/workspace/requests.h"
 #include "server/workspace/separate.h"
@@ -140,7 +141,7 @@ Status Workspace::load(Entry& entry, const LoadRequest& request) try {
     }
     Result<LoadedProfile> loaded = load_profile(request, observer);
     if (loaded) return publish_loaded(*std::move(loaded));
-    TRY_ASSIGN(auto parts, separate_by_content(request, observer));
+    TRY_ASSIGN(auto parts, separate_by_content(request, loaded.error(), observer));
     return parts.empty() ? loaded.error() : load_parts(entry, std::move(parts));
   }
   LiveReporter reporter([&](const LiveStatus& now) { change([&] { entry.status.source = now; }); });
@@ -246,7 +247,10 @@ Result<std::string> Workspace::recapture(std::string_view id) {
 Result<std::vector<std::string>> Workspace::split(std::string_view id) {
   TRY_ASSIGN(const LoadRequest request, repeatable_request(id));
   std::vector<std::string> ids;
-  for (const Source& source : request.sources) ids.push_back(open(single_request(request, source)));
+  for (const Source& source : request.sources) {
+    TRY_ASSIGN(const std::vector<std::string> locations, profiles_at(source.location));
+    for (const std::string& one : locations) ids.push_back(open(single_request(request, {one})));
+  }
   return ids;
 }
 

@@ -146,6 +146,21 @@ test("opening profiles", async (t) => {
   );
 });
 
+test("Undo adds no option that the command line has for another profile", async (t) => {
+  const sandbox = new Sandbox(t);
+  const base = await sandbox.serve("-alloc_space", HEAP, CPU);
+  await fetch(`${base}/api/v1/meta`);
+  await fetch(`${base}/api/v1/meta?profile=2`);
+  await fetch(`${base}/ui/saveconfig?config=one&f=search&profile=2`, { method: "POST" });
+  const page = await settled(await sandbox.open(`${base}/ui/top?profile=2`));
+  await press(page, "Configurations");
+  await press(page, "Delete one");
+  await press(page, "Undo");
+  await page.getByRole("button", { name: "Delete one" }).waitFor();
+  const { configs } = await (await fetch(`${base}/api/v1/configs`)).json();
+  assert.deepEqual(configs, [{ name: "one", query: "f=search" }]);
+});
+
 test("configurations", async (t) => {
   const sandbox = new Sandbox(t);
   const base = await sandbox.serve("-demo", "-focus=checkout");

@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote
 
 from profile_proto import Line, encode
+from servers import start_server
 from serving import STACKS, ServerCase
 from support import FIXTURES
 
@@ -119,6 +120,18 @@ class OpenTest(WorkspaceCase):
         ids = self.post("split")["ids"]
         self.assertEqual([self.api(f"top?profile={id}")["total"] for id in ids], [100, 300])
 
+    def test_a_folder_of_heap_snapshots_is_split_into_its_files(self):
+        for size in [100, 300]:
+            self.write(f"heaps/{size}.heap", heap_text("0x10", size))
+        self.start("heaps")
+        ids = self.post("split")["ids"]
+        self.assertEqual([self.api(f"top?profile={id}")["total"] for id in ids], [100, 300])
+
+    def test_the_mean_of_heap_snapshots_is_not_called_a_sum(self):
+        self.start("-runs", *(self.write(f"{n}.heap", heap_text("0x10", n)) for n in [100, 300]))
+        self.assertEqual(self.api("top")["total"], 200 * 10 ** self.api("top")["decimals"])
+        self.assertEqual(self.api("workspace")["profiles"][0]["summed_snapshots"], 0)
+
     def test_a_source_folder_is_added_without_a_restart(self):
         checkout = self.enterContext(tempfile.TemporaryDirectory())  # not below the working folder
         self.write(f"{checkout}/src/win.c", SOURCE)
@@ -180,6 +193,23 @@ class WholeServiceTest(WorkspaceCase):
         urls = [f"http://{address}/debug/pprof/{name}" for name in ["heap", "mutex"]]
         self.start(*urls)
         self.assertEqual((self.loaded_names(), len(seen)), (urls, 2))
+
+    def test_block_in_a_name_sets_apart_only_a_profile_of_contention(self):
+        files = [self.write(name, STACKS) for name in ["blocking.folded", "polling.folded"]]
+        self.start(*files, self.write("mutex.txt", CONTENTION))
+        self.assertEqual(self.loaded_names(), ["blocking.folded and 1 more", "mutex.txt"])
+
+    def test_files_served_from_a_folder_named_pprof_are_merged(self):
+        address, _ = self.service()
+        for names in [["a.pb.gz", "b.pb.gz"], ["shop/a", "shop/b"]]:
+            urls = [f"http://{address}/pprof/{name}" for name in names]
+            self.start(*urls)
+            self.assertEqual(self.loaded_names(), [f"{urls[0]} and 1 more"])
+
+    def test_a_source_that_fails_under_strict_ends_the_server(self):
+        gone = start_server(self, lambda request: request.reply(b"gone", 404))
+        sources = self.write("stacks.folded", STACKS), f"http://{gone.address}/stacks"
+        self.assertIn("404", self.error("-http=127.0.0.1:0", "-no_browser", "-strict", *sources))
 
     def test_a_page_of_several_profiles_of_version_1_still_opens(self):
         page = FIXTURES / "page" / "several1.html"

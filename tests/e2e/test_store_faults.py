@@ -159,6 +159,27 @@ class Requests(ServerCase):
         )
         self.assertEqual((report["before"], report["after"]), (10, 30))
 
+    def test_rates_make_no_value_negative(self):
+        half = pprof(("one", 1, {}), ("none", 0, {}))
+        url = f"parca://{start_server(self, lambda r: parca(r, half)).address}?query=cpu"
+        report = json.loads(
+            self.output("-compare", "-json", "-diff_base", url + "&from=now-2h", url)
+        )
+        self.assertEqual(report["before"], 1)
+
+    def test_queries_of_one_type_open_as_one_profile(self):
+        url = f"parca://{start_server(self, parca).address}?query=cpu"
+        self.start(url + "{pod=a}", url + "{pod=b}", self.write("stacks.folded", STACKS))
+        self.assertEqual(self.flat(), {"parse": 60})
+        self.assertEqual(len(self.api("workspace")["profiles"]), 2)
+
+    def test_the_parts_of_a_heap_are_not_offered_as_snapshots_to_compare(self):
+        heap = PROFILE.replace(field(6, b"cpu"), field(6, b"inuse_space"))
+        store = start_server(self, lambda request: parca(request, heap))
+        self.start(f"parca://{store.address}?query=cpu&step=30m")
+        self.assertEqual(self.api("top")["type"], "inuse_space")
+        self.assertEqual(self.api("workspace")["profiles"][0]["summed_snapshots"], 0)
+
     def test_mistyped_urls(self):
         store = start_server(self, parca)
         for parameters, said in [
@@ -218,6 +239,10 @@ class Credentials(ServerCase):
             self.post("store_types?" + urlencode({"url": f"parca://{store.address}?query="}))
             headers = store.requests[0].headers
             self.assertEqual(sum(name in headers for name in ["Authorization", "X-Key"]), count)
+        # Here the own store's address is only the name of a user.
+        self.post("store_types?" + urlencode({"url": f"parca://{own.address}&@{other.address}"}))
+        sent = base64.b64decode(other.requests[-1].headers["Authorization"].split()[1])
+        self.assertEqual(sent.decode(), f"{own.address}&")
 
 
 class Pushing(ServerCase):

@@ -1,5 +1,5 @@
 // Named configurations, which pprof shares.
-import { engineParameters, withoutPresets } from "../core/profile";
+import { engineParameters, profileChoice, withoutPresets } from "../core/profile";
 import { command, fetchJson, queryAlone } from "../core/query";
 import { changesOf, clearing, navigate, parameter, withChanges, type Changes } from "../core/state";
 import {
@@ -112,7 +112,11 @@ class ConfigMenu {
     const named = new URLSearchParams({ config: config.name });
     await fetchJson(`deleteconfig?${named.toString()}`, { method: "DELETE" });
     const restore = async () => {
-      await store(config.name, withChanges(new URLSearchParams(), settingsOf(config)));
+      // `settingsOf` cancels the command line's options for this profile, which may not be the first.
+      await store(
+        config.name,
+        withChanges(new URLSearchParams(), { ...settingsOf(config), ...profileChoice() }),
+      );
       element.replaceWith(this.configRow(config));
     };
     const undo = button("Undo", () => this.attempt(restore));

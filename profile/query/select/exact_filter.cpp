@@ -118,8 +118,8 @@ NodePlaces find_node_places(const ExactFilter& filter, const Profile& profile,
                     std::vector<uint8_t>(profile.lines.size())};
   if (filter.noinlines) {
     nodes.mark_leaves(places.wholes);
-    // Own code that was inlined into a library's is outermost once that is removed.
-    if (frames.library_frame != kNone<LocationId>) {
+    // An inlined function is outermost once a filter has removed the one that it lies in.
+    if (frames.cuts_stacks()) {
       NamedNodes(filter, profile, frames, true, query).mark_leaves(places.wholes);
     }
     return places;

@@ -78,6 +78,15 @@ TEST_CASE("an exact filter acts on its node and on no other, however nodes are n
   }
 }
 
+TEST_CASE("under noinlines, an exact filter finds a function that another filter has uncovered") {
+  const Profile profile = from_stacks("main;outer+inner 1\nmain;other 2");
+  for (const std::string uncover : {"hide=outer", "show=main|inner|other"}) {
+    const std::string options = "noinlines=true&" + uncover;
+    CHECK(stacks(profile, options + "&focus=?functions,noinlines:inner") == "main;inner 1\n");
+    CHECK(stacks(profile, options + "&ignore=?functions,noinlines:inner") == "main;other 2\n");
+  }
+}
+
 TEST_CASE("an exact filter keeps its meaning at another granularity") {
   const Profile profile = from_stacks("f@a.c:1 1\nf@a.c:2 2\nf@a.c:2;g@a.c:9 4");
   CHECK(top(profile, "ignore=?lines:f a.c:2") == "1 1 f\n");
