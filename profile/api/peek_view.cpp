@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profile/api/fields.h"
+#include "profile/api/run_fields.h"
 #include "profile/api/view_parameters.h"
 #include "profile/api/views.h"
 #include "profile/query/graph/graph.h"
@@ -31,7 +32,7 @@ Result<std::vector<const Vertex*>> vertices_to_peek(const Graph& graph, const Qu
 }
 
 void write_peeked(JsonWriter& json, const Selection& selection, const Graph& graph,
-                  const Vertex& vertex) {
+                  const Vertex& vertex, const NodeMarks& noise) {
   const auto write_calls = [&](std::span<const EdgeId> edges, VertexId Edge::*far_end) {
     for (const EdgeId id : edges.first(std::min(edges.size(), kPeekedCalls))) {
       const Edge& edge = graph.edges[id];
@@ -39,6 +40,7 @@ void write_peeked(JsonWriter& json, const Selection& selection, const Graph& gra
         write_node_names(json, selection.nodes()[graph.vertices[edge.*far_end].node]);
         json.field("value", edge.weight.value());
         json.field("inlined", edge.inlined);
+        if (!noise.empty()) json.field("noise", noise[graph.vertices[edge.callee].node] != 0);
       });
     }
   };
@@ -71,10 +73,11 @@ Status peek_view(const Query& query, const Parameters& parameters, JsonWriter& j
   TRY_ASSIGN(const Graph graph, build_graph(query, selection, {}));
   TRY_ASSIGN(const auto chosen, vertices_to_peek(graph, query, parameters));
   if (is_text) return write_peek_text(query, paging.page(chosen), json);
+  TRY_ASSIGN(const NodeMarks noise, mark_noisy_nodes(query, selection));
   write_summary(json, selection);
   json.field("function_count", chosen.size());
   write_rows(json, "functions", paging.page(chosen),
-             [&](const Vertex* vertex) { write_peeked(json, selection, graph, *vertex); });
+             [&](const Vertex* vertex) { write_peeked(json, selection, graph, *vertex, noise); });
   return {};
 }
 

@@ -14,6 +14,7 @@ void write_run_statistics(JsonWriter& json, const TotalComparison& comparison) {
   json.object("runs", [&] {
     json.field("before", runs.sides.before.count);
     json.field("after", runs.sides.after.count);
+    json.field("per_operation", runs.per_operation);
     write_estimate(json, runs.estimate);
     json.field("noise", !runs.estimate.is_significant());
   });

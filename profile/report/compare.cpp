@@ -99,7 +99,8 @@ std::string comparison_heading(const Comparison& comparison, const std::optional
   if (comparison.runs) out += describe_runs(*comparison.runs) + '\n';
   out += census_legend(selection) + filter_legend(options);
   if (options.normalize || selection.profile.normalized) out += "Scaled to the baseline's total\n";
-  if (verdict && comparison.runs) out += fmt::format("Verdict: {}\n", describe_verdict(*verdict));
+  if (verdict && (comparison.runs || options.markdown))
+    out += fmt::format("Verdict: {}\n", describe_verdict(*verdict));
   if (comparison.rows.empty()) return out + "Nothing changed\n";
   const std::string_view order =
       comparison.runs          ? "real changes first; ~ is within the variation between runs"
@@ -121,6 +122,9 @@ Result<std::string> check_max_increase(const Query& query) {
   if (is_run_against_run(query, *comparison)) warn(std::string(kSingleRunNote));
   if (selection.totals.magnitudes.after == 0) {
     warn("the filters match only the base; was the function renamed or inlined?");
+  }
+  if (query.options.normalize && filter_legend(query.options).empty()) {
+    warn("-normalize makes the totals equal, so -max_increase checks nothing without a filter");
   }
   if (verdict->kind == Verdict::Kind::kPass) return std::string();
   if (verdict->kind == Verdict::Kind::kInconclusive) {

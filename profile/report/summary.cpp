@@ -13,6 +13,7 @@
 #include "profile/base/text.h"
 #include "profile/model/units.h"
 #include "profile/query/names/names.h"
+#include "profile/query/select/trials.h"
 #include "profile/report/changes.h"
 #include "profile/report/legend.h"
 #include "profile/report/markdown.h"
@@ -30,11 +31,12 @@ constexpr size_t kLongestQuote = 64;
 
 class SummaryWriter {
  public:
-  SummaryWriter(const Summary& summary, const Options& options)
+  SummaryWriter(const Summary& summary, const Query& query)
       : summary_(summary),
         selection_(summary.selection),
-        options_(options),
-        format_(selection_.type(), options) {}
+        recorded_(query.profile),
+        options_(query.options),
+        format_(selection_.type(), options_) {}
 
   std::string write() && {
     write_heading();
@@ -107,6 +109,9 @@ class SummaryWriter {
     const int64_t total = selection_.totals.filtered.after.value();
     std::string text = format_(total);
     if (total != selection_.totals.reference) text += " of " + format_(selection_.totals.reference);
+    if (recorded_.has_trials() && !selection_.mean) {
+      text += is_per_operation(recorded_, selection_.type()) ? " per operation" : " per run";
+    }
     const double samples = std::round(summary_.samples.after);
     if (samples > 0 && samples != static_cast<double>(total))
       text += fmt::format(", from {:.0f} samples", samples);
@@ -195,6 +200,7 @@ class SummaryWriter {
 
   const Summary& summary_;
   const Selection& selection_;
+  const Profile& recorded_;
   const Options& options_;
   ValueFormat format_;
   std::string out_;
@@ -208,6 +214,8 @@ std::string describe_outcome(const Summary& summary) {
   if (change == 0) return "the total is unchanged";
   const std::string_view verb = change > 0 ? "grew" : "fell";
   if (summary.comparison->runs) {
+    if (std::isinf(summary.comparison->runs->estimate.margin))
+      return fmt::format("the total {}, but one run a side cannot tell that from noise", verb);
     return summary.is_noise ? "the change in the total is within the variation between runs"
                             : fmt::format("the total {} by more than runs vary", verb);
   }
@@ -217,7 +225,7 @@ std::string describe_outcome(const Summary& summary) {
 
 Result<Report> summary_report(const Query& query, std::string_view /*argument*/) {
   TRY_ASSIGN(const Summary summary, summarize(query));
-  return Report{SummaryWriter(summary, query.options).write()};
+  return Report{SummaryWriter(summary, query).write()};
 }
 
 }  // namespace profscope

@@ -33,6 +33,16 @@ testLiveAndSaved("runs have intervals and dots, and noise has no colour", async 
   const dots = (name) => runs.getByRole("img", { name }).locator("circle");
   assert.equal(await dots("Flat Before").count(), 6);
   assert.equal(await dots("Flat After").last().textContent(), "branch/4.folded: 5,200");
+
+  await rows(page).filter({ hasText: "parse" }).click();
+  await openTab(page, "Peek");
+  await page.getByRole("group", { name: "Callers" }).getByTitle("main").click();
+  const callColour = (name) =>
+    colourOf(
+      page.getByRole("group", { name: "Callees" }).getByTitle(name).locator(".grew").first(),
+    );
+  assert.equal(await callColour("draw"), muted);
+  assert.notEqual(await callColour("parse"), muted);
 });
 
 testLiveAndSaved("a step in a history opens the comparison around it", async (open, sandbox) => {

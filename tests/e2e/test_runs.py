@@ -96,6 +96,17 @@ class Gate(RunsCase):
             error = self.error("-max_increase=5%", "-focus=absent", *flags, *SIDES)
             self.assertIn("nothing to check", error)
 
+    def test_normalized_totals_warn_that_they_cannot_differ(self):
+        gate = ("-runs", "-normalize", "-max_increase=5%", *SIDES)
+        self.assertIn("checks nothing", self.run_profscope(*gate).stderr)
+        self.assertEqual(self.run_profscope("-focus=f", *gate).stderr, "")
+
+    def test_markdown_has_the_verdict_of_one_run_against_one(self):
+        pair = ("-diff_base=main/1.folded", "branch/1.folded")
+        report = self.output("-compare", "-markdown", "-max_increase=5%", *pair, status=3)
+        self.assertIn("Verdict: fail", report)
+        self.assertIn("one run a side cannot tell", self.output("-summary", "-runs", *pair))
+
     def test_one_run_against_one_points_to_runs(self):
         pair = ("-diff_base=main/1.folded", "branch/1.folded")
         for flags in (["-compare"], ["-max_increase=50%"], ["-max_increase=50%", "-top"]):
@@ -110,6 +121,18 @@ class OtherKinds(RunsCase):
         self.assertEqual(self.means(*SIDES), (110, 300))
         self.assertEqual(self.means("-time_range=:1.8", *SIDES), (65, 50))
         self.assertIn("leave out -runs", self.error("-series", "-runs", "main"))
+
+    def test_one_sample_in_each_run_is_noise_in_a_profile_with_no_period(self):
+        def cycles(functions):
+            return "".join(
+                f"app 1/1 {100 + at}.00: {100000 + at} cycles:\n\t10 {name} (/bin/app)\n\n"
+                for at, name in enumerate(functions)
+            )
+
+        self.write_runs("main", [cycles(["f"] * n) for n in (50, 51, 52)], "perf")
+        self.write_runs("branch", [cycles(["f"] * n + ["rare"]) for n in (50, 51, 52)], "perf")
+        rows = self.compare("-runs", *SIDES)["rows"]
+        self.assertEqual([row["noise"] for row in rows if row["name"] == "rare"], [True])
 
     def test_copies_of_a_recording_average_to_itself(self):
         for path, flags in [

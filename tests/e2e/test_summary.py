@@ -37,6 +37,14 @@ class Summary(Case):
         compiling = next(it for it in summary["known_costs"] if it["id"] == "regex_compile")
         self.assertEqual([it["name"] for it in compiling["callers"]], ["main.hasWord"])
 
+    def test_built_ins_with_no_file_are_not_the_users(self):
+        samples = [(90, [Line("writeFileUtf8", "", 0), Line("save", "/app/save.js", 3)])]
+        script = self.write("node.pb", encode(samples))
+        (save,) = json.loads(self.output("-summary", "-json", script))["functions"]
+        self.assertEqual((save["name"], save["calls"][0]["name"]), ("save", "writeFileUtf8"))
+        java = json.loads(self.output("-summary", "-json", FIXTURES / "jfr/datadog.jfr.gz"))
+        self.assertEqual({it["name"][:12] for it in java["functions"]}, {"com.example."})
+
     def test_a_gate_holds_beside_it(self):
         sides = [f"-diff_base={INDEXER}/cpu-after.pb.gz", INDEXER / "cpu-before.pb.gz"]
         text = self.output("-summary", "-max_increase=5%", *sides, status=3)

@@ -103,6 +103,5 @@ export interface Meta {
   has_addresses: boolean;
   is_comparison: boolean;
   run_count: number;
-  per_operation: boolean;
   options: OptionInfo[];
 }

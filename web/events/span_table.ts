@@ -7,7 +7,7 @@ import {
   formatGrowth,
   formatPlural,
 } from "../core/format";
-import { withFilter } from "../core/profile";
+import { profileMeta, withFilter } from "../core/profile";
 import { query, queryIdentity } from "../core/query";
 import { navigate } from "../core/state";
 import type { Component } from "../core/view";
@@ -147,7 +147,9 @@ export class SpanTable implements Component {
 
 function changeCell({ total, before_total: before = 0 }: SpanRow): HTMLElement {
   const amount = (total > before ? "+" : "") + formatDuration(total - before);
-  return h("span", changeClass(total - before), `${amount} (${formatGrowth(before, total)})`);
+  // Under -runs these are sums over the runs, which nothing has tested.
+  const colour = profileMeta().run_count > 0 ? "" : changeClass(total - before);
+  return h("span", colour, `${amount} (${formatGrowth(before, total)})`);
 }
 
 const exactly = ({ name }: SpanRow) => functionFilter(name);

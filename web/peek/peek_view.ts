@@ -16,6 +16,7 @@ import { query } from "../core/query";
 import { openNodeMenu, showSource } from "../core/selection";
 import { navigate } from "../core/state";
 import type { View } from "../core/view";
+import { noiseClass } from "../runs/estimate";
 import { FunctionList, functionHeader, type ChosenReply } from "../source/function_list";
 import { button } from "../widgets/controls";
 import { h, withShare } from "../widgets/dom";
@@ -25,6 +26,7 @@ import "./peek.css";
 interface Call extends NodeName {
   value: number;
   inlined: boolean;
+  noise?: boolean;
 }
 
 interface Peeked extends NodeName, Costs {
@@ -86,7 +88,7 @@ function section(peeked: Peeked, totals: Totals): HTMLElement {
 
 function callRow(call: Call, { cum }: Peeked, totals: Totals): HTMLElement {
   const isChange = totals.before !== undefined;
-  const className = `number ${isChange ? changeClass(call.value) : ""}`;
+  const className = `number ${isChange ? changeClass(call.value) : ""} ${noiseClass(call.noise)}`;
   const percent = h("span", `${className} bar`, formatPercent(call.value, cum));
   return h(
     "button",

@@ -1,7 +1,6 @@
 // A change between two sets of runs, and how sure it is. docs/comparing.md says what the fields mean.
 import type { Scale } from "../core/api";
 import { formatValue } from "../core/format";
-import { profileMeta } from "../core/profile";
 import { h } from "../widgets/dom";
 import "./runs.css";
 
@@ -17,6 +16,7 @@ export interface Estimate {
 export interface RunStatistics extends Estimate {
   before: number;
   after: number;
+  per_operation: boolean;
 }
 
 /** Takes the colour out of the changes in an element. */
@@ -44,6 +44,6 @@ export function formatInterval(estimate: Partial<Estimate>, scale: Scale): strin
 export function totalInterval(runs: RunStatistics, scale: Scale): HTMLElement {
   const means = `Means of ${runs.before} runs before and ${runs.after} after`;
   const title = `${means}, with the change's 95% interval`;
-  const text = `${profileMeta().per_operation ? " per op," : ""} ${formatInterval(runs, scale)}`;
+  const text = `${runs.per_operation ? " per op," : ""} ${formatInterval(runs, scale)}`;
   return h("span", { className: "muted", title }, text);
 }

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "profile/base/text.h"
+#include "profile/model/event_names.h"
+#include "profile/query/names/built_ins.h"
 #include "profile/query/names/name_parts.h"
 #include "profile/query/names/names.h"
 
@@ -147,6 +149,16 @@ bool is_library_name(std::string_view name, std::string_view file) {
 }
 
 }  // namespace
+
+bool has_fileless_built_ins(const Profile& profile) {
+  // A trace's spans have no files either.
+  const auto is_span = [](const SampleType& type) { return type.type == kSpanType; };
+  if (std::any_of(profile.sample_types.begin(), profile.sample_types.end(), is_span)) return false;
+  return std::any_of(profile.functions.begin(), profile.functions.end(), [&](const Function& each) {
+    const std::string_view file = profile.text(each.file);
+    return is_script(file) || file.ends_with(".java");
+  });
+}
 
 bool is_library_code(std::string_view name, std::string_view file, std::string_view object) {
   if (name.starts_with("main.")) return false;  // even when `go install` built it from a module

@@ -6,6 +6,7 @@
 
 #include "profile/base/blocks.h"
 #include "profile/model/drop_frames.h"
+#include "profile/query/names/built_ins.h"
 #include "profile/query/names/names.h"
 #include "profile/query/select/exact_filter.h"
 #include "profile/query/select/pseudo_frames.h"
@@ -187,6 +188,7 @@ class FrameNarrower {
 
   // Unlike hide, this drops no sample.
   void keep_own_code() {
+    const bool has_built_ins = has_fileless_built_ins(profile_);
     // Two binaries may share a function's row, so an answer holds only for the one it was for.
     Table<FunctionId, std::optional<std::pair<MappingId, bool>>> is_library(
         profile_.functions.size());
@@ -197,6 +199,7 @@ class FrameNarrower {
           mapping == kNone<MappingId> ? "" : profile_.text(profile_.mappings[mapping].file);
       const auto is_own = [&](const Line& line) {
         const Function& function = profile_.functions[line.function];
+        if (has_built_ins && function.file == StringId::kEmpty && object.empty()) return false;
         auto& known = is_library[line.function];
         if (!known || known->first != mapping) {
           known.emplace(mapping, is_library_code(profile_.text(function.name),

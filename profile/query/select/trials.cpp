@@ -6,7 +6,9 @@
 #include <cstdlib>
 #include <map>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include "profile/base/text.h"
 #include "profile/model/edit.h"
@@ -51,6 +53,17 @@ Result<std::vector<Trial>> split_history(const std::vector<Trial>& history, std:
     trials.back().side = before->contains(number) ? Side::kBefore : Side::kAfter;
   }
   return trials;
+}
+
+bool is_in_use(const SampleType& type) { return type.is_gauge || type.type.starts_with("inuse_"); }
+
+// For the headings of reports, which otherwise would pass a mean for a recorded value.
+std::string describe_averaging(const Profile& profile) {
+  const std::vector<SampleType>& types = profile.sample_types;
+  if (!is_per_operation(profile)) return "Values are means of runs";
+  return fmt::format(
+      "Values are means of runs, per operation{}",
+      std::any_of(types.begin(), types.end(), is_in_use) ? " except for memory in use" : "");
 }
 
 template <class Visit>
@@ -102,9 +115,12 @@ int decimals_to_add(const Profile& profile, size_t type, const Table<RunId, doub
 // Carries what rounding leaves over to the stack's next sample, so that each stack's mean is right.
 class TrialDivider {
  public:
-  TrialDivider(const Profile& profile, const Table<RunId, double>& divisors, double scale,
+  TrialDivider(const Profile& profile, Table<RunId, double> divisors, double scale,
                Table<RunId, int64_t> peaks)
-      : profile_(profile), divisors_(divisors), peaks_(std::move(peaks)), scale_(scale) {}
+      : profile_(profile),
+        divisors_(std::move(divisors)),
+        peaks_(std::move(peaks)),
+        scale_(scale) {}
 
   int64_t next(int64_t value, const SampleKey& key) {
     const double divisor = divisors_[key.run];
@@ -119,13 +135,15 @@ class TrialDivider {
 
  private:
   const Profile& profile_;
-  const Table<RunId, double>& divisors_;  // 0 for a run that does not count
-  Table<RunId, int64_t> peaks_;           // empty unless it is a gauge
+  Table<RunId, double> divisors_;  // 0 for a run that does not count
+  Table<RunId, int64_t> peaks_;    // empty unless it is a gauge
   Table<StackId, BySide<double>> rests_{profile_.stacks.size()};
   double scale_;
 };
 
 }  // namespace
+
+double Trial::divisor(const SampleType& type) const { return is_in_use(type) ? 1 : operations; }
 
 Result<std::vector<Trial>> trials_of(const Profile& profile, const Options& options) {
   const bool divides = is_per_operation(profile);
@@ -143,6 +161,10 @@ bool is_per_operation(const Profile& profile) {
   return profile.has_trials() &&
          std::all_of(profile.runs.begin(), profile.runs.end(),
                      [](auto& run) { return !run.is_trial || run.operations > 0; });
+}
+
+bool is_per_operation(const Profile& profile, const SampleType& type) {
+  return is_per_operation(profile) && !is_in_use(type);
 }
 
 Status check_trial_options(const Profile& profile, const Options& options) {
@@ -168,20 +190,22 @@ Status average_trials(Profile& profile, const Options& options) {
   TRY_ASSIGN(const std::vector<Trial> trials, trials_of(profile, options));
   TRY_ASSIGN(const TimeRange range, parse_time_range(options.time_range));
   BySide<double> counts;
-  for (const Trial& trial : trials) ++counts[trial.side];
-  Table<RunId, double> divisors(profile.runs.size());
   for (const Trial& trial : trials) {
-    // -mean divides one sum by another, which needs no help.
-    divisors[trial.run] = options.mean ? 1 : counts[trial.side] * trial.operations;
+    ++counts[trial.side];
     profile.runs[trial.run].side = trial.side;
   }
   std::vector<TrialDivider> dividers;
   for (SampleType& type : profile.sample_types) {
     const size_t index = dividers.size();
+    Table<RunId, double> divisors(profile.runs.size());
+    for (const Trial& trial : trials) {
+      // -mean divides one sum by another, which needs no help.
+      divisors[trial.run] = options.mean ? 1 : counts[trial.side] * trial.divisor(type);
+    }
     const int added = decimals_to_add(profile, index, divisors);
     type.decimals += added;
     dividers.emplace_back(
-        profile, divisors, std::pow(10.0, added),
+        profile, std::move(divisors), std::pow(10.0, added),
         type.is_gauge ? peak_times(profile, index, range) : Table<RunId, int64_t>());
   }
   edit_chunks(profile, [&](SampleChunk& chunk) {
@@ -194,6 +218,7 @@ Status average_trials(Profile& profile, const Options& options) {
                                  [](const Run& run) { return run.is_trial; });
   // The mean duration says nothing of one operation.
   profile.duration_nanos = is_per_operation(profile) ? 0 : profile.duration_nanos / all;
+  if (!options.mean) profile.comments.push_back(describe_averaging(profile));
   for (Run& run : profile.runs) run = {run.name, run.side};
   return {};
 }

@@ -13,13 +13,19 @@ namespace profscope {
 struct Trial {
   RunId run{};
   Side side = Side::kAfter;  // before -swap
-  double operations = 1;     // what its values are divided by
+  double operations = 1;
+
+  // What its values of that type are divided by.
+  double divisor(const SampleType& type) const;
 };
 
 // Those that count under -compare_runs, in the order in which they were given.
 Result<std::vector<Trial>> trials_of(const Profile& profile, const Options& options);
 
+// Whether each trial has a count of operations.
 bool is_per_operation(const Profile& profile);
+// The same, and false for memory in use, which does not add up over operations.
+bool is_per_operation(const Profile& profile, const SampleType& type);
 
 // Fails on options that need trials in a profile with none, and the reverse.
 Status check_trial_options(const Profile& profile, const Options& options);

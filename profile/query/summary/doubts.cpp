@@ -196,8 +196,10 @@ void doubt_busyness(const Selection& selection, std::vector<Doubt>& doubts) {
   const Profile& profile = selection.profile;
   const std::optional<double> nanos = unit_ratio(selection.type().unit, "nanoseconds");
   if (selection.type().type != "cpu" || !nanos || selection.is_comparison || selection.mean) return;
+  if (profile.duration_nanos <= 0) return;
   const double busy = static_cast<double>(selection.totals.whole) * *nanos /
-                      static_cast<double>(std::max<int64_t>(profile.duration_nanos, 1));
+                      std::pow(10.0, selection.type().decimals) /
+                      static_cast<double>(profile.duration_nanos);
   if (busy <= 0 || busy >= kLeastBusy) return;
   doubts.push_back(
       {"mostly_waiting",

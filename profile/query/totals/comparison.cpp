@@ -67,10 +67,11 @@ Change change_of(const BySide<Moments>& sides) {
   return {std::llround(sides.before.mean), std::llround(sides.after.mean)};
 }
 
-TotalComparison total_of_trials(const Query& query, const TrialValues& values) {
+TotalComparison total_of_trials(const Query& query, const Selection& selection,
+                                const TrialValues& values) {
   const BySide<Moments> sides = values.moments(CellId::kTotal);
-  return {change_of(sides),
-          RunStatistics{sides, MeanTest().compare(sides), is_per_operation(query.profile)}};
+  const bool per_operation = !selection.mean && is_per_operation(query.profile, selection.type());
+  return {change_of(sides), RunStatistics{sides, MeanTest().compare(sides), per_operation}};
 }
 
 Status add_rows_of_sums(const Query& query, const Selection& selection, Comparison& comparison) {
@@ -94,7 +95,7 @@ Status add_rows_of_sums(const Query& query, const Selection& selection, Comparis
 
 Status add_rows_of_trials(const Query& query, const Selection& selection, Comparison& comparison) {
   TRY_ASSIGN(const Shared<TrialValues> values, node_trial_values(query, selection));
-  static_cast<TotalComparison&>(comparison) = total_of_trials(query, *values);
+  static_cast<TotalComparison&>(comparison) = total_of_trials(query, selection, *values);
   comparison.knows_noise = true;
   const bool by_cum = comparison.by_cum;
   MeanTest sorted_test(count_testable_nodes(*values, selection, by_cum));
@@ -193,7 +194,7 @@ Result<Shared<TotalComparison>> estimate_total(const Query& query, const Selecti
     TRY_ASSIGN(const Change total, compare_totals(selection));
     if (!own.profile.has_trials()) return TotalComparison{total};
     TRY_ASSIGN(const TrialValues values, TrialValues::of(own, selection));
-    return total_of_trials(own, values);
+    return total_of_trials(own, selection, values);
   };
   return cached<TotalComparison>(query, CacheKey("total comparison", selection.key), make);
 }

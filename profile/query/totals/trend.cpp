@@ -70,7 +70,8 @@ class StepFinder {
       cuts_.insert(std::upper_bound(cuts_.begin(), cuts_.end(), best.run), best.run);
   }
 
-  // The step over its margin, by a t test of the two levels with their variances pooled.
+  // The step over its margin, by a t test of the two levels with their variances pooled. A level
+  // that varies more than that keeps its own, or one odd run and its neighbour would pass for one.
   double strength(size_t first, size_t run, size_t end) const {
     const std::span<const double> all(series_);
     const Moments before = Moments::of(all.subspan(first, run - first), tick_);
@@ -82,8 +83,9 @@ class StepFinder {
         ((old_runs - 1) * before.variance + (new_runs - 1) * after.variance) / freedom;
     if (is_count_) variance = std::max(variance, tick_ * std::max(before.mean, after.mean));
     if (variance == 0) return 0;
-    return std::abs(after.mean - before.mean) /
-           (test_.critical_value(freedom) * std::sqrt(variance * (1 / old_runs + 1 / new_runs)));
+    const double error = std::sqrt(std::max(variance, before.variance) / old_runs +
+                                   std::max(variance, after.variance) / new_runs);
+    return std::abs(after.mean - before.mean) / (test_.critical_value(freedom) * error);
   }
 
   // Also moves each cut to the best place between its neighbours. False if all of them hold.
@@ -120,7 +122,7 @@ Result<Trend> make_trend(const Query& query, const Selection& selection) {
   TRY(check_history(query, selection));
   TRY_ASSIGN(const Shared<TrialValues> values, node_trial_values(query, selection));
   Trend trend{.by_cum = query.options.sort == "cum",
-              .per_operation = is_per_operation(query.profile)};
+              .per_operation = is_per_operation(query.profile, selection.type())};
   for (const Trial& trial : values->trials())
     trend.runs.push_back(query.profile.runs[trial.run].name);
   if (trend.runs.size() < Trend::kFewestRuns) {

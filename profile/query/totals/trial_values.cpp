@@ -11,13 +11,40 @@
 namespace profscope {
 namespace {
 
+// For a profile that counts its samples but has no period, as perf's of cycles and V8's.
+double mean_sample_value(const Profile& profile, size_t type) {
+  const std::vector<SampleType>& types = profile.sample_types;
+  const auto count_type = std::find_if(types.begin(), types.end(), counts_samples);
+  if (count_type == types.end()) return 0;
+  double sum = 0;
+  double count = 0;
+  for (const auto& chunk : profile.chunks) {
+    const auto values = chunk->values[type].reader();
+    const auto counts = chunk->values[static_cast<size_t>(count_type - types.begin())].reader();
+    for (size_t row = 0, size = chunk->size(); row < size; ++row) {
+      if (values[row] <= 0 || counts[row] <= 0) continue;
+      sum += static_cast<double>(values[row]);
+      count += static_cast<double>(counts[row]);
+    }
+  }
+  return count > 0 ? sum / count : 0;
+}
+
 // As recorded; 0 if it is unknown.
-double value_of_one_sample(const Profile& profile, const SampleType& type) {
+double value_of_one_sample(const Profile& profile, size_t type_index) {
+  const SampleType& type = profile.sample_types[type_index];
   if (counts_samples(type)) return 1;
+  if (type.is_gauge) return 0;
   const std::optional<double> ratio = unit_ratio(profile.period_type.unit, type.unit);
   const bool is_sampled = unit_ratio(type.unit, "nanoseconds") || unit_ratio(type.unit, "bytes");
-  if (!ratio || !is_sampled || type.is_gauge || profile.period <= 1) return 0;
+  if (!ratio || !is_sampled || profile.period <= 1) return mean_sample_value(profile, type_index);
   return static_cast<double>(profile.period) * *ratio * std::pow(10.0, type.decimals);
+}
+
+// Of a gauge, averaging has zeroed all but one census of each run. In a counter, a zero may only be
+// a tiny value that was rounded.
+bool is_in_other_census(const Selection& selection, int64_t averaged) {
+  return averaged == 0 && selection.type().is_gauge;
 }
 
 // Each run's total before any filter.
@@ -26,7 +53,8 @@ Table<RunId, double> whole_run_totals(const Profile& recorded, const Selection& 
   for (size_t at = 0; at < recorded.chunks.size(); ++at) {
     const SampleChunk& chunk = *recorded.chunks[at];
     for (uint32_t row = 0; row < chunk.size(); ++row) {
-      if (selection.profile.chunks[at]->values[selection.type_index][row] == 0) continue;
+      const int64_t averaged = selection.profile.chunks[at]->values[selection.type_index][row];
+      if (is_in_other_census(selection, averaged)) continue;
       totals[chunk.runs[row]] +=
           std::abs(static_cast<double>(chunk.values[selection.type_index][row]));
     }
@@ -66,7 +94,7 @@ Result<TrialValues> TrialValues::of(const Query& query, const Selection& selecti
     if (query.options.swap && selection.is_comparison) {
       trial.side = trial.side == Side::kAfter ? Side::kBefore : Side::kAfter;
     }
-    values.factors_.push_back(selection.mean ? 1 : scale / trial.operations);
+    values.factors_.push_back(selection.mean ? 1 : scale / trial.divisor(type));
   }
   if (!selection.mean) {
     std::vector<double>& factors = values.factors_;
@@ -74,7 +102,8 @@ Result<TrialValues> TrialValues::of(const Query& query, const Selection& selecti
       normalize_trials(values.trials_, whole_run_totals(recorded, selection),
                        selection.is_comparison ? Side::kBefore : Side::kAfter, factors);
     }
-    values.tick_ = value_of_one_sample(recorded, type) * Moments::of(factors, 0).mean;
+    values.tick_ =
+        value_of_one_sample(recorded, selection.type_index) * Moments::of(factors, 0).mean;
   }
   values.points_.resize(cell_count);
   values.add_samples(recorded, selection, cells_of);
@@ -91,10 +120,11 @@ void TrialValues::add_samples(const Profile& recorded, const Selection& selectio
   for (size_t at = 0; at < recorded.chunks.size(); ++at) {
     const auto values = recorded.chunks[at]->values[selection.type_index].reader();
     selection.for_each_sample(*selection.profile.chunks[at], [&](const SelectedSample& sample) {
-      // Averaging has zeroed the runs and the censuses that do not count.
       const Weight averaged = selection.weight(sample);
-      if (averaged == Weight()) return;
+      const Weight weight{is_in_other_census(selection, averaged.sum) ? 0 : values[sample.row],
+                          averaged.divisor};
       const uint32_t trial = trial_of[sample.run];
+      if (trial == UINT32_MAX || weight == Weight()) return;
       cells.assign(1, CellId::kTotal);
       if (cells_of) cells_of(sample.stack, cells);
       ++serial;
@@ -102,7 +132,7 @@ void TrialValues::add_samples(const Profile& recorded, const Selection& selectio
         if (std::exchange(last_sample[cell], serial) == serial) continue;
         std::vector<Point>& points = points_[cell];
         if (points.empty() || points.back().trial != trial) points.push_back({trial, {}});
-        points.back().weight += {values[sample.row], averaged.divisor};
+        points.back().weight += weight;
       }
     });
   }

@@ -1,30 +1,31 @@
 #include "profile/query/totals/verdict.h"
 
-#include <algorithm>
+#include <cmath>
 
 #include "profile/base/text.h"
 
 namespace profscope {
 namespace {
 
-Verdict::Kind decide(const Estimate& estimate, const Change& total, double limit) {
-  // A negative limit demands a gain, so there the limit and not zero must be ruled out.
-  const bool is_certain = limit < 0 ? estimate.percent_low > limit : estimate.low() > 0;
-  if (is_certain && total.percent() > limit) return Verdict::Kind::kFail;
-  constexpr double kRounding = 1e-6;  // equal runs pass a limit of 0%
+Verdict::Kind decide(const Estimate& estimate, double before, double limit) {
+  // A negative limit demands a gain, so it also fails when a gain that large is ruled out.
+  const bool is_certain = estimate.low() > 0 || estimate.percent_low > limit;
+  constexpr double kRounding = 1e-6;  // a change of just the limit passes
+  if (is_certain && 100 * estimate.change > (limit + kRounding) * std::abs(before)) {
+    return Verdict::Kind::kFail;
+  }
   return estimate.percent_high <= limit + kRounding ? Verdict::Kind::kPass
                                                     : Verdict::Kind::kInconclusive;
 }
 
-std::optional<size_t> count_runs_to_decide(const TotalComparison& comparison, double limit) {
-  BySide<Moments> sides = comparison.runs->sides;
+std::optional<size_t> count_runs_to_decide(BySide<Moments> sides, double limit) {
   if (sides.after.count + sides.before.count < 3) return std::nullopt;
   if (sides.after.count == 1) sides.after.variance = sides.before.variance;
   if (sides.before.count == 1) sides.before.variance = sides.after.variance;
   MeanTest test;
   for (size_t more = 1; more <= Verdict::kMostMoreRuns; ++more) {
     for (const Side side : kSides) ++sides[side].count;
-    if (decide(test.compare(sides), comparison.total, limit) != Verdict::Kind::kInconclusive) {
+    if (decide(test.compare(sides), sides.before.mean, limit) != Verdict::Kind::kInconclusive) {
       return more;
     }
   }
@@ -59,9 +60,10 @@ Result<std::optional<Verdict>> judge_growth(const Query& query, const Selection&
     if (comparison.total.percent() > verdict.limit) verdict.kind = Verdict::Kind::kFail;
     return std::optional(verdict);
   }
-  verdict.kind = decide(comparison.runs->estimate, comparison.total, verdict.limit);
+  const RunStatistics& runs = *comparison.runs;
+  verdict.kind = decide(runs.estimate, runs.sides.before.mean, verdict.limit);
   if (verdict.kind == Verdict::Kind::kInconclusive) {
-    verdict.more_runs = count_runs_to_decide(comparison, verdict.limit);
+    verdict.more_runs = count_runs_to_decide(runs.sides, verdict.limit);
   }
   return std::optional(verdict);
 }

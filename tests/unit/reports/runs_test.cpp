@@ -5,6 +5,7 @@
 #include "profile/query/select/node_keys.h"
 #include "profile/query/totals/statistics.h"
 #include "profile/report/compare.h"
+#include "profile/report/summary.h"
 #include "tests/unit/reports/trials.h"
 
 namespace profscope {
@@ -133,6 +134,47 @@ TEST_CASE("values are divided by the operations, however small they get") {
       Catch::StartsWith(R"({"before":0.000101,"after":0.000202,"change":0.000101,"percent":100,)"));
 }
 
+TEST_CASE("samples count even where their share of an operation rounds to zero") {
+  const auto side = [](int samples) {
+    std::string text;
+    for (int at = 0; at < 100; ++at) text += fmt::format("f{} {}\n", at, samples);
+    return runs_of(std::vector(10, text), 1e9);
+  };
+  CHECK_THAT(report_text(compare_report, compared(side(2), side(3))),
+             Catch::StartsWith("0.0000002 -> 0.0000003 (+50%"));
+}
+
+TEST_CASE("memory in use is not divided by the operations") {
+  const auto heading = [](std::string_view type) {
+    const auto side = [&](double operations) {
+      return measured_in(type, "bytes", runs_of({"f 800", "f 800"}, operations));
+    };
+    return report_text(compare_report, compared(side(200), side(100)));
+  };
+  CHECK_THAT(heading("inuse_space"),
+             Catch::StartsWith("800B -> 800B") && Catch::Contains("Means of 2 runs"));
+  CHECK_THAT(heading("alloc_space"),
+             Catch::StartsWith("4B -> 8B") && Catch::Contains("Means per operation"));
+}
+
+TEST_CASE("a report of one side says that its values are means") {
+  CHECK_THAT(report_text(top_report, runs_of({"f 10", "f 30"})),
+             Catch::StartsWith("Values are means of runs\n"));
+  const Profile counted = runs_of({"f 10", "f 30"}, 5);
+  CHECK_THAT(report_text(top_report, counted), Catch::Contains("per operation"));
+  CHECK_THAT(report_text(summary_report, counted), Catch::StartsWith("samples: 4 per operation"));
+}
+
+TEST_CASE("a negative limit demands a gain") {
+  const auto verdict = [](const std::vector<std::string>& before) {
+    return verdict_of(compared(runs_of(before), runs_of({"f 1000", "f 1010", "f 990"})),
+                      "max_increase=-5");
+  };
+  CHECK(verdict({"f 1200", "f 1210", "f 1190"}) == R"("verdict":"pass")");
+  CHECK(verdict({"f 1000", "f 1010", "f 990"}) == R"("verdict":"fail")");
+  CHECK(verdict({"f 0", "f 0", "f 0"}) == R"("verdict":"fail")");
+}
+
 TEST_CASE("normalizing takes the machine's speed out of each run") {
   const Profile profile =
       compared(runs_of({"a 1000\nb 9000", "a 2000\nb 18000", "a 3000\nb 27000"}),
@@ -171,6 +213,18 @@ TEST_CASE("a trend finds a rise that a fall undoes, and no step in one odd run")
         "name,before,after,change,percent,run,file,compare_runs,is_total\n"
         "parse,1000,1500,500,50,7,7,1-6:7-12,false\n"
         "parse,1500,1000,-500,-33.33,13,13,7-12:13-18,false\n");
+}
+
+TEST_CASE("one odd run is no step, wherever it is and however long the history") {
+  for (const int count : {12, 30, 90}) {
+    for (const int odd : {0, 1, count / 2, count - 1}) {
+      std::vector<std::string> texts;
+      for (int run = 0; run < count; ++run)
+        texts.push_back(fmt::format("f {}", run == odd ? 3000 : 1000 + run % 3 * 20));
+      CAPTURE(count, odd);
+      CHECK_THAT(report_text(trend_report, runs_of(texts)), Catch::Contains("No cost stepped"));
+    }
+  }
 }
 
 TEST_CASE("compare_runs compares two ranges of a history") {
