@@ -34,12 +34,10 @@ testLiveAndSaved("runs have intervals and dots, and noise has no colour", async 
   assert.equal(await dots("Flat Before").count(), 6);
   assert.equal(await dots("Flat After").last().textContent(), "branch/4.folded: 5,200");
 
-  await rows(page).filter({ hasText: "parse" }).click();
-  await openTab(page, "Peek");
-  await page.getByRole("group", { name: "Callers" }).getByTitle("main").click();
+  const peek = await open(["-runs", "-diff_base=main", "branch"], "peek?match=main");
   const callColour = (name) =>
     colourOf(
-      page.getByRole("group", { name: "Callees" }).getByTitle(name).locator(".grew").first(),
+      peek.getByRole("group", { name: "Callees" }).getByTitle(name).locator(".grew").first(),
     );
   assert.equal(await callColour("draw"), muted);
   assert.notEqual(await callColour("parse"), muted);

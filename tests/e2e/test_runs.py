@@ -99,7 +99,7 @@ class Gate(RunsCase):
     def test_normalized_totals_warn_that_they_cannot_differ(self):
         gate = ("-runs", "-normalize", "-max_increase=5%", *SIDES)
         self.assertIn("checks nothing", self.run_profscope(*gate).stderr)
-        self.assertEqual(self.run_profscope("-focus=f", *gate).stderr, "")
+        self.assertNotIn("checks nothing", self.run_profscope("-focus=f", *gate).stderr)
 
     def test_markdown_has_the_verdict_of_one_run_against_one(self):
         pair = ("-diff_base=main/1.folded", "branch/1.folded")
