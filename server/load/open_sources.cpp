@@ -18,7 +18,10 @@ class LocalSource final : public ProfileSource {
   explicit LocalSource(Source source) : source_(std::move(source)) {}
 
   std::string name() const override { return source_.location; }
-  std::string title() const override { return std::string(base_name(name_in_messages(source_))); }
+  // A profile out of a saved page keeps its name, such as cpu{service_name="prod/shop"}.
+  std::string title() const override {
+    return source_.content ? name() : std::string(base_name(name_in_messages(source_)));
+  }
   Result<SourceProfile> read(const Flags& flags, const LoadObserver& observer) override {
     return read_source(source_, flags, observer);
   }

@@ -88,7 +88,8 @@ bool can_repeat(const LoadRequest& request) {
 
 std::string provisional_name(const LoadRequest& request) {
   const Source& first = request.sources.front();
-  const auto url = first.content ? std::nullopt : source_url(first.location);
+  if (first.content) return first.location;
+  const std::optional<std::string> url = source_url(first.location);
   return url ? without_credentials(*url) : std::string(base_name(first.location));
 }
 

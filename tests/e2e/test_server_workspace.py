@@ -219,11 +219,18 @@ class WholeServiceTest(WorkspaceCase):
         self.assertIn(b"return 2 * n;", self.request("/api/v1/source").body)
         self.assertTrue(self.api("meta?profile=2")["is_comparison"])
 
-    def test_a_later_version_of_such_a_page_is_refused(self):
-        later = base64.b64encode(gzip.compress(b"profscope profiles 2\nname=a"))
+    def page_with_contents(self, contents):
+        packed = base64.b64encode(gzip.compress(contents))
         page = (FIXTURES / "page" / "several1.html").read_bytes()
-        self.write("later.html", re.sub(rb'(?<=contents">)[^<]*', later, page))
-        self.assertIn("version 2", self.error("-http=127.0.0.1:0", "-no_browser", "later.html"))
+        return self.write("several.html", re.sub(rb'(?<=contents">)[^<]*', packed, page))
+
+    def test_the_profiles_of_such_a_page_keep_names_with_slashes(self):
+        self.start(self.page_with_contents(b"profscope profiles 1\nname=prod/shop&name=old/shop"))
+        self.assertEqual(self.loaded_names(), ["prod/shop", "old/shop"])
+
+    def test_a_later_version_of_such_a_page_is_refused(self):
+        later = self.page_with_contents(b"profscope profiles 2\nname=a")
+        self.assertIn("version 2", self.error("-http=127.0.0.1:0", "-no_browser", later))
 
 
 class SaveTest(WorkspaceCase):

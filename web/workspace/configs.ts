@@ -112,7 +112,7 @@ class ConfigMenu {
     const named = new URLSearchParams({ config: config.name });
     await fetchJson(`deleteconfig?${named.toString()}`, { method: "DELETE" });
     const restore = async () => {
-      // `settingsOf` cancels the command line's options for this profile, which may not be the first.
+      // With no profile named, the server would add the options of its first.
       await store(
         config.name,
         withChanges(new URLSearchParams(), { ...settingsOf(config), ...profileChoice() }),
