@@ -19,13 +19,13 @@ template auto fmt::detail::thousands_sep_impl(locale_ref) -> thousands_sep_resul
 template auto fmt::detail::decimal_point_impl(locale_ref) -> char;
 ]])
 
-set(wasm_compile_options --target=wasm32-wasi -std=c++20 -Os -DNDEBUG -fno-exceptions -fno-rtti
+set(wasm_compile_options --target=wasm32-wasi -std=c++20 -Os -flto -DNDEBUG -fno-exceptions -fno-rtti
     -fno-threadsafe-statics -mnontrapping-fptoint -msign-ext
     -I${PROJECT_SOURCE_DIR} -isystem ${wasm_folder}/include
     # Keeps libc++'s locales out, which are larger than the engine.
     "-DFMT_STATIC_THOUSANDS_SEPARATOR=','")
 # With the stack first, an overflow traps instead of overwriting the data.
-set(wasm_link_options --target=wasm32-wasi -mexec-model=reactor -fno-exceptions
+set(wasm_link_options --target=wasm32-wasi -mexec-model=reactor -fno-exceptions -Os -flto
     -Wl,--strip-all,--stack-first,-z,stack-size=1048576,--max-memory=4294967296)
 
 set(wasm_objects "")

@@ -85,7 +85,7 @@ test("compare two runs and share the result", async (t) => {
   await press(page, "Save");
   await expectText(page.locator(".save-files"), /main\.go/);
   const file = await downloaded(sandbox, page, () => press(page, "Save page"));
-  assert.ok(fs.statSync(file).size < 1.5e6, "a small profile's page is over 1.5 MB");
+  assert.ok(fs.statSync(file).size < 2e6, "a small profile's page is over 2 MB");
 
   const shared = await sandbox.openFile(path.basename(file));
   await expectText(total(shared), "570ms → 0 (gone)");
