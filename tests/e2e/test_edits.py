@@ -159,6 +159,12 @@ class Diffs(Checkout):
         listing = json.loads(self.output("-list=f", "-json", *arguments))["functions"][0]
         self.assertEqual((listing["base_revision"], listing["alignment"]), ("", "apart"))
 
+    def test_ranges_of_a_history_say_that_they_are_not_aligned(self):
+        self.write("a.c", "f() {\nwork();\n}\n")
+        self.profiles({("f", "a.c", 1): 5}, {("f", "a.c", 2): 7})
+        listing = self.output("-list=f", "-compare_runs=1:2", "before.pb", "after.pb")
+        self.assertIn("not aligned", listing)
+
     def test_errors(self):
         arguments = ["-list=f", *self.profiles({("f", "a.c", 1): 1}, {("f", "a.c", 1): 2})]
         outside = {"GIT_CEILING_DIRECTORIES": str(self.folder.parent)}

@@ -325,7 +325,14 @@ Result<LineCosts> line_costs(const Selection& selection, const Query& query,
   TRY(alignment.align(query, counters.records()));
   TRY_ASSIGN(const auto costs,
              add_up_costs(selection, counters.make_table(alignment), query.environment));
-  return LineCosts{counters.collect(costs), ranked.size()};
+  LineCosts result{counters.collect(costs), ranked.size()};
+  if (query.options.compare_runs.empty()) return result;
+  for (FunctionCosts& function : result.functions) {
+    function.mismatch =
+        "ranges of a history are not aligned, so after an edit costs may be on the wrong lines; "
+        "give the older runs as -diff_base";
+  }
+  return result;
 }
 
 }  // namespace profscope
