@@ -25,7 +25,7 @@ def start_profile(folder: str) -> None:
 
     atexit.register(write)
     # A forked child would count again all that its parent has done so far.
-    os.register_at_fork(after_in_child=profile.clear)
+    os.register_at_fork(after_in_child=profile.clear)  # type: ignore[attr-defined]
     profile.enable()
 
 
