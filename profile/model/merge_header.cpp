@@ -58,7 +58,8 @@ void append_new(std::vector<std::string>& known, const std::vector<std::string>&
 // no word of it.
 void note_lost_default_type(Profile& merged, const Profile& added) {
   const auto lacks = [](const Profile& profile, const std::string& type) {
-    return !type.empty() && std::ranges::count(profile.sample_types, type, &SampleType::type) == 0;
+    return !type.empty() && std::none_of(profile.sample_types.begin(), profile.sample_types.end(),
+                                         [&](const SampleType& own) { return own.type == type; });
   };
   for (const std::string& type : {merged.default_sample_type, added.default_sample_type}) {
     if (!lacks(merged, type) && !lacks(added, type)) continue;
