@@ -117,6 +117,7 @@ async function openProfiles(sandbox, base) {
     `${cpu}&mean=t`,
     `${cpu}&${await baseline(path.join(INDEXER, "cpu-before.pb.gz"))}`,
     await open(path.join(FIXTURES, "page/excerpts1.html")),
+    await open(path.join(FIXTURES, "page/excerpts2.html")),
     eventlog,
     `${eventlog}&si=span&${await baseline(log)}`,
     timed,
