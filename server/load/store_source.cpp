@@ -29,6 +29,15 @@ class StoreSource final : public ProfileSource {
   Result<StorePart> part_;
 };
 
+bool keeps_parts_apart(const Flags& flags) { return flags.runs || flags.snapshots; }
+
+// A merge adds durations up, but the parts of a query lasted just as long as its window.
+void span_window(std::vector<StorePart>& parts, Window window) {
+  for (StorePart& part : parts) part.profile.duration_nanos = 0;
+  parts.front().profile.time_nanos = window.from * kNanosPerMilli;
+  parts.front().profile.duration_nanos = window.length() * kNanosPerMilli;
+}
+
 }  // namespace
 
 void StoreQueries::query(const std::string& url, Side side,
@@ -44,6 +53,7 @@ void StoreQueries::query(const std::string& url, Side side,
     return;
   }
   windows_[side].push_back(parsed->window);
+  if (!keeps_parts_apart(flags_)) span_window(answer->parts, parsed->window);
   for (const std::string& note : answer->notes) {
     notes_.push_back(fmt::format("{}: {}", parsed->title(), note));
   }
@@ -55,7 +65,7 @@ void StoreQueries::query(const std::string& url, Side side,
 }
 
 Status StoreQueries::equalize_windows() {
-  const bool parts_stay_apart = flags_.runs || flags_.snapshots;
+  const bool parts_stay_apart = keeps_parts_apart(flags_);
   const BySide<int64_t> sides{covered_length(windows_.after), covered_length(windows_.before)};
   if (parts_.empty() || (!parts_stay_apart && (sides.after == 0 || sides.before == 0))) return {};
   const auto length_of = [&](const Part& one) {

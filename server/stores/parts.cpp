@@ -102,6 +102,7 @@ class PartFetcher {
                        planned - result_.parts.size(), planned));
     }
     note(note_on_coverage(survey, url_.window));
+    note_unknown_labels();
     if (type.is_snapshot) {
       note(
           fmt::format("the store adds up all the snapshots of {} in a window, so the values are "
@@ -165,6 +166,17 @@ class PartFetcher {
     const std::string& group = wanted_[index].selector.matchers.back().value;
     if (!group.empty()) set_label(profile, url_.by, group);
     return {};
+  }
+
+  // A misspelt label under != leaves nothing out. It is no error, since a label such as `canary`
+  // may come and go.
+  void note_unknown_labels() {
+    for (const Matcher& matcher : selector_.matchers) {
+      if (!matcher.relation.starts_with('!') || matcher.label.starts_with("__")) continue;
+      const Status known = check_label(store_, selector_.type, url_.window, matcher.label);
+      if (known) continue;
+      note(fmt::format("{} may have left nothing out: {}", matcher.text(), known.error().message));
+    }
   }
 
   void note(std::string text) {

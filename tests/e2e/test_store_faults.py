@@ -180,6 +180,30 @@ class Requests(ServerCase):
         self.assertEqual(self.api("top")["type"], "inuse_space")
         self.assertEqual(self.api("workspace")["profiles"][0]["summed_snapshots"], 0)
 
+    def test_a_misspelt_label_that_leaves_nothing_out_is_noted(self):
+        def respond(request):
+            if "/labels?" in request.path:
+                request.reply(b'{"labelNames": ["pod", "track"]}')
+            else:
+                parca(request)
+
+        url = f"parca://{start_server(self, respond).address}?query=cpu"
+        for relation in ["!=", "!~"]:
+            notes = self.run_profscope("-top", f"{url}{{trak{relation}canary}}").stderr
+            self.assertIn('no label "trak". The labels are:\n  pod\n  track', notes)
+        self.assertNotIn("label", self.run_profscope("-top", url + "{track!=canary}").stderr)
+
+    def test_the_parts_of_a_query_last_as_long_as_its_window(self):
+        def respond(request):
+            is_first = parameters_of(request).get("merge.start") == "2026-01-05T09:00:00Z"
+            parca(request, pprof() if is_first else PROFILE)
+
+        store = start_server(self, respond)
+        self.start(f"parca://{store.address}?query=cpu&until=2026-01-05T10:00:00Z&step=20m")
+        meta = self.api("meta")
+        self.assertEqual(self.flat(), {"parse": 60})
+        self.assertEqual((meta["time"][:16], meta["duration"]), ("2026-01-05T09:00", 3600 * 10**9))
+
     def test_mistyped_urls(self):
         store = start_server(self, parca)
         for parameters, said in [
