@@ -23,6 +23,7 @@
 #include "server/load/demo.h"
 #include "server/load/naming.h"
 #include "server/stores/push.h"
+#include "server/stores/store_url.h"
 
 namespace profscope {
 namespace {
@@ -140,6 +141,7 @@ class FlagReader {
     if (reports_.contains("trend")) {
       Flags& flags = line_.invocation.flags;
       flags.runs = true;
+      for (const std::string& source : line_.invocation.sources) TRY(check_store_history(source));
       // The web UI opens a history on its trend.
       if (!flags.http.empty() || reports_.contains("html")) reports_.erase("trend");
     }

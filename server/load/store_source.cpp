@@ -67,7 +67,15 @@ void StoreQueries::query(const std::string& url, Side side,
 Status StoreQueries::equalize_windows() {
   const bool parts_stay_apart = keeps_parts_apart(flags_);
   const BySide<int64_t> sides{covered_length(windows_.after), covered_length(windows_.before)};
-  if (parts_.empty() || (!parts_stay_apart && (sides.after == 0 || sides.before == 0))) return {};
+  if (parts_.empty()) return {};
+  const bool is_one_sided = sides.after == 0 || sides.before == 0;
+  if (is_one_sided && (!flags_.base.empty() || !flags_.diff_base.empty())) {
+    notes_.push_back(fmt::format(
+        "One side is {} of a store's profiles and the other is not from a store, so they are not "
+        "compared as rates. Only shares, as with -normalize, may be comparable.",
+        format_length(sides.after + sides.before)));
+  }
+  if (is_one_sided && !parts_stay_apart) return {};
   const auto length_of = [&](const Part& one) {
     return parts_stay_apart ? one.part->window.length() : sides[one.side];
   };

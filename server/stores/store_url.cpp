@@ -128,4 +128,10 @@ bool is_store_address(std::string_view text) {
   return url && !url->has_query;
 }
 
+Status check_store_history(std::string_view text) {
+  const Result<StoreUrl> url = StoreUrl::parse(text);
+  if (!url || url->by.empty() || url->step == 0) return {};
+  return fail("-trend needs one run for each step; leave out by={}", url->by);
+}
+
 }  // namespace profscope

@@ -37,4 +37,7 @@ bool is_store_url(std::string_view text);
 // Whether it is a store's URL that asks for no profile.
 bool is_store_address(std::string_view text);
 
+// Fails for a store's URL whose parts do not follow each other, as those of a trend must.
+Status check_store_history(std::string_view text);
+
 }  // namespace profscope

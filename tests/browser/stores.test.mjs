@@ -5,7 +5,7 @@ import path from "node:path";
 import { test } from "node:test";
 
 import { ROOT, Sandbox, eventually, expectText } from "./support.mjs";
-import { total } from "./workbench.mjs";
+import { press, total } from "./workbench.mjs";
 
 async function storeAddress(sandbox, kind) {
   const store = sandbox.spawn("python3", path.join(ROOT, "tests/e2e/stores.py"), kind);
@@ -53,12 +53,20 @@ test("the address of a Pyroscope in the Open form opens the picker", async (t) =
   await address.fill(await storeAddress(sandbox, "pyroscope"));
   await address.press("Enter");
   await narrowOpenAndCompare(page);
+
+  const left = async (side) =>
+    (await page.locator(".store-mark", { hasText: side }).boundingBox()).x;
+  assert.ok((await left("Before")) < (await left("After")));
+  await press(page, "Swap");
+  await expectText(total(page), /^660ms → 1.3s/);
+  assert.ok((await left("Before")) > (await left("After")));
 });
 
 test("so does that of a Parca on the command line, and a wrong label is explained", async (t) => {
   const sandbox = new Sandbox(t);
   const page = await sandbox.openLive([await storeAddress(sandbox, "parca")]);
   await narrowOpenAndCompare(page);
+  await page.reload();
   await page.getByLabel("Selector").fill('sevrice="shop"');
   await page.getByLabel("Selector").press("Tab");
   await expectText(page.getByRole("region", { name: "Store" }), /no label "sevrice".*\n +pod/);

@@ -204,6 +204,17 @@ class Requests(ServerCase):
         self.assertEqual(self.flat(), {"parse": 60})
         self.assertEqual((meta["time"][:16], meta["duration"]), ("2026-01-05T09:00", 3600 * 10**9))
 
+    def test_a_window_against_a_file_is_not_passed_off_as_a_rate(self):
+        url = f"parca://{start_server(self, parca).address}?query=cpu"
+        file = self.write("local.pb", PROFILE)
+        for base, source, is_noted in [(url, file, True), (file, url, True), (url, url, False)]:
+            notes = self.run_profscope("-compare", "-diff_base", base, source).stderr
+            self.assertEqual("One side is 1h of a store's profiles" in notes, is_noted, notes)
+
+    def test_the_pods_of_one_step_are_no_trend(self):
+        url = f"parca://{start_server(self, parca).address}?query=cpu&step=10m&by=pod"
+        self.assertIn("leave out by=pod", self.error("-trend", url))
+
     def test_mistyped_urls(self):
         store = start_server(self, parca)
         for parameters, said in [

@@ -1,10 +1,12 @@
 // A panel below the views that browses a store. It stays open while its profiles are shown.
+import { isOn } from "../core/profile";
 import { errorText, queryAlone } from "../core/query";
+import { onStateChange } from "../core/state";
 import { button, form, iconButton, textField } from "../widgets/controls";
 import { fill, h } from "../widgets/dom";
 import { failurePlace, reportFailure } from "../widgets/toast";
 import { showAfresh } from "../workspace/opening";
-import { canChange, openProfiles } from "../workspace/workspace";
+import { canChange } from "../workspace/workspace";
 import { askStore, formatInstant } from "./store_api";
 import type { StoreQuery, StoreTotals, Stretch } from "./store_api";
 import "./stores.css";
@@ -161,8 +163,12 @@ class StorePicker {
 
   private mark(stretches: Stretch[]): void {
     this.stretches = stretches;
-    this.chart.mark(stretches);
+    this.drawMarks();
     this.hint.textContent = this.chart.element.hidden ? "" : HINTS[stretches.length];
+  }
+
+  drawMarks(): void {
+    this.chart.mark(isOn("swap") ? [...this.stretches].reverse() : this.stretches);
   }
 
   private open(query: StoreQuery, base: Record<string, string> = {}): void {
@@ -178,12 +184,13 @@ export async function showStorePicker(address: string): Promise<void> {
   await picker.connect();
   document.querySelector(".store-picker")?.remove();
   document.body.append(picker.element);
+  onStateChange(() => picker.drawMarks());
   void picker.refresh(true);
 }
 
 /** For `profscope -http=: pyroscope://HOST`. */
 export async function browseCommandLineStore(): Promise<void> {
-  if (!canChange() || openProfiles().length > 0) return;
+  if (!canChange()) return;
   const { url } = await queryAlone<{ url: string }>("store", new URLSearchParams());
   if (url) await showStorePicker(url);
 }

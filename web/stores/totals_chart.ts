@@ -55,7 +55,7 @@ export class TotalsChart {
     );
   }
 
-  /** Two stretches are the sides of a comparison, the earlier first. */
+  /** Two stretches are the sides of a comparison, the base first. */
   mark(stretches: Stretch[]): void {
     if (!this.totals) return;
     const x = percentScale(this.totals);
