@@ -38,6 +38,15 @@ void span_window(std::vector<StorePart>& parts, Window window) {
   parts.front().profile.duration_nanos = window.length() * kNanosPerMilli;
 }
 
+// Equal windows add up to a rate, and so do those that follow each other.
+bool have_one_rate(const std::vector<Window>& windows) {
+  return std::ranges::all_of(windows, [&](Window a) {
+    return std::ranges::all_of(windows, [&](Window b) {
+      return (a.from == b.from && a.until == b.until) || a.until <= b.from || b.until <= a.from;
+    });
+  });
+}
+
 }  // namespace
 
 void StoreQueries::query(const std::string& url, Side side,
@@ -76,6 +85,11 @@ Status StoreQueries::equalize_windows() {
         format_length(sides.after + sides.before)));
   }
   if (is_one_sided && !parts_stay_apart) return {};
+  if (!parts_stay_apart && !(have_one_rate(windows_.after) && have_one_rate(windows_.before))) {
+    return fail(
+        "the windows of one side overlap in part, so it has no single rate; give its queries the "
+        "same from= and until=");
+  }
   const auto length_of = [&](const Part& one) {
     return parts_stay_apart ? one.part->window.length() : sides[one.side];
   };

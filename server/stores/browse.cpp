@@ -62,6 +62,7 @@ Result<std::string> describe_store(const std::string& address, const Flags& flag
     TRY_ASSIGN(const std::vector<std::string> services, store.labels({}, url.window, label));
     text += fmt::format("Services ({}):{}\n", label, indented_list(services, SIZE_MAX));
   }
+  if (const std::string delay = note_on_delay(url); !delay.empty()) text += delay + ".\n";
   return text + fmt::format("To open a profile: '{}?query=TYPE{{LABEL=\"VALUE\"}}'\n", url.address);
 }
 
@@ -108,6 +109,16 @@ Error explain_no_data(Store& store, const Selector& selector, Window window) {
     if (!known) return fail("{}: {}", verdict, known.error().message);
   }
   return {verdict};
+}
+
+std::string note_on_delay(const StoreUrl& url) {
+  constexpr int64_t kLongestDelay = 300'000;
+  const bool names_service = std::ranges::any_of(url.selector.matchers, [](const Matcher& matcher) {
+    return matcher.label == "service_name" && matcher.relation == "=";
+  });
+  const bool is_recent = url.window.until > current_time() - kLongestDelay;
+  if (url.kind != StoreUrl::Kind::kPyroscope || names_service || !is_recent) return "";
+  return R"(Pyroscope may miss the last few minutes unless a query has service_name="NAME")";
 }
 
 Result<std::string> list_store(const std::string& address, const Flags& flags,

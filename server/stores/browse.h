@@ -27,4 +27,7 @@ Status check_label(Store& store, const std::string& type, Window window, const s
 Result<std::string> list_store(const std::string& address, const Flags& flags,
                                const LoadObserver& observer);
 
+// "" unless the store may not find the newest profiles that the URL asks for.
+std::string note_on_delay(const StoreUrl& url);
+
 }  // namespace profscope

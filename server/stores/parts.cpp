@@ -89,19 +89,20 @@ class PartFetcher {
     selector_.type = type.id;
     TRY_ASSIGN(const StoredTotals survey,
                store_.totals(selector_, url_.window, kSurveySteps, url_.by));
-    if (survey.points.empty()) return explain_no_data(store_, selector_, url_.window);
+    if (survey.points.empty()) return no_data();
     TRY(plan(survey));
     TRY(read_all(options));
 
     const size_t planned = result_.parts.size();
     std::erase_if(result_.parts,
                   [](const StorePart& part) { return part.profile.sample_count() == 0; });
-    if (result_.parts.empty()) return explain_no_data(store_, selector_, url_.window);
+    if (result_.parts.empty()) return no_data();
     if (url_.step > 0 && result_.parts.size() < planned) {
       note(fmt::format("{} of {} parts have no data, and are left out",
                        planned - result_.parts.size(), planned));
     }
     note(note_on_coverage(survey, url_.window));
+    note(note_on_delay(url_));
     note_unknown_labels();
     if (type.is_snapshot) {
       note(
@@ -113,6 +114,13 @@ class PartFetcher {
   }
 
  private:
+  Error no_data() {
+    Error error = explain_no_data(store_, selector_, url_.window);
+    if (const std::string delay = note_on_delay(url_); !delay.empty())
+      error.message += "\n" + delay;
+    return error;
+  }
+
   // Profiles that lack the label of by= are the part whose value is empty.
   Status plan(const StoredTotals& survey) {
     std::set<std::string> groups;

@@ -158,6 +158,10 @@ Result<std::string> send_pieces(const Profile& original, const Flags& flags,
   TRY_ASSIGN(Profile profile, storable_profile(original));
   profile.time_nanos = time_to_store(profile, url);
   const Selector labels{series_name(profile, url.selector.type), url.selector.matchers};
+  // Go's mutex and block profiles have the same types, and would add up under one name.
+  if (labels.type == "delay" && url.selector.type.empty()) {
+    return fail("say which profile this is: query=mutex{{...}} or query=block{{...}}");
+  }
   const std::vector<std::string> pieces = PieceEncoder(profile).encode();
   Store store(url, flags, observer);
   for (size_t sent = 0; sent < pieces.size(); ++sent) {

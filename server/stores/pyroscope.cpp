@@ -27,9 +27,9 @@ class Pyroscope final : public StoreProtocol {
     std::vector<StoredType> types;
     for (const Json& type : json_field(reply, "profileTypes")) {
       const std::string name = type.value("sampleType", "");
-      types.push_back(
-          {type.value("ID", ""), name, type.value("sampleUnit", ""),
-           name.starts_with("inuse_") || name.starts_with("goroutine") || name == "live"});
+      const bool is_snapshot = name.starts_with("inuse_") || name.starts_with("heap_") ||
+                               name.starts_with("goroutine") || name == "live";
+      types.push_back({type.value("ID", ""), name, type.value("sampleUnit", ""), is_snapshot});
     }
     return types;
   }

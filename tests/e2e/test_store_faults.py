@@ -215,6 +215,34 @@ class Requests(ServerCase):
         url = f"parca://{start_server(self, parca).address}?query=cpu&step=10m&by=pod"
         self.assertIn("leave out by=pod", self.error("-trend", url))
 
+    def test_a_side_whose_windows_overlap_in_part_has_no_rate(self):
+        url = f"parca://{start_server(self, parca).address}?query=cpu"
+        compare = ["-compare", "-json", url, f"-diff_base={url}"]
+        self.assertIn("no single rate", self.error(*compare, f"-diff_base={url}&from=now-2h"))
+        for second, before in [(url, 60), (url + "&until=now-1h", 30)]:
+            report = json.loads(self.output(*compare, f"-diff_base={second}"))
+            self.assertEqual(report["before"], before)
+
+    def test_pyroscopes_caveats_are_noted(self):
+        heap = {"ID": "memory:heap_space:bytes::", "sampleType": "heap_space"}
+
+        def respond(request):
+            if request.path.endswith("SelectMergeProfile"):
+                return request.reply(PROFILE)
+            asked = json.loads(request.body)
+            is_empty = "gone" in asked.get("labelSelector", "")
+            series = [] if is_empty else [{"points": [{"timestamp": asked["start"], "value": 1}]}]
+            request.reply(json.dumps({"profileTypes": [heap], "series": series}).encode())
+
+        address = f"pyroscope://{start_server(self, respond).address}"
+        delay = "may miss the last few minutes"
+        self.assertIn(delay, self.output(address))
+        self.assertIn(delay, self.error("-top", address + "?query=heap{pod=gone}"))
+        for rest, is_late in [("", True), ("{service_name=a}", False), ("&until=now-1h", False)]:
+            notes = self.run_profscope("-top", f"{address}?query=heap{rest}").stderr
+            self.assertEqual(delay in notes, is_late, notes)
+            self.assertIn("adds up all the snapshots", notes)
+
     def test_mistyped_urls(self):
         store = start_server(self, parca)
         for parameters, said in [
@@ -317,6 +345,13 @@ class Pushing(ServerCase):
             store = start_server(self, lambda r, s=status: refuse(r, s, "busy", Retry_After=0))
             self.assertIn("busy", self.error(f"-push=parca://{store.address}", self.stacks))
             self.assertEqual(len(store.requests), attempts)
+
+    def test_a_profile_of_contention_needs_a_name(self):
+        store = start_server(self, parca)
+        push = f"-push=parca://{store.address}"
+        mutex = self.write("mutex.txt", "--- contention:\ncycles/second=1000\n100 1 @ 0x10\n")
+        self.assertIn("query=mutex{", self.error(push, mutex))
+        self.assertIn("Stored mutex{}", self.run_profscope(push + "?query=mutex", mutex).stderr)
 
     def test_a_login_page_is_no_success(self):
         store = start_server(self, lambda request: request.reply(b"<html>Log in</html>"))
