@@ -109,6 +109,12 @@ std::string comparison_heading(const Comparison& comparison, const std::optional
   return out + fmt::format("{} values, {}\n", comparison.by_cum ? "Cumulative" : "Flat", order);
 }
 
+bool filters_the_total(Options options) {
+  options.tagshow = options.taghide = Filter();           // they drop labels, not samples
+  if (options.compare_range) options.time_range.clear();  // it chooses the sides
+  return !filter_legend(options).empty();
+}
+
 }  // namespace
 
 Result<std::string> check_max_increase(const Query& query) {
@@ -118,13 +124,15 @@ Result<std::string> check_max_increase(const Query& query) {
   TRY_ASSIGN(const Selection selection, select_samples(quiet, {.nodes = false}));
   TRY_ASSIGN(const Shared<TotalComparison> comparison, estimate_total(quiet, selection));
   TRY_ASSIGN(const std::optional<Verdict> verdict, judge_growth(quiet, selection, *comparison));
+  if (query.options.normalize && !filters_the_total(query.options)) {
+    return fail(
+        "-max_increase has nothing to check: -normalize makes the totals equal; leave it out, or "
+        "give a filter such as -focus to check a share of the total");
+  }
   const auto& warn = query.environment.warn;
   if (is_run_against_run(query, *comparison)) warn(std::string(kSingleRunNote));
   if (selection.totals.magnitudes.after == 0) {
     warn("the filters match only the base; was the function renamed or inlined?");
-  }
-  if (query.options.normalize && filter_legend(query.options).empty()) {
-    warn("-normalize makes the totals equal, so -max_increase checks nothing without a filter");
   }
   if (verdict->kind == Verdict::Kind::kPass) return std::string();
   if (verdict->kind == Verdict::Kind::kInconclusive) {

@@ -147,6 +147,11 @@ class RegionsReport {
 
 Result<Report> regions_report(const Query& query, std::string_view /*argument*/) {
   TRY_ASSIGN(std::vector<RegionTotals> regions, region_totals(query));
+  if (query.profile.has_trials()) {
+    return fail(
+        "-regions would add up the runs; for their means, give -compare -runs or -top -runs, "
+        "with -sample_index=wall");
+  }
   RegionsReport report(query, std::move(regions));
   return Report{wants_data(query.options) ? std::move(report).data() : report.text()};
 }

@@ -107,6 +107,11 @@ Result<Report> spans_report(const Query& query, std::string_view /*argument*/) {
     return fail(
         "this profile has no intervals; -spans reads the START and STOP events of a GHC eventlog");
   }
+  if (query.profile.has_trials()) {
+    return fail(
+        "-spans would add up the runs; for their means, give -compare -runs or -top -runs, "
+        "with -sample_index=span");
+  }
   TRY_ASSIGN(SpanTotals totals, total_spans(query, options.chart));
   const auto has_spans = [](const SpanRow& row) {
     return row.times.lengths.count + row.before.lengths.count > 0;

@@ -35,11 +35,11 @@ class SourceRun {
       std::vector<MappingOrigin> origins = mark_origins(profile, std::string(source.url()));
       move_to_end(merged_.origins, origins);
     }
-    if (is_one_of_many) {
-      if (!profile.tracks.empty()) {  // each event log has its own threads
-        set_label(profile, "file", name);
-        if (!profile.has_trials()) name_runs(profile, name);
-      }
+    if (is_one_of_many && !profile.tracks.empty()) {  // each event log has its own threads
+      set_label(profile, "file", name);
+      if (!profile.has_trials()) name_runs(profile, name);
+    }
+    if (is_one_of_many || !flags.base.empty() || !flags.diff_base.empty()) {
       for (std::string& note : profile.notes) note = fmt::format("{}: {}", name, note);
     }
     if (!source.trial.empty()) {

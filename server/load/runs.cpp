@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <system_error>
 #include <vector>
@@ -52,8 +53,20 @@ std::string text_file_beside(const std::string& profile) {
   return "";
 }
 
+// Under -v, Go also prints names alone, such as that of a parent of sub-benchmarks.
+std::string benchmark_names(std::string_view output) {
+  std::set<std::string_view> names;
+  consume_prefix(output, "\xEF\xBB\xBF");
+  for (const std::string_view line : split(output, contains(output, "\n") ? '\n' : '\r')) {
+    const std::vector<std::string_view> fields = split_fields(line);
+    if (fields.size() > 1 && fields[0].starts_with("Benchmark")) names.insert(fields[0]);
+  }
+  return join(std::vector<std::string>(names.begin(), names.end()), ", ");
+}
+
 struct CountedTrial {
   Run* run = nullptr;
+  Side side = Side::kAfter;
   BenchmarkOutput output;
   // The profile's total over what the benchmark says of one operation. 0 if either is unknown.
   double operations_by_total = 0;
@@ -67,7 +80,7 @@ class OperationCounter {
     }
   }
 
-  Status read_side(Profile& profile) {
+  Status read_side(Profile& profile, Side side) {
     const Table<RunId, double> times = run_times(profile);
     const Table<RunId, double> totals = times.empty() ? run_totals_in(profile, "bytes") : times;
     for (const RunId id : profile.runs.ids()) {
@@ -79,7 +92,8 @@ class OperationCounter {
         continue;
       }
       const double each = times.empty() ? output->bytes : output->nanoseconds;
-      counted_.push_back({&run, *output, each > 0 && !totals.empty() ? totals[id] / each : 0});
+      counted_.push_back(
+          {&run, side, *output, each > 0 && !totals.empty() ? totals[id] / each : 0});
     }
     return {};
   }
@@ -93,11 +107,8 @@ class OperationCounter {
                   counted_.front().run->name, uncounted_.front());
     }
     for (const CountedTrial& trial : counted_) trial.run->operations = trial.output.iterations;
-    const auto has_fixed_count = [&](const CountedTrial& trial) {
-      return trial.output.benchmarks == 0 ||
-             trial.output.iterations == counted_.front().output.iterations;
-    };
-    if (std::ranges::all_of(counted_, has_fixed_count)) {
+    note_benchmarks(notes);
+    if (has_fixed_counts()) {
       note_excess(notes);
     } else if (std::ranges::find(counted_, 0, &CountedTrial::operations_by_total) ==
                counted_.end()) {
@@ -129,7 +140,42 @@ class OperationCounter {
       return fail("{} is beside both {} and {}; each run needs its own output", path, owner,
                   file->second);
     }
+    if (*output && (*output)->benchmarks > 0) {
+      benchmarks_.try_emplace(benchmark_names(text), path);
+    }
     return output;
+  }
+
+  // One count for all runs, or one for each side. A lone run cannot show that its own is fixed.
+  bool has_fixed_counts() const {
+    std::map<Side, std::multiset<double>> sides;
+    std::set<double> all;
+    for (const CountedTrial& trial : counted_) {
+      if (trial.output.benchmarks == 0) continue;
+      sides[trial.side].insert(trial.output.iterations);
+      all.insert(trial.output.iterations);
+    }
+    return all.size() <= 1 || std::ranges::all_of(sides, [](const auto& side) {
+             const std::multiset<double>& counts = side.second;
+             return counts.size() > 1 && *counts.begin() == *counts.rbegin();
+           });
+  }
+
+  void note_benchmarks(std::vector<std::string>& notes) const {
+    if (benchmarks_.empty()) return;
+    const auto& [names, path] = *benchmarks_.begin();
+    if (benchmarks_.size() > 1) {
+      const auto& [other_names, other_path] = *benchmarks_.rbegin();
+      notes.push_back(
+          fmt::format("The runs are of different benchmarks, so their operations differ: {} has "
+                      "{}, but {} has {}.",
+                      path, quote(names), other_path, quote(other_names)));
+    } else if (std::ranges::any_of(counted_,
+                                   [](const auto& trial) { return trial.output.benchmarks > 1; })) {
+      notes.push_back(
+          fmt::format("{} has several benchmarks, {}, so an operation is one iteration of each.",
+                      path, quote(names)));
+    }
   }
 
   void note_excess(std::vector<std::string>& notes) const {
@@ -148,6 +194,7 @@ class OperationCounter {
   const Flags& flags_;
   std::map<std::string_view, std::string> files_;  // by the name of the trial
   std::map<std::string, std::string> owners_;      // the profile of each text file
+  std::map<std::string, std::string> benchmarks_;  // the first text file with each list of names
   std::vector<CountedTrial> counted_;
   std::vector<std::string> uncounted_;
 };
@@ -194,7 +241,7 @@ Status count_operations(SourceSpan all, BySide<Profile*> sides, const Flags& fla
     for (Run& run : sides[side]->runs) {
       if (run.is_trial && given > 0) run.operations = static_cast<double>(given);
     }
-    TRY(counter.read_side(*sides[side]));
+    TRY(counter.read_side(*sides[side], side));
   }
   return counter.finish(sides.after->notes);
 }

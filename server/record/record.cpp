@@ -93,6 +93,12 @@ Result<Words> record_with(const Recorder& recorder, const RecordingJob& job) {
     end->status = static_cast<int>(parse_int(trim(*text)).value_or(end->status));
   }
   const Words files = recorded_files(job.kept);
+  if (files.empty() && end->was_interrupted && job.seconds > 0) {
+    return fail(
+        "nothing was recorded before {} was stopped; -seconds={} includes the time that it "
+        "takes to start, so try a longer time",
+        recorder.name, job.seconds);
+  }
   if (files.empty()) {
     return fail("nothing was recorded, and the command exited with status {}; {}", end->status,
                 recorder.if_nothing_recorded);

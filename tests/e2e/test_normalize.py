@@ -33,7 +33,7 @@ class NormalizeTest(Case):
         for total in (3000, 1400, 300):
             with self.subTest(total):
                 sides = self.sides(split(1000), split(total))
-                result = self.compare("-max_increase=5%", *sides)
+                result = self.compare("-max_increase=5%", "-focus=main", *sides)
                 self.assertEqual((result["before"], result["after"]), (1000, 1000))
                 self.assertEqual([row["change"] for row in result["rows"]], [0, 0])
                 self.assertEqual(
@@ -48,7 +48,8 @@ class NormalizeTest(Case):
 
     def test_pprofs_reports_keep_its_rounding_and_say_so(self):
         sides = "-sample_index=samples", *self.sides(split(1000), split(1400))
-        done = self.run_profscope("-top", "-max_increase=5%", *sides)  # the gate scales sums
+        gate = "-max_increase=5%", "-focus=main"  # it scales sums
+        done = self.run_profscope("-top", *gate, *sides)
         self.assertRegex(done.stdout, r"240 +24.00%.* parse")
         self.assertIn("left the totals of samples 400 apart", done.stderr)
         shell = self.output(*sides, input="top\ncompare\n")
@@ -61,6 +62,20 @@ class NormalizeTest(Case):
             for before, after in ((few, many), (many, few)):
                 rows = self.compare(*self.sides(before, after))["rows"]
                 self.assertEqual([row["noise"] for row in rows], [is_noise] * 2, (share, before))
+
+    def test_one_sample_is_noise_however_much_it_is_scaled(self):
+        for total in (26, 6000):
+            for count, is_noise in ((1, True), (5, False)):
+                few, many = [("parse", 6 - count), ("stray", count)], [("parse", total)]
+                for before, after in ((few, many), (many, few)):
+                    rows = self.compare(*self.sides(before, after))["rows"]
+                    noise = {row["name"]: row["noise"] for row in rows}
+                    self.assertEqual(noise["stray"], is_noise, (before, after))
+
+    def test_a_range_is_no_filter_for_the_gate(self):
+        self.write("both", perf_script(split(10) + split(30)))
+        gate = "-normalize", "-max_increase=5%", "-compare_range", "-time_range=0.0095:"
+        self.assertIn("nothing to check", self.error(*gate, "both"))
 
     def test_a_graph_has_no_residue_of_rounding(self):
         sides = self.sides(split(1000), split(1301, 0.7))

@@ -174,6 +174,13 @@ class NativeTest(RecordCase):
             _, url = self.serve("-record", "--", self.build(), stdin=line)
         self.assertIn(b"spin", get(url + "/api/v1/top"))
 
+    def test_seconds_that_end_before_the_profiler_has_started(self):
+        self.write("slow/perf", "#!/bin/sh\nexec sleep 30\n").chmod(0o755)
+        path = f"{self.folder / 'slow'}{os.pathsep}{os.environ['PATH']}"
+        error = self.error("-record", "-top", "-seconds=1", "--", self.build(), env={"PATH": path})
+        self.assertIn("-seconds=1 includes the time that it takes to start", error)
+        self.assertNotIn("denied", error)
+
     def test_missing_tool_or_permission(self):
         arguments = ["-record", "-top", "--", self.build()]
         self.assertIn("apt install linux-perf", self.error(*arguments, env={"PATH": "/nowhere"}))

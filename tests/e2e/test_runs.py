@@ -68,6 +68,12 @@ class Folders(RunsCase):
         self.assertEqual(self.run_profscope("-compare", "-runs", *SIDES).stderr, "")
         self.assertEqual(self.means(*SIDES), (10, 10))
 
+    def test_a_warning_names_its_side_of_a_comparison(self):
+        self.write("clean", "main;f 1\n")
+        self.write("untidy", "WARNING: no count\n" + "main;f 1\n" * 20)
+        for sides in (["-diff_base=clean", "untidy"], ["-base=untidy", "clean"]):
+            self.assertIn("untidy: skipped 1", self.run_profscope("-top", *sides).stderr)
+
     def test_a_file_that_is_named_twice_is_two_runs(self):
         self.write("one", "f 10")
         self.assertEqual(self.output("-folded", "-runs", "one", "one"), "f 10\n")
@@ -96,10 +102,12 @@ class Gate(RunsCase):
             error = self.error("-max_increase=5%", "-focus=absent", *flags, *SIDES)
             self.assertIn("nothing to check", error)
 
-    def test_normalized_totals_warn_that_they_cannot_differ(self):
-        gate = ("-runs", "-normalize", "-max_increase=5%", *SIDES)
-        self.assertIn("checks nothing", self.run_profscope(*gate).stderr)
-        self.assertNotIn("checks nothing", self.run_profscope("-focus=f", *gate).stderr)
+    def test_normalized_totals_are_an_error_without_a_filter(self):
+        gate = ("-normalize", "-max_increase=5%", *SIDES)
+        for flags in (["-runs"], ["-top"], ["-runs", "-summary"], ["-taghide=thread"]):
+            self.assertIn("-normalize makes the totals equal", self.error(*flags, *gate))
+        self.write_runs("branch", ["f 900\ng 100"] * 4)
+        self.run_profscope("-runs", "-focus=g", *gate, status=3)
 
     def test_markdown_has_the_verdict_of_one_run_against_one(self):
         pair = ("-diff_base=main/1.folded", "branch/1.folded")
@@ -134,6 +142,13 @@ class OtherKinds(RunsCase):
         rows = self.compare("-runs", *SIDES)["rows"]
         self.assertEqual([row["noise"] for row in rows if row["name"] == "rare"], [True])
 
+    def test_reports_of_sums_point_to_the_means(self):
+        for report, path in [
+            ("-regions", FIXTURES / "regions/version-1.jsonl"),
+            ("-spans", ROOT / "tests/fuzz/seeds/profiles/threads.eventlog"),
+        ]:
+            self.assertIn("give -compare -runs", self.error(report, "-runs", path, path))
+
     def test_copies_of_a_recording_average_to_itself(self):
         for path, flags in [
             (FIXTURES / "regions/version-1.jsonl", ["-sample_index=wall"]),
@@ -167,7 +182,8 @@ class PerOperation(RunsCase):
         self.assertEqual(self.run_profscope("-compare", "-runs", *SIDES).stderr, "")
 
     def test_the_rounds_that_found_the_iteration_count_do_not_count(self):
-        self.write_side("main", 1900, ["BenchmarkParse-2 \t 1000 \t 1000000 ns/op\nPASS\n"] * 2)
+        chosen = [f"BenchmarkParse-2 \t {n} \t 1000000 ns/op\nPASS\n" for n in (1000, 1013)]
+        self.write_side("main", 1900, chosen)
         self.write_side("branch", 1200, ["BenchmarkParse-2\tsaid this\n 500 2000000 ns/op\n"] * 2)
         self.assertEqual(self.means(*SIDES), (1e6, 2e6))
 
@@ -175,6 +191,25 @@ class PerOperation(RunsCase):
         self.write_side("main", 1000, ["BenchmarkParse-2 1000 3000000 ns/op"] * 2)
         self.write_side("branch", 1100, ["goos: linux\rBenchmarkParse-2 1000 1100000 ns/op"] * 2)
         self.assertEqual(self.means(*SIDES), (1e6, 1.1e6))
+
+    def test_each_side_may_have_its_own_fixed_count(self):
+        self.write_side("main", 1000, ["BenchmarkParse-2 1000 3000000 ns/op"] * 2)
+        self.write_side("branch", 500, ["BenchmarkParse-2 500 9000000 ns/op"] * 2)
+        self.assertEqual(self.means(*SIDES), (1e6, 1e6))
+        self.assertEqual(self.run_profscope("-compare", "-runs", *SIDES).stderr, "")
+        self.assertEqual(self.means("-diff_base=main", "branch/1.perf"), (3e6, 9e6))
+
+    def test_several_or_different_benchmarks_warn(self):
+        parse, lex = (f"Benchmark{name}-2 100 1000000 ns/op\n" for name in ("Parse", "Lex"))
+        for before, after, warning in [
+            (parse, "BenchmarkParse\n" + parse, "^$"),
+            (parse + lex, lex + parse, "several benchmarks.*BenchmarkLex-2, BenchmarkParse-2"),
+            (parse, lex, "different benchmarks.*branch/1.txt.*Lex.*main/1.txt.*Parse"),
+            (parse, parse + lex, "different benchmarks"),
+        ]:
+            self.write_side("main", 100, [before] * 2)
+            self.write_side("branch", 100, [after] * 2)
+            self.assertRegex(self.run_profscope("-compare", "-runs", *SIDES).stderr, warning)
 
     def test_runs_cannot_share_one_output(self):
         for name in ("app.1.perf", "app.2.perf"):

@@ -165,14 +165,16 @@ Result<SamplingNoise> SamplingNoise::of(const Query& query, const Selection& sel
 
 // If nothing changed, chance alone deals the n ticks of both sides out between them. The difference
 // of the values then has a variance of n times the product of what a tick weighs on each side,
-// whichever side comes first. Noise is within two standard deviations.
+// whichever side comes first. Noise is within two standard deviations. Unequal weights skew the
+// difference when ticks are few, so the limit grows by their gap, and one tick is never a change.
 bool SamplingNoise::explains(const BySide<int64_t>& values) const {
   if (!is_known()) return false;
   const auto after = static_cast<double>(values.after);
   const auto before = static_cast<double>(values.before);
   const double ticks = std::abs(after) / tick_.after + std::abs(before) / tick_.before;
+  const double scaled_tick = tick_.after * factor_;
   return std::abs(after * factor_ - before) <=
-         2 * std::sqrt(ticks * tick_.after * factor_ * tick_.before);
+         2 * std::sqrt(ticks * scaled_tick * tick_.before) + std::abs(scaled_tick - tick_.before);
 }
 
 double Change::percent() const {
