@@ -6,7 +6,16 @@ import { test } from "node:test";
 import { drag, expectLines, parameter } from "./heap_parts.mjs";
 import { timedRequests } from "./recordings.mjs";
 import { Sandbox, eventually, expectText, settled, testLiveAndSaved } from "./support.mjs";
-import { chips, details, detailsTitle, downloaded, openTab, press, searchBox, total } from "./workbench.mjs";
+import {
+  chips,
+  details,
+  detailsTitle,
+  downloaded,
+  openTab,
+  press,
+  searchBox,
+  total,
+} from "./workbench.mjs";
 
 const PROFILE = timedRequests();
 const SPAN = "18446744073709551614";
