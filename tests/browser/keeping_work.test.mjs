@@ -255,6 +255,6 @@ test("a whole service is captured, and saved as one page", async (t) => {
 
   const again = await sandbox.serve("profile.html");
   await eventually(async () =>
-    assert.match((await openNames(again)).join(" "), /^profile\S* goroutine heap$/),
+    assert.match((await openNames(again)).join(" "), /^\S+\/profile\S* \S+\/goroutine \S+\/heap$/),
   );
 });

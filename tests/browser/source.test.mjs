@@ -137,6 +137,7 @@ test("missing symbols and sources are explained, and can be added", async (t) =>
   run("objcopy", "--only-keep-debug", "shop", "kept.dbg");
   run("strip", "shop");
   fs.rmSync(path.join(sandbox.folder, "build"), { recursive: true });
+  const short = sandbox.write(".old/shop.cpp", "// too short\n");
   const page = await sandbox.openLive(["shop.prof"], "symbols");
   await expectText(page.locator(".symbols details"), /100%\s+0%.*Pass the debug file.*stripped/s);
 
@@ -148,7 +149,6 @@ test("missing symbols and sources are explained, and can be added", async (t) =>
   await page.goto(page.url().replace(/symbols.*/, "source"));
   await page.getByText("Places tried").click();
   await expectText(page.locator(".listing-problem"), /find file.*build\/shop.cpp: not found/s);
-  const short = sandbox.write(".old/shop.cpp", "// too short\n");
   await click(page, "Add source folder…");
   await page.getByRole("textbox", { name: "Source folder" }).fill(path.dirname(short));
   await page.keyboard.press("Enter");

@@ -92,7 +92,7 @@ class UnderAMemoryCap(Case):
             self.assertRegex(message, "byte .*(cut off|ends) inside")
 
     def test_memory_that_runs_out_within_the_limits_is_an_error_too(self):
-        self.assertIn("out of memory", self.refusal(bomb(b'{"timeDeltas":', b" ")))
+        self.assertIn("out of memory", self.refusal(bomb(b'{"timeDeltas":[', b"1,")))
 
 
 class ServerOutOfMemory(ServerCase):
@@ -120,7 +120,7 @@ class ServerOutOfMemory(ServerCase):
         sample = field(2, field(1, b"\x01" * 4090))
         huge_field = b"\x12" + varint(1000 * MEGABYTE)
         bombs = [
-            bomb(b'{"timeDeltas":', b" "),
+            bomb(b'{"timeDeltas":[', b"1,"),
             bomb(SAMPLE_TYPE, field(6, b"x" * 4090)),
             bomb(SAMPLE_TYPE + sample * 1000 + huge_field, b"\x01"),
         ]

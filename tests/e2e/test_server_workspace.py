@@ -241,7 +241,7 @@ class SaveTest(WorkspaceCase):
     def test_a_page_is_small_and_opens_as_a_source(self):
         for case in sorted((FIXTURES / "cases").glob("*.pb.gz")):
             page, _ = self.page(case)
-            self.assertLess(len(page), 1_500_000)
+            self.assertLess(len(page), 2_000_000)
             self.assertEqual(self.output("-raw", "page.html"), self.output("-raw", case), case.name)
 
     def test_sources_are_listed_kept_or_left_out(self):

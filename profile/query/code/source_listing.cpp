@@ -56,7 +56,7 @@ std::string why_no_source(const FunctionInFile& function, const SourceText& sour
 std::string why_doubtful(const FunctionCosts& costs, const SourceText& source) {
   if (source.has_changed) {
     return fmt::format(
-        "{} has changed since the profile was loaded: costs may be on the wrong lines",
+        "the file {} has changed since the profile was loaded: costs may be on the wrong lines",
         source.local_path);
   }
   int64_t last = 0;

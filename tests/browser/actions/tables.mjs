@@ -105,6 +105,7 @@ test("the details pane lists more on request, and offers Source only where there
   await press(details(page), "Filters and more");
   await expectText(page.getByRole("menu"), /Callers and callees\s+p\s+Copy name/);
   await visit("demo", "top");
+  await rows(page).first().click();
   await details(page).getByRole("button", { name: "Source" }).waitFor();
 });
 
