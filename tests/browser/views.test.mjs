@@ -146,7 +146,7 @@ test("the labels view copes with 100,000 values", async (t) => {
   );
   await expectText(page.getByRole("navigation", { name: "Label keys" }), /100,000 values/);
   await page.getByRole("grid").press("End");
-  await expectText(page.getByRole("row", { selected: true }), /^1\s/);
+  await expectText(page.getByRole("row", { selected: true }), /99990 more values, each of one/);
   await page.getByRole("textbox", { name: "Find a value" }).fill("54321");
   await press(page, "54321");
   await expectText(total(page), /^54,321 of/);
