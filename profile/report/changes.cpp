@@ -92,8 +92,7 @@ std::string describe_verdict(const Verdict& verdict) {
   const std::string limit = fmt::format("-max_increase={}%", verdict.limit);
   if (verdict.kind == Verdict::Kind::kPass) return "pass, the change is within " + limit;
   if (verdict.kind == Verdict::Kind::kFail) return "fail, the growth is over " + limit;
-  const std::string text =
-      fmt::format("inconclusive, the change may be over {} or under it", limit);
+  std::string text = fmt::format("inconclusive, the change may be over {} or under it", limit);
   if (!verdict.more_runs) return text;
   return fmt::format("{}; about {} more run{} a side would decide", text, *verdict.more_runs,
                      *verdict.more_runs == 1 ? "" : "s");

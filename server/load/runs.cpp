@@ -47,7 +47,7 @@ Table<RunId, double> run_times(const Profile& profile) {
 std::string text_file_beside(const std::string& profile) {
   std::error_code error;
   for (std::filesystem::path stem = profile; stem.has_extension();) {
-    const std::string path = stem.replace_extension().native() + ".txt";
+    std::string path = stem.replace_extension().native() + ".txt";
     if (path != profile && std::filesystem::is_regular_file(path, error)) return path;
   }
   return "";

@@ -70,7 +70,8 @@ TEST_CASE("own_code tells namesakes apart by their binaries, whichever comes fir
                            builder.frame("main")};
     builder.add_sample(stack, std::array<int64_t, 1>{is_library ? 1 : 5});
   }
-  CHECK(stacks(std::move(builder).finish(), "own_code=t") == "main 1\nmain;checksum 5\n");
+  const Profile profile = std::move(builder).finish();
+  CHECK(stacks(profile, "own_code=t") == "main 1\nmain;checksum 5\n");
 }
 
 TEST_CASE("a normalized selection, as a profile, has each sample type scaled by its own factor") {

@@ -90,9 +90,10 @@ TEST_CASE("estimated stacks keep flat values, and outside recursion cum and edge
     std::vector<int> stack = {static_cast<int>(random() % 12)};
     while (random() % 20 != 0 && stack.back() < 25) {
       const bool goes_back = recurses(stack.back()) && random() % 3 != 0;
-      stack.push_back(goes_back ? 10 + random() % 10 : stack.back() + 1 + random() % 5);
+      stack.push_back(goes_back ? 10 + static_cast<int>(random() % 10)
+                                : stack.back() + 1 + static_cast<int>(random() % 5));
     }
-    recorded.add(stack, 1 + (random() % 1'000'000 >> random() % 20));
+    recorded.add(stack, 1 + static_cast<int64_t>(random() % 1'000'000 >> random() % 20));
   }
   // As in a pstats file, the costs within a cycle need not add up.
   for (auto& [edge, cost] : recorded.edges) {

@@ -218,9 +218,9 @@ TEST_CASE("a trend finds a rise that a fall undoes, and no step in one odd run")
 TEST_CASE("one odd run is no step, wherever it is and however long the history") {
   for (const int count : {12, 30, 90}) {
     for (const int odd : {0, 1, count / 2, count - 1}) {
-      std::vector<std::string> texts;
+      std::vector<std::string> texts(count);
       for (int run = 0; run < count; ++run)
-        texts.push_back(fmt::format("f {}", run == odd ? 3000 : 1000 + run % 3 * 20));
+        texts[run] = fmt::format("f {}", run == odd ? 3000 : 1000 + run % 3 * 20);
       CAPTURE(count, odd);
       CHECK_THAT(report_text(trend_report, runs_of(texts)), Catch::Contains("No cost stepped"));
     }

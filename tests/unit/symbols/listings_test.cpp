@@ -218,7 +218,7 @@ TEST_CASE("saved excerpts list as the files do, and hold nothing else") {
 TEST_CASE("an edited file's text is shown only with a warning") {
   const Profile profile = from_stacks("f@a.c:10+g@edited.h:3 5");
   const Query query = with_source(profile);
-  CHECK(source_json(query, "match=g")["functions"][0]["warning"] != "");
+  CHECK(!source_json(query, "match=g")["functions"][0]["warning"].get<std::string>().empty());
   CHECK(
       source_json(query, "match=f")["functions"][0]["lines"][5]["inlined"].at(0)["text"].is_null());
   CHECK(must(collect_excerpts(query)).files == std::vector<std::string>{"a.c"});
