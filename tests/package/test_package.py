@@ -143,7 +143,8 @@ class Clone(Installed, Case):
             for source in (self.clone / folder).rglob(f"*.{suffix}"):
                 included.update(re.findall(r'(?m)^#include "(.+)"', source.read_text()))
         self.assertIn("server/flags.h", included)
-        self.assertEqual([name for name in included if not (self.clone / name).exists()], [])
+        sources = [name.replace(".pb.h", ".proto") for name in included]  # protoc makes those
+        self.assertEqual([name for name in sources if not (self.clone / name).exists()], [])
 
     def test_bundles_the_web_ui_with_no_npm_packages(self):
         tool("ninja", "-C", self.build, "web/app.js", "page/loader.js", "page/worker.js")

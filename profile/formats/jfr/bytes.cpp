@@ -40,6 +40,16 @@ std::string from_jvm_utf8(std::string_view text) {
 
 }  // namespace
 
+uint64_t Bytes::long_varint() {
+  uint64_t number = 0;
+  for (int shift = 0; shift < 56; shift += 7) {
+    const uint64_t next = byte();
+    number |= (next & 0x7F) << shift;
+    if (next < 0x80) return number;
+  }
+  return number | uint64_t{byte()} << 56;
+}
+
 std::string Bytes::string() {
   const uint8_t encoding = rest_.empty() ? 0 : rest_.front();
   if (encoding != kUtf8 && encoding != kUtf16 && encoding != kLatin1) {

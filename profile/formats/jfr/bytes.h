@@ -40,13 +40,8 @@ class Bytes {
 
   // Seven bits to a byte, the lowest first, except that a ninth byte has eight.
   uint64_t varint() {
-    uint64_t number = 0;
-    for (int shift = 0; shift < 56; shift += 7) {
-      const uint64_t next = byte();
-      number |= (next & 0x7F) << shift;
-      if (next < 0x80) return number;
-    }
-    return number | uint64_t{byte()} << 56;
+    const bool is_one_byte = !rest_.empty() && static_cast<uint8_t>(rest_.front()) < 0x80;
+    return is_one_byte ? byte() : long_varint();
   }
 
   // The length of a list, each of whose items takes a byte or more.
@@ -68,6 +63,9 @@ class Bytes {
   std::string_view rest() const { return rest_; }
 
  private:
+  // Apart, so that the common case is small enough to be inlined.
+  [[gnu::noinline]] uint64_t long_varint();
+
   std::string_view rest_;
   bool is_whole_ = true;
 };

@@ -22,9 +22,17 @@ Result<KnownStack> Constants::stack(Value trace) {
   trace.for_each("frames", [&](Value recorded, std::string_view bytes) {
     const auto [known, is_new] = frames_.try_emplace(bytes);
     if (is_new) known->second = frame(recorded);
-    if (known->second.library != kNone<MappingId>) end_location(kNone<MappingId>);
-    lines.push_back(known->second.line);
-    if (!known->second.is_inlined) end_location(known->second.library);
+    Frame& next = known->second;
+    if (next.library != kNone<MappingId>) end_location(kNone<MappingId>);
+    if (next.is_inlined || !lines.empty()) {
+      lines.push_back(next.line);
+      if (!next.is_inlined) end_location(next.library);
+    } else {
+      if (next.alone == kNone<LocationId>) {
+        next.alone = builder_.location(next.library, 0, {&next.line, 1});
+      }
+      locations.push_back(next.alone);
+    }
     ++depth;
   });
   end_location(kNone<MappingId>);

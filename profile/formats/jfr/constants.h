@@ -31,6 +31,7 @@ class Constants {
     Line line;
     MappingId library = kNone<MappingId>;
     bool is_inlined = false;
+    LocationId alone = kNone<LocationId>;  // its location when nothing is inlined into it
   };
 
   Frame frame(Value recorded);
