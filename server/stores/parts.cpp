@@ -103,7 +103,7 @@ class PartFetcher {
     }
     note(note_on_coverage(survey, url_.window));
     note(note_on_delay(url_));
-    note_unknown_labels();
+    note_on_negations();
     if (type.is_snapshot) {
       note(
           fmt::format("the store adds up all the snapshots of {} in a window, so the values are "
@@ -178,12 +178,17 @@ class PartFetcher {
 
   // A misspelt label under != leaves nothing out. It is no error, since a label such as `canary`
   // may come and go.
-  void note_unknown_labels() {
+  void note_on_negations() {
     for (const Matcher& matcher : selector_.matchers) {
       if (!matcher.relation.starts_with('!') || matcher.label.starts_with("__")) continue;
       const Status known = check_label(store_, selector_.type, url_.window, matcher.label);
-      if (known) continue;
-      note(fmt::format("{} may have left nothing out: {}", matcher.text(), known.error().message));
+      if (!known) {
+        note(
+            fmt::format("{} may have left nothing out: {}", matcher.text(), known.error().message));
+      } else if (url_.kind == StoreUrl::Kind::kParca && !matcher.value.empty()) {
+        note(fmt::format("under {}, Parca may also leave out the profiles that lack that label",
+                         matcher.text()));
+      }
     }
   }
 

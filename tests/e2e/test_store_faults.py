@@ -191,7 +191,9 @@ class Requests(ServerCase):
         for relation in ["!=", "!~"]:
             notes = self.run_profscope("-top", f"{url}{{trak{relation}canary}}").stderr
             self.assertIn('no label "trak". The labels are:\n  pod\n  track', notes)
-        self.assertNotIn("label", self.run_profscope("-top", url + "{track!=canary}").stderr)
+        self.assertNotIn(
+            "left nothing out", self.run_profscope("-top", url + "{track!=canary}").stderr
+        )
 
     def test_the_parts_of_a_query_last_as_long_as_its_window(self):
         def respond(request):

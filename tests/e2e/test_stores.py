@@ -129,13 +129,24 @@ class StoreTests:
 
     def test_selectors(self):
         for matchers, ms in [
-            ('service_name="shop", pod!="a"', 1320),
             ('service_name=shop,pod=~"[ab]+"', 3260),
-            ('service_name=~"shop|a",pod!~"b"', 3260),
             (r'route="/a+b&c=\"é\""', 660),
         ]:
             with self.subTest(matchers):
                 self.assertEqual(self.total(self.url(f"cpu{{{matchers}}}")), ms * MS)
+
+    def test_negated_selectors(self):
+        """One profile, of 660 ms, has no pod. Parca finds it only while it holds little data."""
+        for matchers, ms in [
+            ('service_name="shop", pod!="a"', 1320),
+            ('service_name=~"shop|a",pod!~"b"', 3260),
+        ]:
+            with self.subTest(matchers):
+                done = self.run_profscope("-top", "-json", self.url(f"cpu{{{matchers}}}"))
+                is_warned = "profiles that lack that label" in done.stderr
+                self.assertEqual(is_warned, self.kind == "parca")
+                allowed = [ms, ms - 660] if is_warned else [ms]
+                self.assertIn(json.loads(done.stdout)["total"] / MS, allowed)
 
     def test_a_heap(self):
         url = self.url('inuse_space{service_name="shop"}')
